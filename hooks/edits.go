@@ -1,0 +1,111 @@
+package hooks
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/patch"
+)
+
+// pathKeys are the names under which tools take the file that they change.
+func pathKeys() []string {
+	return []string{
+		"file_path", "notebook_path", "path", "TargetFile", "filePath", "target_file", "target_notebook",
+		"notebookPath", "targetPath", "directoryPath", "AbsolutePath", "relative_path",
+	}
+}
+
+func (e *Event) readEdits(action action, args *object) error {
+	if action == moves {
+		from := args.text("source", "source_path", "old_path", "oldPath", "from", "path")
+		to := args.text("destination", "destination_path", "new_path", "newPath", "to")
+		if from == "" || to == "" {
+			return errors.New("the source or the destination is missing")
+		}
+		e.Edits = []Edit{{Path: resolve(e.Dir, from), Remove: true}, {Path: resolve(e.Dir, to)}}
+		return args.err
+	}
+	// Every path given is judged, since we cannot know which the client prefers.
+	for _, key := range pathKeys() {
+		if path := args.text(key); path != "" {
+			edit := Edit{Path: resolve(e.Dir, path), Remove: action == removes}
+			if !edit.Remove {
+				edit.apply = args.rewrite
+			}
+			e.Edits = append(e.Edits, edit)
+		}
+	}
+	if len(e.Edits) == 0 && args.err == nil {
+		return errors.New("the file's path is missing")
+	}
+	return args.err
+}
+
+func patchText(input gjson.Result, args *object) string {
+	if input.Type == gjson.String {
+		return input.Str
+	}
+	return args.get("command", "input", "patch").Str
+}
+
+func (e *Event) readPatch(text string) error {
+	files, err := patch.Parse(text)
+	for _, file := range files {
+		path := resolve(e.Dir, file.Path)
+		moveTo := resolve(e.Dir, file.MoveTo)
+		switch {
+		case file.Op == patch.Delete:
+			e.Edits = append(e.Edits, Edit{Path: path, Remove: true})
+		case moveTo != "" && moveTo != path:
+			e.Edits = append(e.Edits, Edit{Path: path, Remove: true}, Edit{Path: moveTo})
+		default:
+			e.Edits = append(e.Edits, Edit{Path: path, apply: file.Apply})
+		}
+	}
+	return err
+}
+
+// rewrite applies a tool's arguments to a file: new content, one replacement,
+// or a list of them.
+func (o *object) rewrite(content []byte) ([]byte, bool) {
+	if whole := o.get("content", "contents", "file_text", "CodeContent"); whole.Type == gjson.String {
+		if o.get("mode").Str == "append" || strings.Contains(o.get("command").Str, "insert") {
+			return nil, false
+		}
+		return []byte(whole.Str), true
+	}
+	list := o.get("edits", "ReplacementChunks")
+	if !list.IsArray() {
+		return o.replace(content)
+	}
+	for _, item := range list.Array() {
+		var known bool
+		if content, known = newObject(item).replace(content); !known {
+			return nil, false
+		}
+	}
+	return content, true
+}
+
+func (o *object) replace(content []byte) ([]byte, bool) {
+	from := o.get("old_string", "old_str", "oldText", "TargetContent")
+	to := o.get("new_string", "new_str", "newText", "ReplacementContent")
+	if from.Type != gjson.String || to.Type != gjson.String {
+		return nil, false
+	}
+	if from.Str == "" { // creates the file
+		return []byte(to.Str), len(bytes.TrimSpace(content)) == 0
+	}
+	// Clients match LF text against a CRLF file, and keep the file's endings.
+	if !bytes.Contains(content, []byte(from.Str)) {
+		from.Str, to.Str = strings.ReplaceAll(from.Str, "\n", "\r\n"), strings.ReplaceAll(to.Str, "\n", "\r\n")
+	}
+	found := bytes.Count(content, []byte(from.Str))
+	if found == 0 || found > 1 && !o.get("replace_all", "allow_multiple", "AllowMultiple", "expected_replacements").Bool() {
+		return nil, false
+	}
+	return bytes.ReplaceAll(content, []byte(from.Str), []byte(to.Str)), true
+}

@@ -1,0 +1,117 @@
+// Package hooks speaks the hook protocols of coding-agent clients.
+//
+// [Parse] turns any client's payload into one [Event], and [Refuse] turns a
+// refusal into the answer that this client obeys. A hook passes by printing
+// nothing and exiting 0: to answer "allow" would skip the user's own
+// permission prompt.
+//
+// [Install] and [Uninstall] edit a client's settings so that it calls
+// agb-hook, and [Weakened] tells whether a change to them undoes that.
+package hooks
+
+import "fmt"
+
+// A Client is a coding agent's host program, by the name that agb-hook takes.
+type Client string
+
+// The clients.
+const (
+	Claude      Client = "claude"
+	Codex       Client = "codex"
+	Gemini      Client = "gemini"
+	Copilot     Client = "copilot"
+	Cursor      Client = "cursor"
+	Antigravity Client = "antigravity"
+)
+
+// Clients lists every client.
+func Clients() []Client {
+	return []Client{Claude, Codex, Gemini, Copilot, Cursor, Antigravity}
+}
+
+// Title is the name that the client's users know it by.
+func (c Client) Title() string {
+	switch c {
+	case Claude:
+		return "Claude Code"
+	case Codex:
+		return "Codex"
+	case Gemini:
+		return "Gemini CLI"
+	case Copilot:
+		return "Copilot CLI"
+	case Cursor:
+		return "Cursor"
+	case Antigravity:
+		return "Antigravity"
+	}
+	return fmt.Sprintf("%q", string(c))
+}
+
+// Phase is the moment at which a hook is called.
+type Phase int
+
+// The phases.
+const (
+	Before       Phase = iota // a tool call is about to run
+	After                     // a tool call has ended, well or badly
+	ConfigChange              // a settings file changed under a running session
+	Other                     // any other event: there is nothing to judge
+)
+
+// Kind says what a tool can do to files.
+type Kind int
+
+// The kinds of tool.
+const (
+	Opaque Kind = iota // MCP and unknown tools: anything
+	Reads              // known not to write
+	Edits              // writes exactly Event.Edits
+	Shell              // runs Event.Command
+)
+
+// An Event is one call of a hook, the same for every client.
+type Event struct {
+	// Client sent the payload. Copilot and Cursor also run the entries
+	// written for Claude Code, so it may not be the client given to Parse.
+	Client Client
+	Phase  Phase
+
+	Session string
+	Agent   string // the subagent, if one made the call
+	Call    string // the tool call's id; some clients give none
+	Dir     string // where the call runs; absolute
+
+	// Transcript is the subagent's own where there is one, which may not be
+	// written yet. It is empty if the client keeps none.
+	Transcript string
+
+	Tool string
+	Kind Kind
+	// Edits is set for Kind Edits, and for Opaque tools that plainly write a
+	// path, such as mcp__fs__write_file.
+	Edits      []Edit
+	Command    string
+	Background bool // Command keeps running after the call has ended
+
+	ConfigFile string // what changed, in phase ConfigChange; may be empty
+}
+
+// An Edit is a tool's change to one path. A move is two: a removal, and a
+// write of unknown content.
+type Edit struct {
+	Path   string // absolute and clean, with links unresolved
+	Remove bool   // the path goes, with anything beneath it
+
+	apply func(before []byte) ([]byte, bool)
+}
+
+// Apply returns the file's content after the call, given its content before
+// (nil if it is missing). It reports false when the payload does not tell.
+// A removal gives nil.
+func (e Edit) Apply(before []byte) (after []byte, known bool) {
+	if e.apply == nil {
+		return nil, e.Remove
+	}
+	return e.apply(before)
+}

@@ -1,0 +1,172 @@
+package hooks
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxPayload is the size in bytes of the largest payload that Parse reads.
+const MaxPayload = 64 << 20
+
+// Parse reads the payload that a client gave its hook on standard input.
+//
+// With an error, the event still holds what could be read: always Client and
+// Dir (the process's own, if the payload names none), so the caller can tell
+// whether the repository is guarded, and answer through [Refuse].
+func Parse(client Client, payload []byte) (Event, error) {
+	event := Event{Client: client}
+	top, err := readPayload(payload)
+	event.Dir = workingDir(top)
+	if err != nil {
+		return event, err
+	}
+	event.Client = sender(client, top)
+	event.Phase = phase(top)
+	event.Session = top.text("session_id", "sessionId", "conversation_id", "conversationId")
+	event.Agent = top.text("agent_id")
+	event.Call = top.text("tool_use_id")
+	event.Transcript = event.transcript(top)
+	switch event.Phase {
+	case Before, After:
+		err = event.readCall(top)
+	case ConfigChange:
+		event.ConfigFile = resolve(event.Dir, top.text("file_path"))
+	case Other:
+	}
+	return event, errors.Join(top.err, err)
+}
+
+func readPayload(payload []byte) (*object, error) {
+	if len(payload) > MaxPayload {
+		return &object{}, fmt.Errorf("the hook's input is larger than %d MiB", MaxPayload>>20)
+	}
+	if !json.Valid(payload) {
+		return &object{}, errors.New("the hook's input is not JSON")
+	}
+	top := gjson.ParseBytes(payload)
+	if !top.IsObject() {
+		return &object{}, errors.New("the hook's input is not a JSON object")
+	}
+	return newObject(top), nil
+}
+
+// sender tells who really called an entry that was written for Claude Code.
+func sender(client Client, top *object) Client {
+	switch {
+	case client != Claude:
+		return client
+	case top.has("cursor_version"):
+		return Cursor
+	case top.has("timestamp") && !top.has("transcript_path"):
+		return Copilot
+	}
+	return Claude
+}
+
+func phase(top *object) Phase {
+	switch top.text("hook_event_name") {
+	case "PreToolUse", "preToolUse", "BeforeTool":
+		return Before
+	case "PostToolUse", "postToolUse", "PostToolUseFailure", "postToolUseFailure", "AfterTool":
+		return After
+	case "ConfigChange":
+		return ConfigChange
+	case "": // Copilot and Antigravity do not name the event.
+		if top.has("toolResult", "error") {
+			return After
+		}
+		return Before
+	}
+	return Other
+}
+
+func workingDir(top *object) string {
+	dir := top.text("cwd")
+	if dir == "" {
+		dir = top.get("workspace_roots", "workspacePaths").Get("0").Str
+	}
+	if filepath.IsAbs(dir) {
+		return filepath.Clean(dir)
+	}
+	own, _ := os.Getwd() // without one, paths stay relative and lie in no repository
+	if dir == "" {
+		return own
+	}
+	return resolve(own, dir)
+}
+
+func (e *Event) transcript(top *object) string {
+	path := resolve(e.Dir, top.text("transcript_path", "transcriptPath"))
+	if path == "" || e.Agent == "" || e.Client != Claude {
+		return path
+	}
+	return filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents", "agent-"+e.Agent+".jsonl")
+}
+
+// resolve makes a tool's path absolute the way clients do. No path stays none.
+func resolve(dir, path string) string {
+	if path == "" {
+		return ""
+	}
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// An object is a JSON object split into its members in one pass, since a
+// payload may hold a whole file. Keys match in any letter case.
+type object struct {
+	keys   []string
+	values []gjson.Result
+	err    error // the first member that had the wrong type
+}
+
+func newObject(value gjson.Result) *object {
+	o := &object{}
+	if value.IsObject() {
+		value.ForEach(func(key, value gjson.Result) bool {
+			o.keys, o.values = append(o.keys, key.Str), append(o.values, value)
+			return true
+		})
+	}
+	return o
+}
+
+// get returns the first of the named members that is not null.
+func (o *object) get(names ...string) gjson.Result {
+	for _, name := range names {
+		for i := len(o.keys) - 1; i >= 0; i-- { // as in JavaScript, the last duplicate wins
+			if strings.EqualFold(o.keys[i], name) && o.values[i].Type != gjson.Null {
+				return o.values[i]
+			}
+		}
+	}
+	return gjson.Result{}
+}
+
+func (o *object) has(names ...string) bool { return o.get(names...).Exists() }
+
+func (o *object) text(names ...string) string {
+	for _, name := range names {
+		value := o.get(name)
+		if value.Exists() && value.Type != gjson.String && o.err == nil {
+			o.err = fmt.Errorf("%q in the hook's input is not a string", name)
+		}
+		if value.Str != "" {
+			return value.Str
+		}
+	}
+	return ""
+}
