@@ -1,0 +1,76 @@
+// Package depthsignal measures how worn an agent's session is, from its transcript.
+//
+// [Measure] reads a whole transcript. [Probe] is for hooks: it stops as soon
+// as the session is known to be degraded.
+//
+// In the JSON Lines of Claude Code, Codex, Gemini CLI and Antigravity, depth is
+// the number of distinct tool calls. Bytes are the text of messages, tool inputs
+// and results, each counted once, without the client's bookkeeping or encoded
+// images. A half-written record is left out, and compaction changes nothing.
+//
+// In any other file, bytes are its size, and each line that starts with
+// "Writing", "Editing" or "Created" and a path is a call.
+package depthsignal
+
+import (
+	"fmt"
+	"os"
+)
+
+// The thresholds that apply unless a repository or a flag sets others.
+const (
+	DefaultDepthThreshold = 40
+	DefaultBytesThreshold = 256 << 10
+)
+
+// A Signal says how far a session has gone. The zero Signal is a fresh session.
+type Signal struct {
+	Depth int64 // tool calls
+	Bytes int64 // bytes of conversation
+}
+
+// Thresholds are the largest values that a fit session may have.
+type Thresholds struct {
+	Depth int64
+	Bytes int64
+}
+
+// Degraded reports whether either value is strictly past its threshold.
+func (s Signal) Degraded(t Thresholds) bool {
+	return s.Depth > t.Depth || s.Bytes > t.Bytes
+}
+
+// Pending is the call that a hook is judging. Clients write their transcripts
+// late, so the call may or may not be there yet; naming it gives the same depth
+// either way. The zero Pending takes the transcript as it is.
+type Pending struct {
+	ID      string // the client's id for the call
+	Include bool   // count the call, instead of only those before it
+}
+
+// Measure returns the exact signal of the transcript at path, which may be a pipe.
+func Measure(path string) (Signal, error) {
+	return read(path, newTally(nil, Pending{}))
+}
+
+// Probe reads the transcript at path until a threshold is passed. The result is
+// exact for a fit session, and a lower bound for a degraded one.
+func Probe(path string, t Thresholds, call Pending) (Signal, error) {
+	// Opening a pipe could wait for ever, and clients let a call run when its hook times out.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Signal{}, fmt.Errorf("cannot read the transcript: %s is not a regular file", path)
+	}
+	return read(path, newTally(&t, call))
+}
+
+func read(path string, t *tally) (Signal, error) {
+	f, err := os.Open(path)
+	if err == nil {
+		defer f.Close()
+		err = scanFile(f, t)
+	}
+	if err != nil {
+		return Signal{}, fmt.Errorf("cannot read the transcript: %w", err)
+	}
+	return t.signal(), nil
+}
