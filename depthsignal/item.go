@@ -1,7 +1,6 @@
 package depthsignal
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -73,36 +72,6 @@ func contentSize(raw string) (size int) {
 	}
 	each(raw, func(_ int, item string) { size += textSize(parseItem(item).body) })
 	return size
-}
-
-// textSize returns the size of a JSON value once its escapes are decoded, and
-// without its quotes if it is a string.
-func textSize(raw string) int {
-	raw = unquote(raw)
-	size := len(raw)
-	for {
-		at := strings.IndexByte(raw, '\\')
-		if at < 0 || at+1 == len(raw) {
-			return size
-		}
-		written, decoded := 2, 1
-		if raw[at+1] == 'u' && at+6 <= len(raw) {
-			written, decoded = 6, unitSize(raw[at+2:at+6])
-		}
-		size -= written - decoded
-		raw = raw[at+written:]
-	}
-}
-
-// unitSize returns how many bytes of UTF-8 a UTF-16 unit, in hexadecimal, stands for.
-func unitSize(hex string) int {
-	switch unit, _ := strconv.ParseUint(hex, 16, 16); {
-	case unit < 0x80:
-		return 1
-	case unit < 0x800, 0xd800 <= unit && unit < 0xe000: // half of a pair
-		return 2
-	}
-	return 3
 }
 
 // unquote returns a string without its quotes, nothing for null, and any other value as it is.

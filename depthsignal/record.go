@@ -6,8 +6,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// headSize is how much of a long record is enough to tell bookkeeping.
-const headSize = 384
+const (
+	longRecord = 2 << 10 // past this, a record is worth a look at its head, and an outline
+	headSize   = 384     // enough of a record to tell bookkeeping
+)
 
 // A record holds the top-level fields of one line that matter, in any client's
 // format. Fields other than kind, role and id are raw JSON.
@@ -76,9 +78,13 @@ func isBookkeeping(line string) bool {
 
 // record adds a line of JSON. One that is not whole can only show whose the file is.
 func (b *batch) record(line string, whole bool) {
-	if len(line) > 8*headSize && isBookkeeping(line) {
-		b.client = true
-		return
+	if len(line) > longRecord {
+		if isBookkeeping(line) {
+			b.client = true
+			return
+		}
+		b.buffer = outline(b.buffer[:0], line)
+		line = trim(b.buffer)
 	}
 	r := parseRecord(line)
 	if r.kind == "" {
