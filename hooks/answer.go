@@ -21,9 +21,12 @@ func Refuse(client Client, event Event, text string) Answer {
 	if text == "" {
 		text = "refused" // Codex and Gemini ignore a refusal without a reason
 	}
+	exit2 := Answer{Stderr: text + "\n", Exit: 2}
 	reason := string(gjson.AppendJSONString(nil, text))
 	after := event.Phase == After
 	switch {
+	case client == Claude && event.Client == Copilot: // it obeys exit 2, but shows only the JSON
+		exit2.Stdout = Refuse(Copilot, event, text).Stdout
 	case client == Antigravity: // it runs the call on any exit code but 0
 		return Answer{Stdout: `{"decision":"deny","reason":` + reason + "}\n"}
 	case client == Copilot && after:
@@ -35,5 +38,5 @@ func Refuse(client Client, event Event, text string) Answer {
 	case client == Cursor:
 		return Answer{Stdout: `{"permission":"deny","user_message":` + reason + `,"agent_message":` + reason + "}\n"}
 	}
-	return Answer{Stderr: text + "\n", Exit: 2}
+	return exit2
 }

@@ -32,7 +32,7 @@ func (e *Event) readEdits(action action, args *object) error {
 	for _, key := range pathKeys() {
 		if path := args.text(key); path != "" {
 			edit := Edit{Path: resolve(e.Dir, path), Remove: action == removes}
-			if !edit.Remove {
+			if !edit.Remove && !strings.Contains(e.Tool, "append") {
 				edit.apply = args.rewrite
 			}
 			e.Edits = append(e.Edits, edit)
@@ -72,10 +72,7 @@ func (e *Event) readPatch(text string) error {
 // or a list of them.
 func (o *object) rewrite(content []byte) ([]byte, bool) {
 	if whole := o.get("content", "contents", "file_text", "CodeContent"); whole.Type == gjson.String {
-		if o.get("mode").Str == "append" || strings.Contains(o.get("command").Str, "insert") {
-			return nil, false
-		}
-		return []byte(whole.Str), true
+		return []byte(whole.Str), o.get("mode").Str != "append"
 	}
 	list := o.get("edits", "ReplacementChunks")
 	if !list.IsArray() {

@@ -63,25 +63,30 @@ func sender(client Client, top *object) Client {
 		return client
 	case top.has("cursor_version"):
 		return Cursor
-	case top.has("timestamp") && !top.has("transcript_path"):
+	case top.has("timestamp") && os.Getenv("COPILOT_CLI") != "":
 		return Copilot
 	}
 	return Claude
 }
 
 func phase(top *object) Phase {
-	switch top.text("hook_event_name") {
+	if event := top.text("hook_event_name"); event != "" {
+		return phaseOf(event)
+	}
+	if top.has("toolResult", "error") { // Copilot and Antigravity do not name the event
+		return After
+	}
+	return Before
+}
+
+func phaseOf(event string) Phase {
+	switch event {
 	case "PreToolUse", "preToolUse", "BeforeTool":
 		return Before
 	case "PostToolUse", "postToolUse", "PostToolUseFailure", "postToolUseFailure", "AfterTool":
 		return After
 	case "ConfigChange":
 		return ConfigChange
-	case "": // Copilot and Antigravity do not name the event.
-		if top.has("toolResult", "error") {
-			return After
-		}
-		return Before
 	}
 	return Other
 }

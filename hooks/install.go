@@ -1,0 +1,221 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+
+	"github.com/gatehouse/gatehouse/internal/jsonedit"
+)
+
+// ConfigPath returns the file that holds our entries for a client, with
+// slashes: relative to the repository's root, or with user to the home folder.
+func ConfigPath(client Client, user bool) string {
+	if user {
+		return layoutOf(client).user
+	}
+	return layoutOf(client).project
+}
+
+// Install returns a client's settings with our entries as they should be, and
+// all else untouched. Empty settings give a new file.
+func Install(client Client, settings []byte) ([]byte, error) {
+	doc, err := open(client, settings)
+	if err != nil {
+		return nil, err
+	}
+	if isCurrent(client, doc) {
+		return settings, nil
+	}
+	removeOurs(client, doc)
+	return add(client, doc, entries(client))
+}
+
+func add(client Client, doc *jsonedit.Doc, entries []entry) ([]byte, error) {
+	l := layoutOf(client)
+	if l.flat && !doc.Get("version").Exists() {
+		doc.Add("", "version", "1")
+	}
+	if !doc.Get(l.root).Exists() {
+		doc.Add("", l.root, "{}")
+	}
+	if !doc.Get(l.root).IsObject() {
+		return nil, fmt.Errorf("%q is not an object", l.root)
+	}
+	for _, e := range entries {
+		path := l.root + "." + e.event
+		if !doc.Get(path).Exists() {
+			doc.Add(l.root, e.event, "[]")
+		}
+		if !doc.Get(path).IsArray() {
+			return nil, fmt.Errorf("%q is not a list", path)
+		}
+		doc.Add(path, "", e.json)
+	}
+	return []byte(doc.String()), nil
+}
+
+// Uninstall returns a client's settings without our entries, or nil if nothing
+// else was in them.
+func Uninstall(client Client, settings []byte) ([]byte, error) {
+	doc, err := open(client, settings)
+	if err != nil {
+		return nil, err
+	}
+	if !removeOurs(client, doc) {
+		return settings, nil
+	}
+	if rest := strings.Join(strings.Fields(doc.String()), ""); rest == "{}" || rest == `{"version":1}` {
+		return nil, nil
+	}
+	return []byte(doc.String()), nil
+}
+
+// SessionSettings returns settings that guard one headless session, such as
+// those for Claude Code's --settings flag, which no settings file can switch
+// off. binary is the path of agb-hook, quoted for the shell.
+func SessionSettings(client Client, binary string) []byte {
+	base := "{}"
+	if client == Claude {
+		base = `{"disableAllHooks":false}`
+	}
+	settings, _ := add(client, jsonedit.New(base), calls(client, binary)) // fails only on a person's settings
+	return pretty.Ugly(settings)
+}
+
+// An Entry is one of our hooks as it stands in a client's settings.
+type Entry struct {
+	Phase   Phase
+	Matcher string
+	Command string // for sh -c
+
+	event    string
+	path     string // of the hook in the document
+	identity string // all that decides whether and how it runs
+}
+
+// Installed returns our hooks in a client's settings. It fails on settings
+// that the client would not load.
+func Installed(client Client, settings []byte) ([]Entry, error) {
+	doc, err := open(client, settings)
+	if err != nil {
+		return nil, err
+	}
+	return ours(client, doc), nil
+}
+
+func open(client Client, settings []byte) (*jsonedit.Doc, error) {
+	text := string(bytes.TrimPrefix(settings, []byte("\ufeff")))
+	if strings.TrimSpace(text) == "" {
+		text = "{}\n"
+	}
+	doc := jsonedit.New(text)
+	if client == Gemini { // the only one to allow comments
+		text = doc.Plain()
+	}
+	if !json.Valid([]byte(text)) {
+		return nil, errors.New("it is not valid JSON")
+	}
+	if !doc.Get("").IsObject() {
+		return nil, errors.New("it is not a JSON object")
+	}
+	if err := checkKeys(doc.Get("")); err != nil {
+		return nil, err
+	}
+	if client == Claude {
+		return doc, checkClaudeTypes(doc.Get(""))
+	}
+	return doc, nil
+}
+
+func ours(client Client, doc *jsonedit.Doc) []Entry {
+	var found []Entry
+	l := layoutOf(client)
+	doc.Get(l.root).ForEach(func(event, groups gjson.Result) bool {
+		if !groups.IsArray() {
+			return true
+		}
+		for i, group := range groups.Array() {
+			path := l.root + "." + gjson.Escape(event.Str) + "." + strconv.Itoa(i)
+			found = append(found, oursInGroup(l, event.Str, path, group)...)
+		}
+		return true
+	})
+	return found
+}
+
+func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
+	var found []Entry
+	list := group.Get("hooks").Array()
+	if l.flat {
+		list = []gjson.Result{group}
+	} else if !group.Get("hooks").IsArray() {
+		return nil
+	}
+	for i, hook := range list {
+		e := Entry{Phase: phaseOf(event), Matcher: group.Get("matcher").Str, Command: commandOf(hook), event: event, path: path}
+		if !strings.Contains(e.Command, program) {
+			continue
+		}
+		if !l.flat {
+			e.path += ".hooks." + strconv.Itoa(i)
+		}
+		e.identity = event + members(group) + members(hook)
+		found = append(found, e)
+	}
+	return found
+}
+
+// members spells an entry without its list of hooks, the same however the file
+// is laid out and escaped.
+func members(object gjson.Result) string {
+	var all []string
+	object.ForEach(func(key, value gjson.Result) bool {
+		switch {
+		case value.Type == gjson.String:
+			all = append(all, strconv.Quote(key.Str)+strconv.Quote(value.Str))
+		case key.Str != "hooks":
+			all = append(all, strconv.Quote(key.Str)+string(pretty.Ugly([]byte(value.Raw))))
+		}
+		return true
+	})
+	slices.Sort(all)
+	return "{" + strings.Join(all, ",") + "}"
+}
+
+// isCurrent reports whether our hooks in doc are those that Install writes.
+func isCurrent(client Client, doc *jsonedit.Doc) bool {
+	var have, want []string
+	for _, e := range ours(client, doc) {
+		have = append(have, e.identity)
+	}
+	for _, e := range entries(client) {
+		want = append(want, oursInGroup(layoutOf(client), e.event, "", gjson.Parse(e.json))[0].identity)
+	}
+	slices.Sort(have)
+	slices.Sort(want)
+	return slices.Equal(have, want)
+}
+
+// removeOurs deletes our hooks, and whatever that leaves empty.
+func removeOurs(client Client, doc *jsonedit.Doc) (removed bool) {
+	for _, e := range slices.Backward(ours(client, doc)) {
+		removed = true
+		for path := e.path; ; {
+			doc.Delete(path)
+			dot := strings.LastIndexByte(path, '.')
+			if dot < 0 || len(pretty.Ugly([]byte(doc.Get(path[:dot]).Raw))) > len("[]") {
+				break
+			}
+			path = strings.TrimSuffix(path[:dot], ".hooks") // a group goes with its last hook
+		}
+	}
+	return removed
+}

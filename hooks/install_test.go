@@ -1,0 +1,107 @@
+package hooks
+
+import (
+	"strings"
+	"testing"
+)
+
+const usersSettings = `{
+    "model": "opus",
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint && echo <ok>"}]}
+        ]
+    },
+    "version": 1
+}
+`
+
+func install(t *testing.T, client Client, settings string) string {
+	t.Helper()
+	installed, err := Install(client, []byte(settings))
+	if err != nil {
+		t.Fatalf("%s: %v", client, err)
+	}
+	return string(installed)
+}
+
+func TestInstallAndUninstall(t *testing.T) {
+	for _, client := range Clients() {
+		for _, settings := range []string{"", usersSettings, strings.ReplaceAll(usersSettings, "\n", "\r\n")} {
+			installed := install(t, client, settings)
+			if again := install(t, client, installed); again != installed {
+				t.Errorf("%s: a second install changed the file:\n%s", client, again)
+			}
+			if found, err := Installed(client, []byte(installed)); err != nil || len(found) != len(entries(client)) {
+				t.Errorf("%s: found %d entries, %v", client, len(found), err)
+			}
+			if reason := Weakened(ConfigPath(client, false), []byte(settings), []byte(installed)); reason != "" {
+				t.Errorf("%s: installing weakens: %s", client, reason)
+			}
+			if Weakened(ConfigPath(client, true), []byte(installed), []byte(settings)) == "" {
+				t.Errorf("%s: uninstalling does not weaken", client)
+			}
+			if removed, err := Uninstall(client, []byte(installed)); err != nil || string(removed) != settings {
+				t.Errorf("%s: uninstalling left %q, %v", client, removed, err)
+			}
+		}
+	}
+}
+
+func TestOnlyGeminiSettingsHaveComments(t *testing.T) {
+	settings := "{\n  // mine\n  \"theme\": \"dark\" /* too */\n}\n"
+	if removed, _ := Uninstall(Gemini, []byte(install(t, Gemini, settings))); string(removed) != settings {
+		t.Errorf("got %q", removed)
+	}
+	if _, err := Install(Claude, []byte(settings)); err == nil {
+		t.Error("installed into a file that Claude Code ignores")
+	}
+}
+
+func TestInstallReplacesAnEntryOfOursInASharedGroup(t *testing.T) {
+	old := `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"command":"agb-hook claude"},{"command":"mine"}]}]}}`
+	installed := install(t, Claude, old)
+	if !strings.Contains(installed, `{"matcher":"Edit","hooks":[{"command":"mine"}]}`) {
+		t.Errorf("got %s", installed)
+	}
+	if reason := Weakened(".claude/settings.json", []byte(old), []byte(installed)); reason != "" {
+		t.Errorf("upgrading weakens: %s", reason)
+	}
+}
+
+func TestWeakened(t *testing.T) {
+	claude, gemini := install(t, Claude, usersSettings), install(t, Gemini, "")
+	with := func(settings, member string) string { return strings.Replace(settings, "{", "{"+member+",", 1) }
+	const project, local = ".claude/settings.json", "/home/dev/repo/.Claude/settings.local.json"
+	for _, c := range []struct{ file, before, after, want string }{
+		{project, claude, with(claude, `"permissions":{"allow":["Bash"]},"env":{"A":"1"}`), ""},
+		{project, claude, strings.ReplaceAll(strings.ReplaceAll(claude, "\n", ""), ">", `\u003e`), ""},
+		{project, claude, strings.Replace(claude, "lint", "test", 1), ""},
+		{project, claude, strings.Replace(claude, `".*"`, `"Read"`, 1), "PreToolUse hook is removed or changed"},
+		{project, claude, strings.Replace(claude, `"timeout": 60`, `"timeout": 60, "async": true`, 1), "removed or changed"},
+		{project, claude, strings.Replace(claude, `"ConfigChange"`, `"Stop"`, 1), "ConfigChange hook"},
+		{project, claude, claude + "x", "would not load"},
+		{project, claude, with(claude, `"permissions":"oops"`), `"permissions" is not an object`},
+		{project, claude, with(claude, `"hooks":{}`), "appears twice"},
+		{project, claude, with(claude, `"disableAllHooks":true`), "disableAllHooks"},
+		{local, "", `{"disableAllHooks":false,"disableAllHooks":true}`, "disableAllHooks"},
+		{local, "", `{"disableAllHooks":false}`, ""},
+		{local, "", `{"env":{"ADLC_RAILS_BYPASS":"1"}}`, "ADLC_RAILS_BYPASS"},
+		{local, `{"env":{"ADLC_TICKET":"T1"}}`, `{"env":{"ADLC_TICKET":"T2"}}`, "ADLC_TICKET"},
+		{local, `{"env":{"ADLC_TICKET":"T1"}}`, `{"env":{"ADLC_TICKET":"T1","A":"1"}}`, ""},
+		{local, "", `{"enabledPlugins":{"gatehouse@gatehouse":false}}`, "plugin"},
+		{".gemini/settings.json", gemini, "// note\n" + gemini, ""},
+		{".gemini/settings.json", gemini, with(gemini, `"hooksConfig":{"enabled":false}`), "hooksConfig.enabled"},
+		{".gemini/settings.json", gemini, with(gemini, `"hooksConfig":{"disabled":["gatehouse"]}`), "lists our hook"},
+		{".codex/config.toml", "", "[features]\nhooks = false\n", "switches hooks off"},
+		{".codex/config.toml", "", "[features]\napps = false # hooks = false\n", ""},
+		{"lefthook.yml", "run: agb-hook pre-commit\n", "# run: agb-hook pre-commit\n", "git hook"},
+		{"lefthook.yml", "run: agb-hook pre-commit\n", "  run: agb-hook pre-commit\nx: y\n", ""},
+		{"package.json", claude, "", ""},
+	} {
+		got := Weakened(c.file, []byte(c.before), []byte(c.after))
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s becoming %.70q: got %q, want %q", c.file, c.after, got, c.want)
+		}
+	}
+}
