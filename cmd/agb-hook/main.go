@@ -1,0 +1,17 @@
+// Command agb-hook is what agent clients and git call.
+package main
+
+import "github.com/gatehouse/gatehouse/internal/cli"
+
+func main() {
+	cli.Main(cli.Command{
+		Name:        "agb-hook",
+		Summary:     "Judge an agent's tool call, a commit or a push. `agb bootstrap` installs it.",
+		Example:     "agb-hook claude < payload.json",
+		Subcommands: []cli.Command{
+			// Git.
+
+			// Clients.
+		},
+	})
+}

@@ -1,0 +1,27 @@
+// Command agb is what a person calls: set-up, tickets, the ledger, plans and runs.
+package main
+
+import "github.com/gatehouse/gatehouse/internal/cli"
+
+func main() { cli.Main(program()) }
+
+func program() cli.Command {
+	return cli.Command{
+		Name:        "agb",
+		Summary:     "Guard a repository against coding agents, and build plans behind the same gates.",
+		Example:     "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
+		Subcommands: []cli.Command{
+			// Set-up.
+
+			// Tickets and the guard.
+
+			// The ledger.
+
+			// Plans.
+
+			// Runs.
+
+			// Integration.
+		},
+	}
+}

@@ -1,0 +1,80 @@
+package textfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// MaxNesting is how deep JSON arrays and objects may nest.
+const MaxNesting = 200
+
+// CheckJSON reports why text is not one JSON value, with the line and column.
+// Text that passes is safe to hand to gjson and to recursive code.
+func CheckJSON(text []byte) error {
+	if at := tooDeep(text); at >= 0 {
+		return fmt.Errorf("%s: JSON nests deeper than the limit of %d levels", position(text, at), MaxNesting)
+	}
+	if !utf8.Valid(text) {
+		return fmt.Errorf("%s: the text is not UTF-8; save the file as UTF-8", position(text, firstInvalid(text)))
+	}
+	if gjson.ValidBytes(text) {
+		return nil
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("not valid JSON: it is empty")
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return errors.New("not valid JSON: it holds NUL bytes; save the file as UTF-8")
+	}
+	var syntax *json.SyntaxError
+	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
+		return fmt.Errorf("%s: not valid JSON: %w", position(text, int(syntax.Offset)-1), syntax)
+	}
+	return errors.New("not valid JSON")
+}
+
+// tooDeep returns the offset of the first bracket past MaxNesting, or -1.
+func tooDeep(text []byte) int {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= MaxNesting {
+		return -1
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			if depth++; depth > MaxNesting {
+				return i
+			}
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return -1
+}
+
+func firstInvalid(text []byte) int {
+	at := 0
+	for {
+		r, size := utf8.DecodeRune(text[at:])
+		if r == utf8.RuneError && size <= 1 {
+			return at
+		}
+		at += size
+	}
+}
+
+func position(text []byte, offset int) string {
+	before := text[:max(offset, 0)]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+}
