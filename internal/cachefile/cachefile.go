@@ -1,0 +1,146 @@
+// Package cachefile stores what a hook can work out again, in a form that loads
+// in microseconds. A file of another format, or a damaged one, reads as absent.
+package cachefile
+
+import (
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"unsafe"
+)
+
+// A Writer collects values, which a Reader must ask for in the same order.
+type Writer struct{ data []byte }
+
+// NewWriter starts a file. Change format whenever the values change.
+func NewWriter(format string) *Writer {
+	w := &Writer{}
+	w.String(format)
+	return w
+}
+
+// Uint adds a number.
+func (w *Writer) Uint(n uint64) { w.data = binary.AppendUvarint(w.data, n) }
+
+// Len adds the number of values that follow.
+func (w *Writer) Len(n int) { w.Uint(uint64(n)) }
+
+// Bool adds a truth value.
+func (w *Writer) Bool(b bool) {
+	if b {
+		w.Uint(1)
+	} else {
+		w.Uint(0)
+	}
+}
+
+// String adds text.
+func (w *Writer) String(s string) {
+	w.Len(len(s))
+	w.data = append(w.data, s...)
+}
+
+// Strings adds a list of texts.
+func (w *Writer) Strings(list []string) {
+	w.Len(len(list))
+	for _, s := range list {
+		w.String(s)
+	}
+}
+
+// Save replaces the file at path in one step. It does not sync, which would cost
+// more than a whole hook; the final length shows a file that a crash cut short.
+func (w *Writer) Save(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "new-*")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(binary.LittleEndian.AppendUint64(w.data, uint64(len(w.data))))
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+// A Reader returns a Writer's values. After a failure it returns zero values and
+// OK is false.
+type Reader struct {
+	data   []byte
+	failed bool
+	spare  []string // lists are cut from this, to allocate rarely
+}
+
+// Open loads the file at path.
+func Open(path, format string) *Reader {
+	data, _ := os.ReadFile(path)
+	end := len(data) - 8
+	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != uint64(end) {
+		return &Reader{failed: true}
+	}
+	r := &Reader{data: data[:end]}
+	if r.String() != format {
+		r.fail()
+	}
+	return r
+}
+
+// OK reports whether every value so far was there.
+func (r *Reader) OK() bool { return !r.failed }
+
+func (r *Reader) fail() { r.data, r.failed = nil, true }
+
+// Uint returns a number.
+func (r *Reader) Uint() uint64 {
+	n, size := binary.Uvarint(r.data)
+	if size <= 0 {
+		r.fail()
+		return 0
+	}
+	r.data = r.data[size:]
+	return n
+}
+
+// Len returns the number of values that follow.
+func (r *Reader) Len() int {
+	n := r.Uint()
+	if n > uint64(len(r.data)) {
+		r.fail()
+		return 0
+	}
+	return int(n)
+}
+
+// Bool returns a truth value.
+func (r *Reader) Bool() bool { return r.Uint() != 0 }
+
+// String returns text. It shares the Reader's buffer, which never changes.
+func (r *Reader) String() string {
+	n := r.Len()
+	s := unsafe.String(unsafe.SliceData(r.data), n)
+	r.data = r.data[n:]
+	return s
+}
+
+// Strings returns a list of texts.
+func (r *Reader) Strings() []string {
+	n := r.Len()
+	if n == 0 {
+		return nil
+	}
+	if n > len(r.spare) {
+		r.spare = make([]string, max(n, 64))
+	}
+	list := r.spare[:n:n]
+	r.spare = r.spare[n:]
+	for i := range list {
+		list[i] = r.String()
+	}
+	return list
+}

@@ -1,0 +1,126 @@
+// Package settings reads .adlc/gatehouse.json, in which everything is optional.
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/depthsignal"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+)
+
+// File is where the settings are, relative to a project's root.
+const File = ".adlc/gatehouse.json"
+
+// Settings are a project's own, with defaults filled in.
+type Settings struct {
+	Thresholds depthsignal.Thresholds // "depthThreshold" and "bytesThreshold"
+	Gates      []string               // exact gate commands that pass besides the strict ones
+	Models     []Model
+	Unknown    []string // keys that mean nothing to this release
+}
+
+// Default returns the settings of a project that has no file.
+func Default() Settings {
+	return Settings{
+		Thresholds: depthsignal.Thresholds{Depth: depthsignal.DefaultDepthThreshold, Bytes: depthsignal.DefaultBytesThreshold},
+		Models:     DefaultModels(),
+	}
+}
+
+// Load reads the settings of the project at root.
+func Load(root string) (Settings, error) {
+	data, err := textfile.ReadBytes(filepath.Join(root, File))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, err
+	}
+	return Parse(data)
+}
+
+// Parse reads a settings file. A missing or blank one gives the defaults.
+func Parse(data []byte) (Settings, error) {
+	s := Default()
+	if strings.TrimSpace(string(textfile.Decode(data))) == "" {
+		return s, nil
+	}
+	value, err := textfile.ParseJSON(data)
+	if err == nil && !value.IsObject() {
+		err = errors.New("want a JSON object")
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", File, err)
+	}
+	for _, field := range textfile.FieldsOf(value) {
+		if err := s.set(field.Name, field.Value); err != nil {
+			return Settings{}, fmt.Errorf("%s: %q: %w", File, field.Name, err)
+		}
+	}
+	return s, nil
+}
+
+func (s *Settings) set(name string, value gjson.Result) (err error) {
+	if value.Type == gjson.Null {
+		return nil
+	}
+	switch strings.ToLower(strings.TrimSpace(name)) {
+	case "depththreshold":
+		s.Thresholds.Depth, err = count(value)
+	case "bytesthreshold":
+		s.Thresholds.Bytes, err = count(value)
+	case "gates":
+		var ok bool
+		if s.Gates, ok = textfile.Strings(value); !ok {
+			err = errors.New(`want an array of commands, such as ["go test ./..."]`)
+		}
+	case "models":
+		err = s.setModels(value)
+	case "$schema":
+	default:
+		s.Unknown = append(s.Unknown, name)
+	}
+	return err
+}
+
+func count(value gjson.Result) (int64, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(value.String()), 10, 64)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("want a whole number, zero or more, not %.40s", value.Raw)
+	}
+	return n, nil
+}
+
+func (s *Settings) setModels(value gjson.Result) error {
+	var models []Model
+	if json.Unmarshal([]byte(value.Raw), &models) != nil {
+		return errors.New(`want an array of {"agent", "name", "tier", "pool"}`)
+	}
+	if len(models) > 0 {
+		s.Models = models
+	}
+	return nil
+}
+
+// Relaxed describes each way in which after lets more through than before.
+func Relaxed(before, after Settings) []string {
+	var ways []string
+	if was, is := before.Thresholds.Depth, after.Thresholds.Depth; is > was {
+		ways = append(ways, fmt.Sprintf("depthThreshold is raised from %d to %d", was, is))
+	}
+	if was, is := before.Thresholds.Bytes, after.Thresholds.Bytes; is > was {
+		ways = append(ways, fmt.Sprintf("bytesThreshold is raised from %d to %d", was, is))
+	}
+	for _, gate := range after.Gates {
+		if !slices.Contains(before.Gates, gate) {
+			ways = append(ways, fmt.Sprintf("the gate command %q is added", gate))
+		}
+	}
+	return ways
+}

@@ -1,0 +1,96 @@
+// Package stamp tells from a file's metadata alone that it has not changed.
+//
+// A stamp includes the time of the last status change, which programs cannot
+// set. Two writes within one tick of the clock can still leave the same stamp,
+// so only a settled stamp may be remembered.
+package stamp
+
+import (
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// The longest ticks of file systems that keep fractions of a second, and of
+// those that do not.
+const (
+	fineTick   = 20 * time.Millisecond
+	coarseTick = 2100 * time.Millisecond
+)
+
+// A Stamp sums up a file's metadata. The zero Stamp is a file that is not there.
+type Stamp struct {
+	Sum     uint64
+	Mode    fs.FileMode // the type and permission bits
+	changed int64       // nanoseconds since 1970
+}
+
+func newStamp(mode fs.FileMode, changed, modified, size int64, file uint64) Stamp {
+	s := Stamp{Mode: mode, changed: changed}
+	for _, n := range [...]uint64{uint64(mode), uint64(changed), uint64(modified), uint64(size), file} {
+		s.Sum = mix(s.Sum, n)
+	}
+	return s
+}
+
+func mix(sum, n uint64) uint64 {
+	sum = (sum ^ n + 1) * 0x9E3779B97F4A7C15
+	return sum ^ sum>>32
+}
+
+// Exists reports whether there was a file to stamp.
+func (s Stamp) Exists() bool { return s.Sum != 0 }
+
+// And returns a stamp that changes whenever s or other does.
+func (s Stamp) And(other Stamp) Stamp {
+	return Stamp{Sum: mix(s.Sum, other.Sum), changed: max(s.changed, other.changed)}
+}
+
+// SettledBy reports whether any write after the moment start would change the
+// stamp. Take start before the stamp, and read the file after both.
+func (s Stamp) SettledBy(start time.Time) bool {
+	tick := fineTick
+	if s.changed%int64(time.Second) == 0 {
+		tick = coarseTick
+	}
+	return start.UnixNano()-s.changed > int64(tick)
+}
+
+// Of stamps the entry at path itself, even if it is a link.
+func Of(path string) Stamp { return folder{}.stamp(path, false) }
+
+// Follow stamps the file that path leads to.
+func Follow(path string) Stamp { return folder{}.stamp(path, true) }
+
+// All is Of for many paths beneath one folder, and several times faster.
+func All(dir string, paths []string) []Stamp { return stampAll(dir, paths, false) }
+
+// FollowAll is Follow for many paths beneath one folder.
+func FollowAll(dir string, paths []string) []Stamp { return stampAll(dir, paths, true) }
+
+// perWorker is how many stamps repay the start of a thread.
+const perWorker = 400
+
+func stampAll(dir string, paths []string, follow bool) []Stamp {
+	if len(paths) == 0 {
+		return nil
+	}
+	f := openFolder(filepath.Clean(dir))
+	defer f.close()
+	stamps := make([]Stamp, len(paths))
+	workers := max(1, min(len(paths)/perWorker, runtime.GOMAXPROCS(0)))
+	work := func(worker int) {
+		for i := worker * len(paths) / workers; i < (worker+1)*len(paths)/workers; i++ {
+			stamps[i] = f.stamp(paths[i], follow)
+		}
+	}
+	var others sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	return stamps
+}

@@ -1,0 +1,51 @@
+//go:build unix
+
+package stamp
+
+import (
+	"io/fs"
+
+	"golang.org/x/sys/unix"
+)
+
+// A folder is where relative paths start. The zero folder is the current one.
+type folder struct {
+	fd   int
+	open bool
+}
+
+func openFolder(dir string) folder {
+	fd, _ := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0) // On failure every stamp is zero.
+	return folder{fd, true}
+}
+
+func (f folder) close() { _ = unix.Close(f.fd) }
+
+func (f folder) stamp(path string, follow bool) Stamp {
+	fd, flags := unix.AT_FDCWD, unix.AT_SYMLINK_NOFOLLOW
+	if f.open {
+		fd = f.fd
+	}
+	if follow {
+		flags = 0
+	}
+	var st unix.Stat_t
+	err := unix.Fstatat(fd, path, &st, flags)
+	for err == unix.EINTR { //nolint:errorlint // System calls return bare numbers.
+		err = unix.Fstatat(fd, path, &st, flags)
+	}
+	if err != nil {
+		return Stamp{}
+	}
+	mode := fs.FileMode(st.Mode) & fs.ModePerm
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+	case unix.S_IFDIR:
+		mode |= fs.ModeDir
+	case unix.S_IFLNK:
+		mode |= fs.ModeSymlink
+	default:
+		mode |= fs.ModeIrregular
+	}
+	return newStamp(mode, st.Ctim.Nano(), st.Mtim.Nano(), st.Size, st.Ino)
+}

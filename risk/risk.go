@@ -1,0 +1,86 @@
+// Package risk derives a ticket's risk tier from what the ticket declares and
+// from what it can touch. A declaration never lowers a derived signal.
+package risk
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// A Tier is how much harm a ticket's build can do.
+type Tier string
+
+// The tiers.
+const (
+	Normal Tier = "normal"
+	High   Tier = "high"
+)
+
+// An Assessment is a tier and the signals behind it.
+type Assessment struct {
+	Tier    Tier
+	Signals []string // empty, not nil, for a normal ticket
+}
+
+// Assess returns a ticket's risk. A declared risk that is not plainly below
+// high, such as "critical" or a misspelling, counts as high.
+func Assess(t ticket.Ticket) Assessment {
+	a := Assessment{Tier: Normal, Signals: []string{}}
+	signal := func(fires bool, name string) {
+		if fires {
+			a.Tier, a.Signals = High, append(a.Signals, name)
+		}
+	}
+	belowHigh := []string{"", "normal", "low", "medium", "med", "mid", "moderate", "standard", "none", "false", "no"}
+	signal(!slices.Contains(belowHigh, strings.ToLower(strings.TrimSpace(t.Risk))), "declared-risk-high")
+	signal(t.External, "external-system-effect")
+	signal(t.MutatesIdentity, "mutates-identity")
+	signal(canTouch(t, ledgerFiles), "mutates-manifest")
+	signal(canTouch(t, trustRootFiles), "touches-trust-root")
+	for category := range strings.SplitSeq(strings.ToLower(t.Category), ",") { // It may be a list.
+		category = strings.Trim(category, "[]\" \t\r\n")
+		signal(category == "contract" || category == "architecture", "high-risk-category:"+category)
+	}
+	return a
+}
+
+func canTouch(t ticket.Ticket, files func() []pattern.Shape) bool {
+	for _, text := range slices.Concat(t.Scope, t.Rails) {
+		p, err := pattern.Parse(text)
+		if err != nil {
+			return true
+		}
+		if p.Reaches(".adlc", true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
+			return true
+		}
+	}
+	return false
+}
+
+const (
+	hexDigits  = "0123456789abcdef"
+	ulidDigits = "0123456789abcdefghjkmnpqrstvwxyz"
+	slugChars  = "0123456789abcdefghijklmnopqrstuvwxyz-"
+)
+
+func named(text string) pattern.Shape { return pattern.Shape{}.Text(text) }
+
+var ledgerFiles = sync.OnceValue(func() []pattern.Shape {
+	return []pattern.Shape{
+		named(".adlc/manifest.jsonl"),
+		named(".adlc/manifest.d/").Some(slugChars).Text("-").Exactly(26, ulidDigits).Text(".jsonl"),
+	}
+})
+
+var trustRootFiles = sync.OnceValue(func() []pattern.Shape {
+	return []pattern.Shape{
+		named(ticket.SingleFile), named(ticket.PointerFile), named(settings.File),
+		named(ticket.Directory + "/" + ticket.MarkerName), named(".adlc/manifest.d/" + ticket.MarkerName),
+		named(ticket.Directory+"/").Some(slugChars).Text("--").Exactly(64, hexDigits).Text(".json"),
+	}
+})

@@ -1,0 +1,129 @@
+package ticket
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/lockfile"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+)
+
+const maxSlug = 48
+
+// A File is something to write, by its path on disk.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// Write replaces the file atomically.
+func (f File) Write() error { return textfile.Write(f.Path, f.Data, 0o666) }
+
+// Marker returns the one file of an empty directory store for the project at root.
+func Marker(root string) File {
+	return File{filepath.Join(root, Directory, MarkerName), []byte(canonjson.Pretty(markerJSON, canonjson.ByBytes))}
+}
+
+// NewFile returns a single-file store at path that holds tickets.
+func NewFile(path string, tickets []Ticket) (File, error) {
+	_, files, err := (&Store{Path: path, document: `{"tickets":[]}`}).Put(tickets...)
+	if err != nil {
+		return File{}, err
+	}
+	return files[0], nil
+}
+
+// Lock takes the writers' lock of the store at path. Hold it from before the
+// store is opened until the files of Put are written.
+func Lock(path string) (release func(), err error) {
+	return lockfile.Dir(filepath.Join(filepath.Dir(path), "tickets.lock"))
+}
+
+// Put returns the store with tickets added, each replacing any of the same id,
+// and the files that make it so. Written in order, they keep the store valid.
+func (s *Store) Put(tickets ...Ticket) (*Store, []File, error) {
+	if s.document == "" && s.names == nil {
+		return nil, nil, errors.New("a cached store cannot be written")
+	}
+	next := *s
+	next.Tickets = slices.Clone(s.Tickets)
+	index := NewGraph(s.Tickets).Index
+	changed := map[int]bool{}
+	for _, t := range tickets {
+		t, err := Parse([]byte(t.JSON()))
+		if err != nil {
+			return nil, nil, err
+		}
+		at, replaces := index[t.ID]
+		if !replaces {
+			at, next.Tickets = len(next.Tickets), append(next.Tickets, t)
+		}
+		next.Tickets[at], index[t.ID], changed[at] = t, at, true
+	}
+	if err := next.validate(); err != nil {
+		return nil, nil, err
+	}
+	if s.IsDirectory {
+		return &next, next.shards(changed), nil
+	}
+	file, err := next.singleFile()
+	return &next, []File{file}, err
+}
+
+// shards returns the files of the changed tickets, each after those its edges name.
+func (s *Store) shards(changed map[int]bool) []File {
+	var files []File
+	order, _ := NewGraph(s.Tickets).Order()
+	for _, at := range slices.Backward(order) {
+		if !changed[at] {
+			continue
+		}
+		t := s.Tickets[at]
+		name, known := s.names[t.ID]
+		if !known {
+			name = FileName(t.ID)
+		}
+		files = append(files, File{filepath.Join(s.Path, name), []byte(canonjson.Pretty(t.raw, canonjson.ByBytes))})
+	}
+	return files
+}
+
+// singleFile keeps the order of the user's own keys, so that a diff stays small.
+func (s *Store) singleFile() (File, error) {
+	raws := make([]string, len(s.Tickets))
+	for i, t := range s.Tickets {
+		raws[i] = t.raw
+	}
+	document, err := sjson.SetRaw(canonjson.Compact(s.document, canonjson.AsStored), s.listKey(), "["+strings.Join(raws, ",")+"]")
+	return File{s.Path, []byte(canonjson.Pretty(document, canonjson.AsStored))}, err
+}
+
+// listKey returns "tickets" as the single file spells it.
+func (s *Store) listKey() string {
+	fields := textfile.FieldsOf(gjson.Parse(s.document))
+	list := fields.Get("tickets")
+	return fields[slices.IndexFunc(fields, func(f textfile.Field) bool { return f.Value.Index == list.Index })].Name
+}
+
+// FileName returns the name of a ticket's file in a directory store.
+func FileName(id string) string {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(id))
+	slug := strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	if slug = strings.TrimRight(slug[:min(len(slug), maxSlug)], "-"); slug == "" {
+		slug = "ticket"
+	}
+	return slug + "--" + sha256Hex(id) + ".json"
+}
