@@ -22,6 +22,7 @@ func program() cli.Command {
 			// Runs.
 
 			// Integration.
+			completionCommand(),
 		},
 	}
 }
