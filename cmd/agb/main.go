@@ -7,9 +7,9 @@ func main() { cli.Main(program()) }
 
 func program() cli.Command {
 	return cli.Command{
-		Name:        "agb",
-		Summary:     "Guard a repository against coding agents, and build plans behind the same gates.",
-		Example:     "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
+		Name:    "agb",
+		Summary: "Guard a repository against coding agents, and build plans behind the same gates.",
+		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
 		Subcommands: []cli.Command{
 			// Set-up.
 
