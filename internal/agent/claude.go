@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/proc"
+)
+
+func prepareClaude(s *session) error {
+	s.add("-p", "--output-format", "json", "--model", s.model, "--strict-mcp-config")
+	// Otherwise "@path" in a prompt inlines that file, even with all tools off.
+	s.Env = append(s.Env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
+	config := []byte(`{"disableAllHooks":true}`)
+	if s.power == readWrite {
+		config = hooks.SessionSettings(hooks.Claude, s.hook)
+		// Unlike --dangerously-skip-permissions, this also works as root.
+		s.add("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+	} else {
+		// The user's settings may hold the login; those of a project under review must not run.
+		s.add("--setting-sources", "user", "--no-session-persistence", "--permission-mode", "dontAsk")
+		// Few retries, so that a rate limit reaches the pools. A builder has work to lose and keeps trying.
+		s.Env = append([]string{"CLAUDE_CODE_MAX_RETRIES=2"}, s.Env...)
+	}
+	switch s.power {
+	case textOnly:
+		s.add("--tools", "", "--system-prompt", "Answer from the text that you are given. You have no tools.")
+	case readOnly:
+		s.add("--tools", "Read,Grep,Glob")
+	}
+	path, err := s.write("settings.json", config)
+	s.add("--settings", path)
+	return err
+}
+
+// readClaude goes by is_error: an API error still has the subtype "success".
+func readClaude(result proc.Result) reply {
+	out := gjson.Parse(result.Stdout)
+	if out.IsArray() { // every message, for a user whose settings say "verbose"
+		out = out.Get(`#(type=="result")`)
+	}
+	if out.Get("type").Str != "result" {
+		return unreadable(result)
+	}
+	r := reply{text: cmp.Or(structured(out), out.Get("result").Str), costUSD: out.Get("total_cost_usd").Num}
+	if out.Get("is_error").Bool() {
+		r.failure = cmp.Or(r.text, out.Get("errors.0").Str, out.Get("subtype").Str, "error")
+		if status := out.Get("api_error_status"); status.Type == gjson.Number {
+			r.failure = "status " + status.Raw + ": " + r.failure
+		}
+	}
+	return r
+}
+
+// structured returns a result's structured output, given as an object or as its text.
+func structured(result gjson.Result) string { return result.Get("structured_output").String() }
+
+// unreadable is the reply of a client that printed no result. That is a failure
+// even with exit 0.
+func unreadable(result proc.Result) reply {
+	return reply{failure: cmp.Or(strings.TrimSpace(lastLines(result.Stdout, 1)+"\n"+lastLines(result.Stderr, 3)), "no output")}
+}

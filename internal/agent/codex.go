@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/proc"
+)
+
+func prepareCodex(s *session) error {
+	s.add("exec", "--json", "--skip-git-repo-check", "--model", s.model)
+	if s.power != readWrite {
+		s.add("--sandbox", "read-only", "--ephemeral")
+		if s.power == textOnly {
+			s.add("--disable", "shell_tool")
+		}
+		return nil
+	}
+	// Codex silently skips hooks that nobody has reviewed, and nobody is there to.
+	s.add("--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
+	for event, entries := range gjson.GetBytes(hooks.SessionSettings(hooks.Codex, s.hook), "hooks").ForEach {
+		s.add("--config", "hooks."+event.Str+"="+inlineTOML(entries))
+	}
+	return nil
+}
+
+// inlineTOML spells a JSON value as TOML, which shares its strings and numbers.
+func inlineTOML(value gjson.Result) string {
+	if value.Type != gjson.JSON {
+		return value.Raw
+	}
+	var items []string
+	for key, item := range value.ForEach {
+		if value.IsArray() {
+			items = append(items, inlineTOML(item))
+		} else {
+			items = append(items, key.Raw+"="+inlineTOML(item))
+		}
+	}
+	if value.IsArray() {
+		return "[" + strings.Join(items, ",") + "]"
+	}
+	return "{" + strings.Join(items, ",") + "}"
+}
+
+// readCodex goes by how the turn ended: items of type "error" are only warnings.
+func readCodex(result proc.Result) reply {
+	var text string
+	for line := range strings.Lines(result.Stdout) {
+		switch event := gjson.Parse(line); event.Get("type").Str {
+		case "item.completed":
+			if event.Get("item.type").Str == "agent_message" {
+				text = event.Get("item.text").Str
+			}
+		case "turn.completed":
+			return reply{text: text}
+		case "turn.failed":
+			return reply{failure: cmp.Or(event.Get("error.message").Str, line)}
+		}
+	}
+	return unreadable(result)
+}

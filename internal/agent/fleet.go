@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/settings"
+)
+
+// ErrNone means that no model is to be called: none is installed, or none is wanted.
+var ErrNone = errors.New("no agent to call")
+
+// commandName is the agent, model and pool of a user's own command.
+const commandName = "command"
+
+// patience is how many rate limits in a row end a session outside a run. In a
+// run there is paid work to lose, so builders and prosecutors wait on.
+const patience = 6
+
+// A Fleet is the models at hand. It is safe for concurrent use.
+type Fleet struct {
+	options Options
+	models  []settings.Model
+	pools   *pools
+}
+
+// New finds the installed clients. An empty table means the default one, and
+// caps, by pool, replace the default caps.
+func New(options Options, table []settings.Model, caps map[string]int) (*Fleet, error) {
+	options.Agent = strings.ToLower(options.Agent)
+	if len(table) == 0 {
+		table = settings.DefaultModels()
+	}
+	f := &Fleet{options: options, pools: newPools(caps)}
+	_, known := clientNamed(options.Agent)
+	switch {
+	case options.Agent != "" && options.Command != "":
+		return nil, errors.New("give either --agent or --agent-command, not both")
+	case options.Command != "":
+		f.models = standIns(table, caps)
+		return f, nil
+	case options.Agent == "none":
+		return nil, fmt.Errorf("%w: --agent is none", ErrNone)
+	case options.Agent != "" && !known:
+		return nil, fmt.Errorf("unknown agent %q: choose claude, codex, gemini, agy or none", options.Agent)
+	}
+	f.models = slices.DeleteFunc(slices.Clone(table), func(m settings.Model) bool {
+		return options.Agent != "" && m.Agent != options.Agent || !installed(m.Agent)
+	})
+	switch {
+	case len(f.models) > 0:
+		return f, nil
+	case options.Agent == "":
+		return nil, fmt.Errorf("%w: install claude, codex, gemini or agy, or give --agent-command", ErrNone)
+	case installed(options.Agent):
+		return nil, fmt.Errorf("the models in .adlc/gatehouse.json have none for agent %q", options.Agent)
+	}
+	return nil, fmt.Errorf("agent %q is not installed: %s is not on the PATH", options.Agent, program(options.Agent))
+}
+
+func installed(name string) bool {
+	_, known := clientNamed(name)
+	_, err := exec.LookPath(program(name))
+	return known && err == nil
+}
+
+// standIns lets a user's command play the models of the pools that the plan
+// caps, so that those caps hold. Default caps describe real clients only.
+func standIns(table []settings.Model, caps map[string]int) []settings.Model {
+	var models []settings.Model
+	for _, m := range table {
+		if caps[m.Pool] > 0 {
+			models = append(models, settings.Model{Agent: commandName, Name: commandName, Tier: m.Tier, Pool: m.Pool})
+		}
+	}
+	return models
+}
+
+// candidates narrows the models by each wish of the request that can be met.
+func (f *Fleet) candidates(req Request, broken []string) []settings.Model {
+	tier := cmp.Or(req.Tier, "mid")
+	hinted := func(m settings.Model) bool { return m.Serves(tier, req.PoolHint) }
+	if f.options.Command != "" {
+		if models := filter(f.models, hinted); len(models) > 0 {
+			return models
+		}
+		return []settings.Model{{Agent: commandName, Name: commandName, Tier: tier, Pool: commandName}}
+	}
+	models := filter(f.models, func(m settings.Model) bool { return !slices.Contains(broken, m.Agent) })
+	for _, wish := range []func(settings.Model) bool{
+		func(m settings.Model) bool { return m.Family() != req.NotFamily },
+		hinted,
+		func(m settings.Model) bool { return m.Tier == tier },
+	} {
+		if met := filter(models, wish); len(met) > 0 {
+			models = met
+		}
+	}
+	return models
+}
+
+func filter(models []settings.Model, keep func(settings.Model) bool) []settings.Model {
+	return slices.DeleteFunc(slices.Clone(models), func(m settings.Model) bool { return !keep(m) })
+}
+
+// Ask runs a session on the least loaded of the models that fit, waiting for
+// room in its pool. A rate limit pauses that pool and the session starts again,
+// on another pool if one fits. A client that is not logged in is passed over.
+//
+// With an error, the Answer still holds the model, the cost and any text.
+func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
+	var cost float64
+	var loggedOut []string
+	for limits := 0; ; {
+		slot, err := f.pools.acquire(ctx, f.candidates(req, loggedOut))
+		if err != nil {
+			return Answer{CostUSD: cost}, err
+		}
+		if req.Started != nil {
+			req.Started(slot.model)
+		}
+		answer, err := f.run(ctx, slot.model, req)
+		cost += answer.CostUSD
+		answer.Model, answer.CostUSD = slot.model, cost
+		pause := f.pools.release(slot, errors.Is(err, errRateLimit))
+		switch {
+		case errors.Is(err, errLoggedOut):
+			if loggedOut = append(loggedOut, slot.model.Agent); len(f.candidates(req, loggedOut)) > 0 {
+				continue
+			}
+		case errors.Is(err, errRateLimit):
+			if limits++; limits < patience || req.Role == Builder || req.Role == Prosecutor {
+				if req.Paused != nil {
+					req.Paused(slot.model.Pool, pause)
+				}
+				continue
+			}
+		}
+		return answer, err
+	}
+}
+
+// Requests counts the sessions started so far, by pool.
+func (f *Fleet) Requests() map[string]int { return f.pools.requests() }
+
+// CanBuild reports why builder sessions could not start with our hooks on.
+func (f *Fleet) CanBuild() error {
+	if f.options.Command != "" {
+		return nil
+	}
+	_, err := hookProgram()
+	return err
+}

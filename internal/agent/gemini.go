@@ -1,0 +1,62 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/proc"
+)
+
+// Gemini CLI's plan mode is not enough for reading: headless, a model may leave it.
+const (
+	denyTools = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+`
+	allowReading = `[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 999
+`
+)
+
+func prepareGemini(s *session) error {
+	s.add("--model", s.model, "--output-format", "json")
+	// An unescaped "@path" would inline that file, and no setting turns that off.
+	s.Stdin = strings.ReplaceAll(s.Stdin, "@", `\@`)
+	if strings.Contains(s.Stdin, "@") {
+		s.Stdin += "\n\nAbove, a backslash was put before each at sign. It is not part of the text."
+	}
+	if s.power == readWrite {
+		path, err := s.write("settings.json", hooks.SessionSettings(hooks.Gemini, s.hook))
+		// --skip-trust would run without hooks.
+		s.Env = append(s.Env, "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH="+path)
+		s.add("--approval-mode", "yolo")
+		return err
+	}
+	policy := denyTools
+	if s.power == readOnly {
+		policy += allowReading
+	}
+	path, err := s.write("policy.toml", []byte(policy))
+	s.add("--skip-trust", "--approval-mode", "default", "--policy", path)
+	return err
+}
+
+func readGemini(result proc.Result) reply {
+	// An error's object goes to stderr, after the log.
+	for _, stream := range []string{result.Stdout, result.Stderr} {
+		out := gjson.Parse(stream[strings.LastIndex(stream, "\n{")+1:])
+		if failure := out.Get("error"); failure.IsObject() {
+			return reply{failure: "code " + failure.Get("code").String() + ": " + cmp.Or(failure.Get("message").Str, failure.Raw)}
+		}
+		if response := out.Get("response"); response.Exists() {
+			return reply{text: response.Str}
+		}
+	}
+	return unreadable(result)
+}

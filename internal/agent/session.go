@@ -1,0 +1,172 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/proc"
+	"github.com/gatehouse/gatehouse/internal/settings"
+)
+
+var (
+	errRateLimit = errors.New("rate limited")
+	errLoggedOut = errors.New("not logged in")
+
+	rateLimitWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(^|(status|code|error|http)\W{0,4})(429|529)\b|\((429|529)\)|too many requests|` +
+			`rate[ _-]?limit(ed|_error|_exceeded|s?[.:,!]?(\s|$))|usage limit|hit your \w* ?limit|resource_exhausted|overloaded_error|quota (exceeded|exhausted)|exhausted your`)
+	})
+	loggedOutWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(status|code|error)\W{0,4}401\b|not logged in|run /login|invalid api key|api key not valid|set an auth method`)
+	})
+)
+
+// A client is one agent CLI's way to be started and understood.
+type client struct {
+	prepare func(*session) error
+	read    func(proc.Result) reply
+}
+
+// A reply is a client's output, understood.
+type reply struct {
+	text    string
+	costUSD float64
+	failure string // the client's own account of an error, whatever its exit code
+}
+
+func clientNamed(name string) (client, bool) {
+	switch name {
+	case "claude":
+		return client{prepareClaude, readClaude}, true
+	case "codex":
+		return client{prepareCodex, readCodex}, true
+	case "gemini":
+		return client{prepareGemini, readGemini}, true
+	case "agy":
+		return client{prepareAgy, readAgy}, true
+	}
+	return client{}, false
+}
+
+func program(name string) string {
+	if name == "agy" {
+		return cmp.Or(os.Getenv("AGB_AGY_BIN"), name)
+	}
+	return name
+}
+
+// A session is a client's process in the making.
+type session struct {
+	proc.Cmd
+	power   power
+	model   string
+	project string
+	hook    string // agb-hook, as a word for the shell
+	scratch string // a private folder, removed afterwards
+}
+
+func (s *session) add(args ...string) { s.Args = append(s.Args, args...) }
+
+// write puts a file in the scratch folder and returns its path.
+func (s *session) write(name string, data []byte) (string, error) {
+	path := filepath.Join(s.scratch, name)
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+// run tries a request once.
+func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Answer, error) {
+	cmd := proc.Cmd{Dir: req.Dir, Env: f.environ(model, req), Stdin: req.Prompt, Log: req.Log, Timeout: cmp.Or(req.Timeout, req.Role.timeout())}
+	if f.options.Command != "" {
+		cmd.Args = proc.Shell(f.options.Command)
+		return converse(ctx, "the agent command", cmd, func(r proc.Result) reply { return reply{text: r.Stdout} })
+	}
+	scratch, err := os.MkdirTemp("", "agb-session-")
+	if err != nil {
+		return Answer{}, err
+	}
+	defer os.RemoveAll(scratch)
+	s := &session{Cmd: cmd, power: req.Role.power(), model: model.Name, project: f.options.Project, scratch: scratch}
+	s.add(program(model.Agent))
+	// Clients run a prompt that starts with "/" or "!" as a command of their own.
+	s.Stdin = "Your task follows.\n\n" + req.Prompt
+	if s.power == textOnly {
+		s.Dir = scratch // away from the project's instructions, settings and hooks
+	}
+	if s.power == readWrite {
+		hook, err := hookProgram()
+		if err != nil {
+			return Answer{}, err
+		}
+		s.hook = cli.ShellQuote(filepath.ToSlash(hook))
+	}
+	c, _ := clientNamed(model.Agent)
+	if err := c.prepare(s); err != nil {
+		return Answer{}, err
+	}
+	return converse(ctx, model.Agent, s.Cmd, c.read)
+}
+
+func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Result) reply) (Answer, error) {
+	result, err := proc.Run(ctx, cmd)
+	r := read(result)
+	answer := Answer{Text: r.text, CostUSD: r.costUSD}
+	if err != nil {
+		return answer, fmt.Errorf("%s: %w", name, err)
+	}
+	if _, blocked := answer.Blocked(); blocked || r.failure == "" && result.ExitCode == 0 {
+		return answer, nil
+	}
+	why := cmp.Or(r.failure, lastLines(result.Stderr, 3), lastLines(result.Stdout, 1), "no output")
+	switch {
+	case rateLimitWords().MatchString(why):
+		return answer, fmt.Errorf("%s is %w: %s", name, errRateLimit, excerpt(why))
+	case loggedOutWords().MatchString(why) && name != "the agent command":
+		return answer, fmt.Errorf("%s is %w: %s", name, errLoggedOut, excerpt(why))
+	}
+	return answer, fmt.Errorf("%s failed (exit %d): %s", name, result.ExitCode, excerpt(why))
+}
+
+// environ keeps the user's logins and drops what describes the session that
+// started us, if one did: clients refuse to nest, or would act as their parent.
+func (f *Fleet) environ(model settings.Model, req Request) []string {
+	env := proc.Without(proc.Environ(),
+		"ADLC_TICKET", "AGB_WORKER_TICKET", "AGB_WORKER_MODE", "AGB_HOOK_DISABLE", "AGB_SESSION_ID", "AI_AGENT",
+		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID",
+		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE",
+		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_PROJECT_DIR", "COPILOT_CLI", "ANTIGRAVITY_CONVERSATION_ID")
+	env = append(env, "AGB_ROLE="+string(req.Role), "AGB_TIER="+model.Tier)
+	if req.Ticket != "" {
+		env = append(env, "ADLC_TICKET="+req.Ticket)
+	}
+	if f.options.Project != "" {
+		env = append(env, "AGB_PROJECT="+f.options.Project)
+	}
+	if req.Role == Builder {
+		env = append(env, "AGB_WORKER_TICKET="+req.Ticket)
+	} else {
+		env = append(env, "AGB_WORKER_MODE=readonly")
+	}
+	return append(env, req.Env...)
+}
+
+// hookProgram finds agb-hook, preferring the one installed with this program.
+func hookProgram() (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "agb-hook")); err == nil {
+			return path, nil
+		}
+	}
+	path, err := exec.LookPath("agb-hook")
+	if err != nil {
+		return "", errors.New("builders run behind agb-hook, which is neither beside agb nor on the PATH: install it")
+	}
+	return path, nil
+}

@@ -1,0 +1,10 @@
+// Package e2e tests Gatehouse with the real agent clients, against a mock model.
+//
+// Install the pinned clients and name their folder:
+//
+//	npm install --prefix internal/e2e/clients
+//	GATEHOUSE_CLIENTS=$PWD/internal/e2e/clients go test ./internal/e2e
+//
+// A client gets a cleared environment, a throw-away home and a dummy key. Where
+// Linux allows it, the suite runs in a network namespace with only loopback.
+package e2e

@@ -1,0 +1,45 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gatehouse/gatehouse/internal/agent"
+)
+
+// maxDiff is the most characters of diff that one session is asked to read.
+const maxDiff = 120_000
+
+// A Case is a ticket and the work done for it.
+type Case struct {
+	Title, Body string
+	Scope       []string
+	Diff        string
+}
+
+// Prosecute asks a model to show that the work fails its ticket. It fills in the
+// request's role and prompt; the caller sets NotFamily to the builder's family.
+// A diff too long to read is blocked without asking.
+func Prosecute(ctx context.Context, fleet *agent.Fleet, req agent.Request, c Case) (Verdict, agent.Answer, error) {
+	if length := utf8.RuneCountInString(c.Diff); length > maxDiff {
+		claim := fmt.Sprintf("the diff has %d characters, more than the %d that can be prosecuted: split the ticket", length, maxDiff)
+		return Verdict{Verdict: "block", Findings: []Finding{{Severity: "high", Claim: claim}}}, agent.Answer{}, nil
+	}
+	req.Role = agent.Prosecutor
+	req.Prompt = fmt.Sprintf(`You prosecute a change that another agent made for a ticket. Its build and tests pass.
+Try to show that it does not do what the ticket asks, breaks something, or only looks done: stubs, hard-coded results, weakened or empty tests.
+The working folder holds the changed tree.
+
+%s
+
+# Ticket: %s
+Scope: %s
+
+%s
+
+# Diff
+%s`, answerFormat, c.Title, strings.Join(c.Scope, ", "), c.Body, c.Diff)
+	return askVerdict(ctx, fleet, req)
+}
