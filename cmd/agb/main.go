@@ -16,6 +16,7 @@ func program() cli.Command {
 			// Tickets and the guard.
 
 			// The ledger.
+			ledgerCommand(),
 
 			// Plans.
 

@@ -1,0 +1,208 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+func ledgerCommand() cli.Command {
+	return cli.Command{
+		Name:    "ledger",
+		Summary: "Verify, show or mend the record of overrides.",
+		Example: "agb ledger verify\nagb ledger show --ticket T1",
+		Subcommands: []cli.Command{{
+			Name:    "verify",
+			Summary: "Check the ledger's chain and signatures; exit 2 names the first break.",
+			Help: "Signatures are checked when " + override.EnvKey + " is set. The ledger must also\n" +
+				"still hold every entry of the last commit.",
+			Example: "agb ledger verify --json",
+			Flags:   ledgerVerifyFlags,
+		}, {
+			Name:    "show",
+			Summary: "List the ledger's entries.",
+			Example: "agb ledger show --ticket T1",
+			Flags:   ledgerShowFlags,
+		}, {
+			Name:    "mend",
+			Args:    "[BASE] [OURS] [THEIRS] [PATH]",
+			Summary: "Make one chain of two branches' entries, trunk's first.",
+			Help: "Without arguments, or with the ledger's path, it resolves a conflicted ledger in\n" +
+				"the work tree and sets a torn last line aside. With three or four, it is git's\n" +
+				"merge driver, which `agb bootstrap` registers. Moving signed entries needs\n" +
+				override.EnvKey + ". Exit 2 means that the conflict stands; no entry is lost.",
+			Example: "agb ledger mend && git add .adlc",
+			Flags:   ledgerMendFlags,
+		}},
+	}
+}
+
+func openLedger() (*override.Ledger, error) {
+	root, err := git.ProjectRoot(".")
+	if err != nil {
+		return nil, err
+	}
+	return override.Open(root), nil
+}
+
+// putBackEntries restores what git discarded, and says so.
+func putBackEntries(ledger *override.Ledger) {
+	count, err := ledger.PutBack()
+	if count > 0 {
+		cli.Notef("Put back ledger entries that were discarded before they were committed: %d.\n", count)
+	}
+	if err != nil {
+		cli.Notef("%v\n", err)
+	}
+}
+
+func ledgerVerifyFlags(flags *pflag.FlagSet) cli.Action {
+	asJSON := flags.Bool("json", false, "print the result as JSON")
+	strict := flags.Bool("strict", false, "require a valid signature on every entry")
+	return func([]string) error {
+		ledger, err := openLedger()
+		if err != nil {
+			return err
+		}
+		if *strict && ledger.Key == "" {
+			return errors.New("--strict checks signatures, and " + override.EnvKey + " is not set")
+		}
+		putBackEntries(ledger)
+		report, err := ledger.Verify(*strict)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = cli.PrintJSON(report)
+		} else {
+			cli.Printf("%s\n", cli.Line(report.Message))
+		}
+		if err != nil || report.Valid {
+			return err
+		}
+		cli.Notef("%s\n", report.Break.Remedy())
+		return cli.ErrRefused
+	}
+}
+
+func ledgerShowFlags(flags *pflag.FlagSet) cli.Action {
+	asJSON := flags.Bool("json", false, "print the entries as stored, in a JSON array")
+	only := flags.String("ticket", "", "list only the entries of the ticket with this `ID`")
+	return func([]string) error {
+		ledger, err := openLedger()
+		if err != nil {
+			return err
+		}
+		putBackEntries(ledger)
+		history, err := ledger.Read()
+		if err != nil {
+			return err
+		}
+		entries := slices.DeleteFunc(history.Entries(), func(e override.Entry) bool { return *only != "" && e.Ticket != *only })
+		if report := history.Verify(override.VerifyOptions{}); !report.Valid {
+			defer cli.Notef("Warning: %s\n", cli.Line(report.Message))
+		}
+		if !*asJSON {
+			return printEntries(entries)
+		}
+		stored := make([]json.RawMessage, len(entries))
+		for i, e := range entries {
+			stored[i] = e.Line
+		}
+		return cli.PrintJSON(stored)
+	}
+}
+
+func printEntries(entries []override.Entry) error {
+	if len(entries) == 0 {
+		cli.Notef("No entries.\n")
+		return nil
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	segment := "root"
+	for _, e := range entries {
+		if e.Segment != segment {
+			segment = e.Segment
+			_, _ = fmt.Fprintf(table, "%s:\n", segment)
+		}
+		_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", e.Seq, e.Time.UTC().Format("2006-01-02 15:04:05Z"),
+			cli.Line(e.Gate), cli.Line(cmp.Or(e.Ticket, "-")), cli.Line(entrySummary(e)))
+	}
+	err := table.Flush()
+	cli.Printf("%s", text.String())
+	return err
+}
+
+// entrySummary says what an entry is about and why it was made.
+func entrySummary(e override.Entry) string {
+	subject := cmp.Or(e.Detail("path"), strings.Join(slices.Sorted(maps.Keys(e.Files)), ", "))
+	switch {
+	case e.Gate == override.GateBuildBypass:
+		subject = "depth " + cmp.Or(e.Detail("depth"), "unknown")
+	case e.Check != nil:
+		subject = "against " + e.Check.Base
+	}
+	reason := e.Detail("reason")
+	if subject != "" && reason != "" {
+		return subject + ": " + reason
+	}
+	return cmp.Or(subject, reason, string(e.Data), "-")
+}
+
+func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
+	asJSON := flags.Bool("json", false, "print the mended files as JSON")
+	return func(args []string) error {
+		ledger, err := openLedger()
+		if err != nil {
+			return err
+		}
+		switch {
+		case len(args) >= 3:
+			file := append(args, override.RootFile)[3]
+			err = ledger.MergeFiles(file, args[0], args[1], args[2])
+		case len(args) == 2:
+			return cli.Usagef("a merge driver takes BASE, OURS and THEIRS")
+		case len(args) == 1 && !ledger.Holds(args[0]):
+			return cli.Usagef("%q is not a file of this worktree's ledger", args[0])
+		default:
+			err = mendWorkTree(ledger, *asJSON)
+		}
+		if _, stands := errors.AsType[*override.MendError](err); stands {
+			cli.Notef("agb ledger mend: %v\n", err)
+			return cli.ErrRefused
+		}
+		return err
+	}
+}
+
+func mendWorkTree(ledger *override.Ledger, asJSON bool) error {
+	mended, err := ledger.Mend()
+	if err != nil {
+		return err
+	}
+	putBackEntries(ledger)
+	if asJSON {
+		return cli.PrintJSON(struct {
+			Mended []string `json:"mended"`
+		}{append([]string{}, mended...)})
+	}
+	if len(mended) == 0 {
+		cli.Printf("Nothing to mend.\n")
+	}
+	for _, file := range mended {
+		cli.Printf("Mended %s. Stage it with: git add :/%s\n", file, file)
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package override
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// The gates that Gatehouse records. Other tools may record others.
+const (
+	GateBuildBypass  = "build-gate-bypass" // A high-risk build went on in a degraded session.
+	GateRailsBypass  = "rails-bypass"      // A person allowed a change to one frozen file.
+	GateRailsCheck   = "rails-check"       // A diff passed rails-guard.
+	GateRailsTamper  = "rails-tamper"      // A tool call changed a frozen file.
+	GateTicketUse    = "ticket-use"        // The active ticket changed.
+	GateTicketDone   = "ticket-done"       // A ticket was completed.
+	GateHooksRemoved = "hooks-removed"     // The hooks were uninstalled.
+	GateLedgerRepair = "ledger-repair"     // A torn last line was set aside.
+	GateRunPrefix    = "run-"              // Starts the gate of each piece of a run's evidence.
+
+	gateCutover = "manifest-cutover" // ADLC froze the root file and moved to segments.
+)
+
+// An Entry is one line of the ledger.
+type Entry struct {
+	Gate   string
+	Ticket string          // Empty if the entry is about no ticket.
+	Data   json.RawMessage // An object, or nil. See [Data].
+	Files  Files
+	Check  *RailsCheck // Only for GateRailsCheck.
+
+	// The rest is set in entries that were read, and ignored by Append.
+	Seq     int64
+	Time    time.Time
+	Segment string // "root", or the name of a segment's file.
+	Line    []byte // As stored, without the line ending.
+}
+
+// Files maps paths to the [Hash] of their content, or to "" for a missing file.
+type Files map[string]string
+
+// MarshalJSON writes a missing file as null, and no files as {}.
+func (f Files) MarshalJSON() ([]byte, error) {
+	hashes := make(map[string]*string, len(f))
+	for path, hash := range f {
+		hashes[path] = nil
+		if hash != "" {
+			hashes[path] = &hash
+		}
+	}
+	return json.Marshal(hashes)
+}
+
+// RailsCheck is what a passed rails-guard records.
+type RailsCheck struct {
+	Base              string `json:"base"`
+	RailsDiffEmpty    bool   `json:"railsDiffEmpty"`
+	SuppressionsClean bool   `json:"suppressionsClean"`
+	RailFiles         Files  `json:"railFiles"`
+}
+
+// Hash returns the hex SHA-256 by which the ledger names content.
+func Hash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// Data encodes a struct for [Entry.Data]. It panics if details is of a type
+// that JSON cannot hold.
+func Data[T any](details T) json.RawMessage {
+	text, err := json.Marshal(details)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+// Detail returns one field of the entry's data as text, or "" if it is absent.
+func (e Entry) Detail(name string) string {
+	data, _ := parseRecord(e.Data)
+	return data.get(name).String()
+}
+
+// record gives the entry's fields in ADLC's order, not yet chained.
+func (e Entry) record(now time.Time) (record, error) {
+	if e.Gate == "" {
+		return nil, errors.New("an entry needs a gate")
+	}
+	stored := struct {
+		Gate   string `json:"gate"`
+		Time   string `json:"ts"`
+		Type   string `json:"type,omitempty"`
+		Ticket string `json:"ticket,omitempty"`
+		*RailsCheck
+		Data  json.RawMessage `json:"data,omitempty"`
+		Files Files           `json:"files"`
+	}{e.Gate, now.UTC().Format("2006-01-02T15:04:05.000Z"), "", e.Ticket, e.Check, e.Data, e.Files}
+	if e.Check != nil {
+		stored.Type = GateRailsCheck
+	}
+	text, err := json.Marshal(stored)
+	if err != nil {
+		return nil, err
+	}
+	return parseRecord(text)
+}
+
+// entry reads leniently, because other tools' entries have other shapes.
+func (r record) entry(segment string, line []byte) Entry {
+	e := Entry{
+		Gate: r.get("gate").Str, Ticket: r.get("ticket").Str, Files: readFiles(r.get("files")),
+		Seq: r.seq(), Segment: segment, Line: line,
+	}
+	e.Time, _ = time.Parse(time.RFC3339, r.get("ts").Str)
+	if data := r.get("data"); data.Exists() {
+		e.Data = json.RawMessage(data.Raw)
+	}
+	if r.get("type").Str == GateRailsCheck {
+		e.Check = &RailsCheck{
+			Base:              r.get("base").Str,
+			RailsDiffEmpty:    r.get("railsDiffEmpty").Bool(),
+			SuppressionsClean: r.get("suppressionsClean").Bool(),
+			RailFiles:         readFiles(r.get("railFiles")),
+		}
+	}
+	return e
+}
+
+func readFiles(object gjson.Result) Files {
+	var files Files
+	object.ForEach(func(path, hash gjson.Result) bool {
+		if path.Type == gjson.String && (hash.Str != "" || hash.Type == gjson.Null) {
+			if files == nil {
+				files = Files{}
+			}
+			files[path.Str] = hash.Str
+		}
+		return true
+	})
+	return files
+}

@@ -1,0 +1,151 @@
+package override
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// A History is a ledger's content at one moment. The zero value is empty.
+type History struct {
+	chains []chain  // The root, then the segments from oldest to newest.
+	marker []byte   // The segment folder's .store.json, or nil.
+	strays []string // Names in the segment folder that do not belong there.
+}
+
+// A chain is one file of entries.
+type chain struct {
+	name string // rootName, or a segment's file name.
+	text []byte
+}
+
+const rootName = "root"
+
+// IsFile reports whether a path relative to the worktree's root is part of the
+// ledger. Locks, temporary files and this checkout's lineage are not.
+func IsFile(file string) bool {
+	name, inside := strings.CutPrefix(file, SegmentDir+"/")
+	passing := strings.HasSuffix(name, ".lock") || strings.Contains(name, ".tmp") || name == ".DS_Store"
+	return file == RootFile || inside && file != lineageFile && !passing
+}
+
+// FromFiles returns the ledger held in files, which are keyed by their paths
+// relative to the worktree's root. Paths that fail [IsFile] are ignored.
+func FromFiles(files map[string][]byte) History {
+	var h History
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		name := strings.TrimPrefix(file, SegmentDir+"/")
+		switch {
+		case !IsFile(file):
+		case file == RootFile:
+			h.chains = append(h.chains, chain{rootName, trimMark(files[file])})
+		case file == markerFile:
+			h.marker = append([]byte{}, trimMark(files[file])...)
+		case segmentULID(name) != "":
+			h.chains = append(h.chains, chain{name, trimMark(files[file])})
+		default:
+			h.strays = append(h.strays, name)
+		}
+	}
+	slices.SortStableFunc(h.chains, func(a, b chain) int { return cmp.Compare(segmentULID(a.name), segmentULID(b.name)) })
+	return h
+}
+
+// FromTree returns the ledger in a commit or tree.
+func FromTree(repo *git.Repo, rev string) (History, error) {
+	listing, err := repo.Output("ls-tree", "-r", "-z", "--name-only", "--full-tree", rev, "--", RootFile, SegmentDir)
+	if err != nil {
+		return History{}, err
+	}
+	paths := slices.DeleteFunc(git.SplitZ(listing), func(file string) bool { return !IsFile(file) })
+	var specs []string
+	for _, file := range paths {
+		specs = append(specs, rev+":"+file)
+	}
+	blobs, err := repo.Blobs(specs)
+	if err != nil {
+		return History{}, err
+	}
+	files := map[string][]byte{}
+	for i, file := range paths {
+		files[file] = blobs[i]
+	}
+	return FromFiles(files), nil
+}
+
+// Read returns the ledger in the work tree, which may be empty or broken.
+func (l *Ledger) Read() (History, error) {
+	paths := []string{RootFile}
+	var irregular []string
+	listing, err := os.ReadDir(l.path(SegmentDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return History{}, err
+	}
+	for _, item := range listing {
+		switch file := path.Join(SegmentDir, item.Name()); {
+		case !IsFile(file):
+		case item.Type().IsRegular():
+			paths = append(paths, file)
+		default:
+			irregular = append(irregular, item.Name())
+		}
+	}
+	files := map[string][]byte{}
+	for _, file := range paths {
+		text, err := readRegular(l.path(file))
+		if err == nil {
+			files[file] = text
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return History{}, err
+		}
+	}
+	h := FromFiles(files)
+	h.strays = append(h.strays, irregular...)
+	return h, nil
+}
+
+// Files returns the paths of the ledger's files, relative to the worktree's root.
+func (h History) Files() (paths []string) {
+	for _, c := range h.chains {
+		paths = append(paths, chainFile(c.name))
+	}
+	if h.marker != nil {
+		paths = append(paths, markerFile)
+	}
+	return paths
+}
+
+// Entries returns the root's entries, then each segment's. Lines that are not
+// entries are left out; [History.Verify] reports them.
+func (h History) Entries() []Entry {
+	var entries []Entry
+	for _, c := range h.chains {
+		for _, line := range lines(c.text) {
+			if r, err := parseRecord(line); err == nil {
+				entries = append(entries, r.entry(c.name, line))
+			}
+		}
+	}
+	return entries
+}
+
+// loose returns a History of lines that are not tied to a file.
+func loose(text []byte) History { return History{chains: []chain{{rootName, text}}} }
+
+// text returns all the lines of h.
+func (h History) text() []byte {
+	var text []byte
+	for _, c := range h.chains {
+		for _, line := range lines(c.text) {
+			text = appendLine(text, line)
+		}
+	}
+	return text
+}

@@ -1,0 +1,166 @@
+package override
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+)
+
+// A record is an entry's fields in their stored order. Unlike an [Entry], it
+// keeps the fields that we do not know, which signatures cover too.
+type record []field
+
+// A field keeps both its name and its value as written.
+type field struct{ name, value gjson.Result }
+
+var errMalformed = errors.New("malformed JSON")
+
+func parseRecord(line []byte) (record, error) {
+	if textfile.CheckJSON(line) != nil {
+		return nil, errMalformed
+	}
+	object := gjson.ParseBytes(line)
+	if !object.IsObject() {
+		return nil, errors.New("not a JSON object")
+	}
+	r := make(record, 0, 10)
+	object.ForEach(func(name, value gjson.Result) bool {
+		r = append(r, field{name, value})
+		return true
+	})
+	return r, nil
+}
+
+// get returns the last field of that name, as JavaScript would.
+func (r record) get(name string) gjson.Result {
+	for i := len(r) - 1; i >= 0; i-- {
+		if r[i].name.Str == name {
+			return r[i].value
+		}
+	}
+	return gjson.Result{}
+}
+
+// with appends a field, given its value's JSON. The name needs no escaping.
+func (r record) with(name, value string) record {
+	return append(r, field{gjson.Parse(`"` + name + `"`), gjson.Parse(value)})
+}
+
+func (r record) without(names ...string) record {
+	return slices.DeleteFunc(slices.Clone(r), func(f field) bool { return slices.Contains(names, f.name.Str) })
+}
+
+func (r record) compact(order canonjson.Order) string {
+	text := []byte{'{'}
+	for i, f := range r {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(append(text, f.name.Raw...), ':'), f.value.Raw...)
+	}
+	return canonjson.Compact(string(append(text, '}')), order)
+}
+
+// seq returns 0 unless the record has a positive whole number there.
+func (r record) seq() int64 {
+	seq := r.get("seq")
+	if seq.Type != gjson.Number || seq.Num < 1 || seq.Num >= 1<<53 || seq.Num != float64(seq.Int()) {
+		return 0
+	}
+	return seq.Int()
+}
+
+// content drops the fields that only tie the entry to its place in a chain.
+// What is left stays the same when a merge moves the entry.
+func (r record) content() record {
+	content := r.without("seq", "prev", "sig", "sigVersion")
+	if r.get("anchor").Exists() {
+		return content.without("anchor", "branch")
+	}
+	return content
+}
+
+// identity is equal for two lines exactly when they have the same content. It
+// is "" for a line that is no entry.
+func identity(line []byte) string {
+	r, err := parseRecord(line)
+	if err != nil {
+		return ""
+	}
+	return r.content().compact(canonjson.ByUTF16)
+}
+
+// A sigVersion says which fields a signature covers.
+type sigVersion int
+
+const (
+	unsigned    sigVersion = iota
+	fixedFields            // ADLC's version 1.
+	allFields              // ADLC's version 2.
+)
+
+func (r record) sigVersion() sigVersion {
+	switch {
+	case r.get("sig").Type == gjson.Null:
+		return unsigned
+	case r.get("sigVersion").Num == 2:
+		return allFields
+	default:
+		return fixedFields
+	}
+}
+
+// signedText returns the JSON that a signature of this version covers.
+func (r record) signedText(version sigVersion) string {
+	if version == allFields {
+		return r.without("sig").compact(canonjson.ByUTF16)
+	}
+	var covered record
+	for _, name := range []string{"seq", "gate", "ts", "ticket", "data", "files", "prev"} {
+		if value := r.get(name); value.Exists() {
+			covered = covered.with(name, value.Raw)
+		}
+	}
+	return covered.compact(canonjson.AsStored)
+}
+
+func (r record) sign(key string, version sigVersion) record {
+	if version == allFields {
+		r = r.with("sigVersion", "2")
+	}
+	return r.with("sig", `"`+signature(key, r.signedText(version))+`"`)
+}
+
+// vouched returns the text that the record's signature vouches for, or nil if
+// it has none that verifies with key.
+func (r record) vouched(key string) []byte {
+	version := r.sigVersion()
+	if key == "" || version == unsigned {
+		return nil
+	}
+	text := r.signedText(version)
+	if !hmac.Equal([]byte(signature(key, text)), []byte(r.get("sig").Str)) {
+		return nil
+	}
+	return []byte(text)
+}
+
+func signature(key, text string) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// Authentic reports whether an entry that was read has a signature that
+// verifies with key. It is false for an empty key.
+func (e Entry) Authentic(key string) bool {
+	r, err := parseRecord(e.Line)
+	return err == nil && r.vouched(key) != nil
+}

@@ -1,0 +1,242 @@
+package override
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/gatehouse/gatehouse/internal/lockfile"
+	"github.com/gatehouse/gatehouse/internal/receipt"
+)
+
+const (
+	markerFile   = SegmentDir + "/.store.json"
+	lineageFile  = SegmentDir + "/.lineage"
+	markerFormat = "adlc-manifest-segments"
+
+	maxSlug = 40
+)
+
+// A marker says that the ledger is segmented.
+type marker struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Auth    string `json:"auth"`
+}
+
+func parseMarker(text []byte) (keyed bool, err error) {
+	var m marker
+	if json.Unmarshal(trimMark(text), &m) != nil || m.Format != markerFormat || m.Version != 1 ||
+		m.Auth != "keyed" && m.Auth != "keyless" && m.Auth != "" {
+		return false, errors.New("not a version 1 marker of " + markerFormat)
+	}
+	return m.Auth == "keyed", nil
+}
+
+// A lineage names the segment that this checkout appends to.
+type lineage struct {
+	Segment string `json:"segment"`
+	ULID    string `json:"ulid"`
+	Branch  string `json:"branch"`
+}
+
+// Segmented reports whether each branch appends to a file of its own.
+func (l *Ledger) Segmented() bool {
+	root, err := l.readTail(RootFile)
+	if err != nil {
+		root = &tail{}
+	}
+	return l.segmented(root)
+}
+
+func (l *Ledger) segmented(root *tail) bool {
+	return exists(l.path(markerFile)) || root.last.get("gate").Str == gateCutover
+}
+
+// StartSegments makes a ledger without entries a segmented one, which merges
+// without a driver. With a key, all its entries will have to be signed. It
+// does nothing if the ledger is segmented already.
+func (l *Ledger) StartSegments() error {
+	release, err := l.lock()
+	if err != nil {
+		return err
+	}
+	defer release()
+	root, err := l.readTail(RootFile)
+	switch {
+	case err != nil || l.segmented(root):
+		return err
+	case root.line != nil || root.torn != nil:
+		return fmt.Errorf("%s has entries already, and only a new ledger can be segmented", RootFile)
+	case l.repo == nil:
+		return fmt.Errorf("segments follow branches, and %s is not a git worktree", l.root)
+	}
+	m := marker{markerFormat, 1, "keyless"}
+	if l.Key != "" {
+		m.Auth = "keyed"
+	}
+	if err := os.MkdirAll(l.path(SegmentDir), 0o777); err != nil {
+		return err
+	}
+	return receipt.WriteFile(l.repo, markerFile, Data(m))
+}
+
+// openSegment locks and reads this branch's segment, starting one if needed.
+func (l *Ledger) openSegment(root *tail) (t *tail, release func(), err error) {
+	keyed := root.signed
+	if text, err := readRegular(l.path(markerFile)); err == nil {
+		if keyed, err = parseMarker(text); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", markerFile, err)
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	if keyed && l.Key == "" {
+		return nil, nil, errNoKey
+	}
+	if err := os.MkdirAll(l.path(SegmentDir), 0o777); err != nil {
+		return nil, nil, err
+	}
+	releaseLineage, err := lockfile.File(l.path(lineageFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	t, releaseSegment, err := l.lockSegment(root)
+	if err != nil {
+		releaseLineage()
+		return nil, nil, err
+	}
+	t.signed = t.signed || keyed
+	return t, func() { releaseSegment(); releaseLineage() }, nil
+}
+
+func (l *Ledger) lockSegment(root *tail) (t *tail, release func(), err error) {
+	branch := ""
+	if l.repo != nil {
+		if branch, err = l.repo.Branch(); err != nil {
+			return nil, nil, err
+		}
+	}
+	name, err := l.chooseSegment(branch)
+	if err != nil {
+		return nil, nil, err
+	}
+	if release, err = lockfile.File(l.path(chainFile(name))); err != nil {
+		return nil, nil, err
+	}
+	if t, err = l.readTail(chainFile(name)); err != nil {
+		release()
+		return nil, nil, err
+	}
+	if t.line == nil {
+		t.opening = opening(root, branch)
+	}
+	return t, release, nil
+}
+
+func opening(root *tail, branch string) record {
+	var to *anchor
+	if root.line != nil {
+		to = &anchor{rootName, root.seq, Hash(root.line)}
+	}
+	fields := record{}.with("anchor", string(Data(to)))
+	if branch != "" {
+		fields = fields.with("branch", string(Data(branch)))
+	}
+	return fields
+}
+
+func (l *Ledger) chooseSegment(branch string) (name string, err error) {
+	var open lineage
+	text, _ := readRegular(l.path(lineageFile)) // A lineage that cannot be read matches nothing.
+	if json.Unmarshal(text, &open) == nil && open.Branch == branch &&
+		segmentULID(open.Segment) != "" && exists(l.path(chainFile(open.Segment))) {
+		return open.Segment, nil
+	}
+	if l.Key != "" {
+		if name, err := l.signedSegment(branch); name != "" || err != nil {
+			return name, err
+		}
+	}
+	id, err := ulid.New(ulid.Now(), rand.Reader)
+	if err != nil {
+		return "", err
+	}
+	name = slug(branch) + "-" + id.String() + ".jsonl"
+	_ = os.Remove(l.path(lineageFile)) // Never write through a link.
+	return name, os.WriteFile(l.path(lineageFile), Data(lineage{name, id.String(), branch}), 0o666)
+}
+
+// signedSegment returns the only segment whose signed first entry names branch,
+// or "". If segments are signed but none with our key, the key is wrong, and a
+// new segment would break the ledger for those who have the right one.
+func (l *Ledger) signedSegment(branch string) (string, error) {
+	listing, err := os.ReadDir(l.path(SegmentDir))
+	if err != nil {
+		return "", err
+	}
+	var matches []string
+	signed, authentic := false, false
+	for _, item := range listing {
+		if segmentULID(item.Name()) == "" || !item.Type().IsRegular() {
+			continue
+		}
+		first := readFirst(l.path(path.Join(SegmentDir, item.Name())))
+		signed = signed || first.sigVersion() != unsigned
+		vouched, err := parseRecord(first.vouched(l.Key))
+		authentic = authentic || err == nil
+		if branch != "" && vouched.get("branch").Str == branch {
+			matches = append(matches, item.Name())
+		}
+	}
+	if signed && !authentic {
+		return "", errWrongKey
+	}
+	if len(matches) != 1 {
+		return "", nil
+	}
+	return matches[0], nil
+}
+
+// readFirst returns a file's first entry, or nil.
+func readFirst(path string) record {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	line, _ := bufio.NewReader(file).ReadBytes('\n')
+	first, _ := parseRecord(trimMark(line))
+	return first
+}
+
+func slug(branch string) string {
+	words := strings.FieldsFunc(strings.ToLower(branch), func(r rune) bool { return r == '-' || notInSlug(r) })
+	text := strings.Join(words, "-")
+	return cmp.Or(strings.TrimRight(text[:min(len(text), maxSlug)], "-"), "segment")
+}
+
+func notInSlug(r rune) bool { return r != '-' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+
+// segmentULID returns the ULID in a segment's file name, or "" for any other name.
+func segmentULID(name string) string {
+	stem, ok := strings.CutSuffix(name, ".jsonl")
+	dash := strings.LastIndexByte(stem, '-')
+	if !ok || dash < 1 || dash > maxSlug || strings.ContainsFunc(stem[:dash], notInSlug) {
+		return ""
+	}
+	id := stem[dash+1:]
+	if len(id) != ulid.EncodedSize || strings.Trim(id, ulid.Encoding) != "" {
+		return ""
+	}
+	return id
+}
