@@ -1,0 +1,167 @@
+// Package planfile loads plan and sweep files, and gathers from their
+// repository the facts that package plancore takes as data.
+package planfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+// A Loaded is a valid plan in its repository.
+type Loaded struct {
+	Plan *plancore.Plan
+	Project
+}
+
+// An InvalidError lists all that is wrong with a file that could be read.
+type InvalidError struct {
+	Kind     plancore.Kind
+	Problems plancore.Problems
+}
+
+func (e *InvalidError) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s invalid:", e.Kind)
+	for _, problem := range e.Problems {
+		text.WriteString("\n  - " + cli.Line(problem.String()))
+	}
+	return text.String()
+}
+
+// Locate returns the file that a command's arguments name, else the one called
+// name in the working folder or, failing that, at the worktree's root.
+func Locate(args []string, name string) string {
+	if len(args) > 0 {
+		return args[0]
+	}
+	if _, err := os.Stat(name); err != nil {
+		if repo, err := git.Open("."); err == nil {
+			return repo.Abs(name)
+		}
+	}
+	return name
+}
+
+// LoadPlan reads and validates a plan. Its repository need not exist.
+func LoadPlan(path string) (*Loaded, error) {
+	plan, err := read(path, plancore.Parse)
+	if err != nil {
+		return nil, err
+	}
+	project, err := projectOf(plan.Repo, path)
+	if err != nil {
+		return nil, err
+	}
+	if problems := plan.Validate(Rules(project.Settings)); len(problems) > 0 {
+		return nil, &InvalidError{plancore.PlanFile, problems}
+	}
+	return &Loaded{plan, project}, nil
+}
+
+// LoadSweep reads a sweep and returns the plan that it stands for.
+func LoadSweep(path string) (*Loaded, error) {
+	sweep, err := read(path, plancore.ParseSweep)
+	if err != nil {
+		return nil, err
+	}
+	project, err := projectOf(sweep.Repo, path)
+	if err != nil {
+		return nil, err
+	}
+	rules := Rules(project.Settings)
+	var tracked []string
+	if sweep.Targets == nil && len(sweep.Validate(rules)) == 0 {
+		if err := project.NeedRepo(); err != nil {
+			return nil, err
+		}
+		if tracked, err = project.Repo.Files(); err != nil {
+			return nil, err
+		}
+	}
+	plan, problems := sweep.Plan(tracked, project.fold(), rules)
+	if len(problems) > 0 {
+		return nil, &InvalidError{plancore.SweepFile, problems}
+	}
+	return &Loaded{plan, project}, nil
+}
+
+func read[T any](path string, parse func([]byte) (*T, error)) (*T, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file, nil
+}
+
+// projectOf finds the repository that a file names. A relative name is taken
+// from the working folder or, if no repository is there, from the file's.
+func projectOf(repo, file string) (Project, error) {
+	project, err := OpenProject(repo)
+	if err == nil && project.Repo == nil && !filepath.IsAbs(repo) {
+		if beside, err := OpenProject(filepath.Join(filepath.Dir(file), repo)); err != nil || beside.Repo != nil {
+			return beside, err
+		}
+	}
+	return project, err
+}
+
+// A Project is the place that a plan is for.
+type Project struct {
+	// Root is the worktree's root, or the absolute path that the plan names
+	// if Repo is nil because no repository is there.
+	Root     string
+	Repo     *git.Repo
+	Settings settings.Settings
+}
+
+// OpenProject returns the project that contains dir, which need not exist.
+func OpenProject(dir string) (p Project, err error) {
+	if p.Root, err = filepath.Abs(dir); err != nil {
+		return Project{}, err
+	}
+	if _, err := os.Stat(p.Root); errors.Is(err, fs.ErrPermission) {
+		return Project{}, err
+	} else if err != nil {
+		p.Settings = settings.Default()
+		return p, nil
+	}
+	if p.Repo, err = git.Open(p.Root); err == nil {
+		p.Root = p.Repo.Root
+	} else if !errors.Is(err, git.ErrNoRepository) {
+		return Project{}, err
+	}
+	p.Settings, err = settings.Load(p.Root)
+	return p, err
+}
+
+// NeedRepo fails unless the project is a git repository.
+func (p Project) NeedRepo() error {
+	if p.Repo == nil {
+		return fmt.Errorf("repo not found: %s is not a git repository", p.Root)
+	}
+	return nil
+}
+
+func (p Project) fold() bool { return p.Repo != nil && p.Repo.IgnoreCase() }
+
+// Rules returns the strict rules of validation under a project's settings.
+func Rules(s settings.Settings) plancore.Rules {
+	return plancore.Rules{Gates: s.Gates, HasModel: func(tier, poolHint string) bool {
+		return slices.ContainsFunc(s.Models, func(m settings.Model) bool { return m.Serves(tier, poolHint) })
+	}}
+}
