@@ -3,7 +3,7 @@ package hooks
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"github.com/gatehouse/gatehouse/internal/canonjson"
 )
 
 // An Answer is what a hook prints, and the code it exits with.
@@ -22,7 +22,7 @@ func Refuse(client Client, event Event, text string) Answer {
 		text = "refused" // Codex and Gemini ignore a refusal without a reason
 	}
 	exit2 := Answer{Stderr: text + "\n", Exit: 2}
-	reason := string(gjson.AppendJSONString(nil, text))
+	reason := canonjson.Quote(text)
 	after := event.Phase == After
 	switch {
 	case client == Claude && event.Client == Copilot: // it obeys exit 2, but shows only the JSON

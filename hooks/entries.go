@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/canonjson"
 )
 
 // InstallLine is the command that installs the binaries.
@@ -101,13 +103,13 @@ func entryJSON(client Client, event, matcher, command string) string {
 	var hook string
 	switch client {
 	case Copilot:
-		hook = `"type":"command","bash":` + quote(command) + `,"timeoutSec":60`
+		hook = `"type":"command","bash":` + canonjson.Quote(command) + `,"timeoutSec":60`
 	case Cursor:
-		hook = `"command":` + quote(command) + `,"timeout":60`
+		hook = `"command":` + canonjson.Quote(command) + `,"timeout":60`
 	case Gemini:
-		hook = `"name":"` + name + `","type":"command","command":` + quote(command) + `,"timeout":60000`
+		hook = `"name":"` + name + `","type":"command","command":` + canonjson.Quote(command) + `,"timeout":60000`
 	case Claude, Codex, Antigravity:
-		hook = `"type":"command","command":` + quote(command) + `,"timeout":60`
+		hook = `"type":"command","command":` + canonjson.Quote(command) + `,"timeout":60`
 	}
 	if client == Claude && event == "PreToolUse" {
 		hook += `,"onFailure":"block"` // else a crash or a time-out lets the call run
@@ -115,13 +117,7 @@ func entryJSON(client Client, event, matcher, command string) string {
 	if !layoutOf(client).flat {
 		hook = `"hooks":[{` + hook + `}]`
 	}
-	return `{"matcher":` + quote(matcher) + `,` + hook + `}`
-}
-
-// quote returns text as a JSON string that people can read, with & and > as
-// they are.
-func quote(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+	return `{"matcher":` + canonjson.Quote(matcher) + `,` + hook + `}`
 }
 
 // commandOf returns the command line of one hook in a client's settings.

@@ -1,8 +1,6 @@
 package hooks
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"github.com/gatehouse/gatehouse/internal/jsonedit"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // ConfigPath returns the file that holds our entries for a client, with
@@ -65,6 +64,9 @@ func add(client Client, doc *jsonedit.Doc, entries []entry) ([]byte, error) {
 // Uninstall returns a client's settings without our entries, or nil if nothing
 // else was in them.
 func Uninstall(client Client, settings []byte) ([]byte, error) {
+	if !strings.Contains(string(settings), program) {
+		return settings, nil
+	}
 	doc, err := open(client, settings)
 	if err != nil {
 		return nil, err
@@ -112,7 +114,7 @@ func Installed(client Client, settings []byte) ([]Entry, error) {
 }
 
 func open(client Client, settings []byte) (*jsonedit.Doc, error) {
-	text := string(bytes.TrimPrefix(settings, []byte("\ufeff")))
+	text := string(textfile.Decode(settings))
 	if strings.TrimSpace(text) == "" {
 		text = "{}\n"
 	}
@@ -120,8 +122,8 @@ func open(client Client, settings []byte) (*jsonedit.Doc, error) {
 	if client == Gemini { // the only one to allow comments
 		text = doc.Plain()
 	}
-	if !json.Valid([]byte(text)) {
-		return nil, errors.New("it is not valid JSON")
+	if err := textfile.CheckJSON([]byte(text)); err != nil {
+		return nil, err
 	}
 	if !doc.Get("").IsObject() {
 		return nil, errors.New("it is not a JSON object")

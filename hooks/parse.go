@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // MaxPayload is the size in bytes of the largest payload that Parse reads.
@@ -46,10 +47,10 @@ func readPayload(payload []byte) (*object, error) {
 	if len(payload) > MaxPayload {
 		return &object{}, fmt.Errorf("the hook's input is larger than %d MiB", MaxPayload>>20)
 	}
-	if !json.Valid(payload) {
-		return &object{}, errors.New("the hook's input is not JSON")
+	top, err := textfile.ParseJSON(payload)
+	if err != nil {
+		return &object{}, fmt.Errorf("the hook's input: %w", err)
 	}
-	top := gjson.ParseBytes(payload)
 	if !top.IsObject() {
 		return &object{}, errors.New("the hook's input is not a JSON object")
 	}

@@ -1,15 +1,15 @@
 package hooks
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
-	"github.com/gatehouse/gatehouse/internal/jsonedit"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // Disabled says why a config file, as it stands, keeps our hooks from running
@@ -18,11 +18,8 @@ func Disabled(file string, content []byte) string { return Weakened(file, nil, c
 
 // lenient reads settings that we might not write to but a client may still load.
 func lenient(settings []byte) gjson.Result {
-	doc := jsonedit.New(strings.TrimPrefix(string(settings), "\ufeff"))
-	if !json.Valid([]byte(doc.Plain())) {
-		return gjson.Result{}
-	}
-	return doc.Get("")
+	value, _ := textfile.ParseJSON(pretty.Spec(textfile.Decode(settings))) // what no client can load sets nothing
+	return value
 }
 
 // last returns an object's member as a client reads it: of two with one key,

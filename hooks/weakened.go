@@ -34,6 +34,8 @@ var configs = [...]config{
 	{".gemini/config/hooks.json", Antigravity, false, true},
 	{".husky/pre-commit", "", true, false},
 	{".husky/pre-push", "", true, false},
+	{".lefthook/pre-commit/gatehouse.sh", "", true, false},
+	{".lefthook/pre-push/gatehouse.sh", "", true, false},
 	{"lefthook.yml", "", true, false},
 	{"lefthook.yaml", "", true, false},
 	{".lefthook.yml", "", true, false},
@@ -122,7 +124,8 @@ func linesLost(before, after []byte) string {
 func callingLines(text []byte) []string {
 	var lines []string
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); strings.Contains(line, program+" pre-") && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if (strings.Contains(line, program+" pre-") || strings.HasPrefix(line, name+".sh:")) && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}

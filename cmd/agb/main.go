@@ -12,6 +12,7 @@ func program() cli.Command {
 		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
 		Subcommands: []cli.Command{
 			// Set-up.
+			bootstrapCommand(),
 
 			// Tickets and the guard.
 

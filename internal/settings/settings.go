@@ -118,7 +118,7 @@ func Relaxed(before, after Settings) []string {
 		ways = append(ways, fmt.Sprintf("bytesThreshold is raised from %d to %d", was, is))
 	}
 	for _, gate := range after.Gates {
-		if !slices.Contains(before.Gates, gate) {
+		if !slices.Contains(before.Gates, gate) && !isUsualGate(gate) {
 			ways = append(ways, fmt.Sprintf("the gate command %q is added", gate))
 		}
 	}

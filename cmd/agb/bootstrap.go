@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/setup"
+)
+
+func bootstrapCommand() cli.Command {
+	return cli.Command{
+		Name:    "bootstrap",
+		Aliases: []string{"setup", "install"},
+		Args:    "[REPO]",
+		Summary: "Put a repository under guard.",
+		Help: `Creates the ticket store, and installs the git hooks and the hooks of Claude Code
+and of every other client that it finds. It keeps what you have, asks nothing,
+and is safe to run again.`,
+		Example: "agb bootstrap\nagb bootstrap --client codex --dry-run",
+		Flags:   bootstrapFlags,
+	}
+}
+
+func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
+	var options setup.Options
+	names := flags.StringSlice("client", nil, "also set up `NAME`: codex, gemini, copilot, cursor or antigravity")
+	flags.BoolVar(&options.User, "user", false, "set up your clients for all repositories, in place of this one")
+	flags.BoolVar(&options.Segments, "segments", false, "start a ledger with one file per branch, which merges without a driver")
+	flags.BoolVar(&options.Remove, "remove", false, "take the hooks out, or only those of --client; tickets and ledger stay")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would change, and change nothing")
+	flags.BoolVarP(&options.Force, "force", "f", false, "replace a skill, command or link of the same name that is not ours")
+	flags.BoolVar(&options.Force, "force-reinstall", false, "the same as --force")
+	asJSON := flags.Bool("json", false, "print the result as JSON")
+	return func(args []string) error {
+		for _, name := range *names {
+			client := hooks.Client(strings.ToLower(strings.TrimSpace(name)))
+			if !slices.Contains(hooks.Clients(), client) {
+				return cli.Usagef("unknown client %q: the clients are %s", name, hooks.Clients())
+			}
+			options.Clients = append(options.Clients, client)
+		}
+		if options.Segments && (options.User || options.Remove) {
+			return cli.Usagef("--segments goes with neither --user nor --remove")
+		}
+		options.Dir = append(args, ".")[0]
+		result, err := setup.Run(options)
+		switch {
+		case err != nil && len(result.Changes) == 0:
+			return err
+		case *asJSON:
+			return errors.Join(err, cli.PrintJSON(result))
+		}
+		printSetup(result, options.Remove)
+		return err
+	}
+}
+
+func printSetup(result setup.Result, removing bool) {
+	switch {
+	case len(result.Changes) == 0 && removing:
+		cli.Printf("Nothing to remove in %s.\n", result.Root)
+	case len(result.Changes) == 0:
+		cli.Printf("Already set up in %s: nothing changed.\n", result.Root)
+	case result.DryRun:
+		cli.Printf("Dry run. This would change, in %s:\n", result.Root)
+	default:
+		cli.Printf("Changed, in %s:\n", result.Root)
+	}
+	width := 0
+	for _, change := range result.Changes {
+		width = max(width, len(change.Path))
+	}
+	for _, change := range result.Changes {
+		cli.Printf("  %s %-*s  %s\n", change.Action, width, cli.Line(change.Path), cli.Dim(change.What))
+	}
+	if len(result.Next) > 0 {
+		cli.Printf("\n%s\n", cli.Bold("Next:"))
+	}
+	for _, step := range result.Next {
+		cli.Printf("  - %s\n", strings.ReplaceAll(step, "\n", "\n      "))
+	}
+}

@@ -1,0 +1,131 @@
+// Package githook writes the lines that make git run agb-hook, into hook
+// scripts and lefthook's configuration, and finds where they belong.
+package githook
+
+import (
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+)
+
+// The hooks that we install.
+const (
+	PreCommit = "pre-commit"
+	PrePush   = "pre-push"
+)
+
+// Probe, as a pre-commit hook's argument, runs our part without the rest.
+const Probe = "--gatehouse-only"
+
+// Shebang opens the scripts that we create.
+const Shebang = "#!/bin/sh\n"
+
+const (
+	opening = "# >>> gatehouse: written by agb bootstrap\n"
+	closing = "# <<< gatehouse\n"
+)
+
+// A Block is our part of one hook script.
+type Block struct {
+	Hook string
+	// Committed scripts reach people who may not have the binaries: they get a
+	// warning, where the person who set the hook up gets a refusal.
+	Committed bool
+	BinDir    string // one more place to look for agb-hook, unless Committed
+	Husky     bool   // the script is run by sh -e, and need not be executable
+}
+
+// Insert returns a shell script with the block at its top, in place of any
+// earlier one. The rest of the script keeps its name, arguments and input.
+func (b Block) Insert(script string) string {
+	script = Strip(script)
+	if script == "" {
+		script = Shebang
+	}
+	var shebang string
+	if strings.HasPrefix(script, "#!") {
+		shebang, script, _ = strings.Cut(script, "\n")
+		shebang += "\n"
+	}
+	return shebang + b.text(strings.TrimSpace(script) == "") + script
+}
+
+func (b Block) text(alone bool) string {
+	search, stop := hooks.SearchPath, ""
+	if !b.Committed {
+		stop = "\texit 1\n"
+		if b.BinDir != "" {
+			search += ":" + cli.ShellQuote(b.BinDir)
+		}
+	}
+	return opening + search + "\n" +
+		"if command -v agb-hook >/dev/null; then\n" + b.call(alone) +
+		"elif [ -e .adlc/tickets.json ] || [ -d .adlc/tickets ]; then\n" +
+		"\techo 'Gatehouse guards this repository, but it is not installed here. Run: " + hooks.InstallLine + "' >&2\n" +
+		stop + "fi\n" + closing
+}
+
+func (b Block) call(alone bool) string {
+	if b.Hook == PrePush {
+		return `	agb_refs=$(cat)
+	if [ -n "$agb_refs" ]; then
+		printf '%s\n' "$agb_refs" | agb-hook pre-push "$@" || exit
+		exec <<EOF
+$agb_refs
+EOF
+	fi
+`
+	}
+	if alone {
+		return "\tagb-hook pre-commit || exit\n"
+	}
+	self := `"$0"`
+	if b.Husky {
+		self = `sh -e "$0"`
+	}
+	return `	# The rest of this script runs first, since it may stage files.
+	case ${1-} in
+	--rest) shift ;;
+	*)
+		[ "${1-}" = ` + Probe + ` ] || ` + self + ` --rest "$@" || exit
+		agb-hook pre-commit || exit
+		exit 0 ;;
+	esac
+`
+}
+
+// Strip returns a script without our block.
+func Strip(script string) string {
+	before, rest, _ := strings.Cut(script, opening)
+	_, after, found := strings.Cut(rest, closing)
+	if !found {
+		return script
+	}
+	return before + after
+}
+
+// Has reports whether a script holds our block.
+func Has(script string) bool { return Strip(script) != script }
+
+// IsShell reports whether a script is in a language that a block fits into.
+func IsShell(script string) bool {
+	line, _, _ := strings.Cut(script, "\n")
+	interpreter, ok := strings.CutPrefix(line, "#!")
+	if !ok { // git hands such a file to sh, unless it is a program
+		return !strings.Contains(script, "\x00")
+	}
+	return slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
+		return slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh", "zsh"}, path.Base(word))
+	})
+}
+
+// IsExecutable reports whether git would run a file as a hook.
+func IsExecutable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o100 != 0)
+}

@@ -1,0 +1,59 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/textfile"
+)
+
+// A testCommand is how projects with any of some files run their tests.
+type testCommand struct {
+	language, command string
+	files             string // separated by spaces
+}
+
+// testCommands has each language's commands, the most particular first.
+var testCommands = [...]testCommand{
+	{"go", "go test ./...", "go.mod"},
+	{"rust", "cargo test", "Cargo.toml"},
+	{"python", "uv run pytest", "uv.lock"},
+	{"python", "poetry run pytest", "poetry.lock"},
+	{"python", "python3 -m pytest", "pyproject.toml pytest.ini setup.py setup.cfg tox.ini conftest.py requirements.txt"},
+	{"node", "pnpm test", "pnpm-lock.yaml"},
+	{"node", "yarn test", "yarn.lock"},
+	{"node", "npm test", "package.json"},
+}
+
+// DetectGates returns the test command of each language that the project at
+// root is written in.
+func DetectGates(root string) []string {
+	has := func(file string) bool {
+		_, err := os.Stat(filepath.Join(root, file))
+		return err == nil
+	}
+	var gates []string
+	var last string
+	for _, t := range testCommands {
+		if t.language != last && slices.ContainsFunc(strings.Fields(t.files), has) && (t.language != "node" || hasTestScript(root)) {
+			gates, last = append(gates, t.command), t.language
+		}
+	}
+	return gates
+}
+
+func hasTestScript(root string) bool {
+	manifest, _ := textfile.Read(filepath.Join(root, "package.json")) // no manifest, no script
+	script := gjson.GetBytes(manifest, "scripts.test").Str
+	return script != "" && !strings.Contains(script, "no test specified") // what npm init writes
+}
+
+// isUsualGate reports whether set-up might list a command by itself. Listing
+// one relaxes nothing: like npm test, it only runs the project's own tests.
+func isUsualGate(command string) bool {
+	return slices.ContainsFunc(testCommands[:], func(t testCommand) bool { return t.command == command })
+}
