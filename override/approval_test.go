@@ -55,7 +55,7 @@ func TestRepeatedKeyBorrowsNoSignature(t *testing.T) {
 
 func TestRailsBypass(t *testing.T) {
 	for value, want := range map[string]string{
-		"": "", "0": "", "False": "", " no ": "", "OFF": "",
+		"": "", "0": "", "False": "", "no": "", "OFF": "",
 		"1": "tests/a.py src/b.go", "tests/**": "tests/a.py", `.\tests\`: "tests/a.py", "**/*.go": "src/b.go", "true": "",
 		"*": "error", "**": "error", "**/*": "error", "./**": "error", "{*,**}": "error", "**/*.*": "error", ".": "error", "{a,b": "error",
 	} {

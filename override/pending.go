@@ -84,8 +84,9 @@ func (l *Ledger) settle() (putBack int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	// Adding to a broken chain would only hide what happened to it.
-	if lost := fates.discarded.Entries(); len(lost) > 0 && h.Verify(VerifyOptions{}).Valid {
+	// Adding to a broken chain would only hide what happened to it. And git, which
+	// takes no lock of ours, may have brought the entries back meanwhile.
+	if lost := fates.discarded.Entries(); len(lost) > 0 && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
 		t, err := l.extend(func(t *tip) error { return t.moveAll(lost, l.Key) })
 		if err != nil {
 			return 0, err

@@ -30,13 +30,17 @@ func (l *Ledger) lastSeen() (seen sighting) {
 	if err != nil || json.Unmarshal(text, &seen) != nil || len(seen.Files) == 0 {
 		return sighting{}
 	}
+	seen.current = l.standsAs(seen)
+	return seen
+}
+
+func (l *Ledger) standsAs(seen sighting) bool {
 	for file, was := range seen.Files {
 		if stamp.Of(l.path(file)).Sum != was {
-			return seen
+			return false
 		}
 	}
-	seen.current = true
-	return seen
+	return true
 }
 
 func (l *Ledger) see(seen sighting, file string) { seen.Files[file] = stamp.Of(l.path(file)).Sum }
