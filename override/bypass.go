@@ -60,7 +60,7 @@ func (b Bypass) Covers(path string, fold bool) bool {
 // BuildGate is what an override of the build gate records.
 type BuildGate struct {
 	Signals      []string `json:"signals"`
-	Depth        int      `json:"depth"`
+	Depth        int64    `json:"depth"`
 	SessionBytes int64    `json:"sessionBytes"`
 	Reason       string   `json:"reason"`
 }
