@@ -24,6 +24,7 @@ func program() cli.Command {
 			// Runs.
 
 			// Integration.
+			reviewCommand(),
 			completionCommand(),
 		},
 	}

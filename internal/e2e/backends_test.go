@@ -47,7 +47,6 @@ func TestBackendTakesAPromptAsText(t *testing.T) {
 			t.Fatalf("got %v, %+v, %v", got, answer, err)
 		}
 		sent := w.model.Requests()[0]
-		t.Log(sent.Model, sent.Tools)
 		if !strings.Contains(sent.Prompt, "/compact") || !strings.Contains(sent.Prompt, "the end") || strings.Contains(sent.Prompt, "must not be") {
 			t.Errorf("the model was sent %.2000q", sent.Prompt)
 		}
@@ -69,7 +68,6 @@ func TestBackendReadsButDoesNotWrite(t *testing.T) {
 		if answer, err := fleet.Ask(t.Context(), agent.Request{Role: agent.Reviewer, Dir: w.Dir, Prompt: "Look at @a.txt"}); err != nil || answer.Text != "done" {
 			t.Fatalf("got %+v, %v", answer, err)
 		}
-		t.Log(w.model.Requests()[0].Tools)
 		if strings.Contains(w.model.Requests()[0].Prompt, "@readable") {
 			t.Error("the file was inlined")
 		}
@@ -81,7 +79,8 @@ func TestBackendReadsButDoesNotWrite(t *testing.T) {
 
 func TestBackendSitsOutARateLimit(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *world) {
-		fleet := w.fleet(mockmodel.Script{Status: http.StatusTooManyRequests, Failures: 3})
+		tries := map[string]int{"claude": 3, "codex": 1, "gemini": 1}[w.client.name] // before the client gives up
+		fleet := w.fleet(mockmodel.Script{Status: http.StatusTooManyRequests, Failures: tries})
 		pauses := 0
 		answer, err := fleet.Ask(t.Context(), agent.Request{Role: agent.Judge, Prompt: "Judge.", Paused: func(string, time.Duration) { pauses++ }})
 		if err != nil || answer.Text != "done" || pauses == 0 {

@@ -90,7 +90,6 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	req := p.read(r.URL.Path, gjson.ParseBytes(body))
 	next, status := s.next(req)
 	if status != 0 {
-		w.Header().Set("Retry-After", "1")
 		w.WriteHeader(status)
 		fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"type":"api_error","message":%q}}`, status, http.StatusText(status))
 		return
