@@ -27,7 +27,7 @@ const (
 )
 
 // ErrNoStore means that a project has no tickets, and so is not guarded.
-var ErrNoStore = errors.New("no ticket store")
+var ErrNoStore = errors.New("no ticket store; `agb bootstrap` creates one")
 
 // A Store is a valid set of tickets: ids are unique, edges name known tickets,
 // and there is no cycle.

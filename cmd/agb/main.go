@@ -15,6 +15,7 @@ func program() cli.Command {
 			bootstrapCommand(),
 
 			// Tickets and the guard.
+			ticketCommand(),
 
 			// The ledger.
 			ledgerCommand(),
