@@ -46,7 +46,7 @@ func Check(name string, data []byte, rules Rules) (Kind, Problems) {
 		return OtherFile, nil
 	}
 	text := textfile.Decode(data)
-	kind := recognise(strings.ToLower(path.Base(name)), text)
+	kind := Recognise(name, text)
 	var file interface{ Validate(Rules) Problems }
 	var err error
 	switch kind {
@@ -63,9 +63,10 @@ func Check(name string, data []byte, rules Rules) (Kind, Problems) {
 	return kind, file.Validate(rules)
 }
 
-// recognise goes by keys that other formats do not have together. The default
-// names need less, so that a first draft with little in it is caught too.
-func recognise(base string, text []byte) Kind {
+// Recognise tells a file's kind from keys that other formats do not have
+// together. The default names need less, so that a first draft is caught too.
+func Recognise(name string, text []byte) Kind {
+	base := strings.ToLower(path.Base(name))
 	has := func(key string) bool { return mentionsKey(text, key) }
 	if textfile.CheckJSON(text) == nil {
 		root := gjson.ParseBytes(text)

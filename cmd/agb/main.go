@@ -21,8 +21,10 @@ func program() cli.Command {
 			ledgerCommand(),
 
 			// Plans.
+			validateCommand(),
 
 			// Runs.
+			sweepCommand(),
 
 			// Integration.
 			reviewCommand(),

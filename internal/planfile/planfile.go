@@ -54,10 +54,12 @@ func Locate(args []string, name string) string {
 }
 
 // LoadPlan reads and validates a plan. Its repository need not exist.
-func LoadPlan(path string) (*Loaded, error) {
-	plan, err := read(path, plancore.Parse)
+func LoadPlan(path string) (*Loaded, error) { return read(path, loadPlan) }
+
+func loadPlan(path string, text []byte) (*Loaded, error) {
+	plan, err := plancore.Parse(text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	project, err := projectOf(plan.Repo, path)
 	if err != nil {
@@ -70,10 +72,12 @@ func LoadPlan(path string) (*Loaded, error) {
 }
 
 // LoadSweep reads a sweep and returns the plan that it stands for.
-func LoadSweep(path string) (*Loaded, error) {
-	sweep, err := read(path, plancore.ParseSweep)
+func LoadSweep(path string) (*Loaded, error) { return read(path, loadSweep) }
+
+func loadSweep(path string, text []byte) (*Loaded, error) {
+	sweep, err := plancore.ParseSweep(text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	project, err := projectOf(sweep.Repo, path)
 	if err != nil {
@@ -96,16 +100,12 @@ func LoadSweep(path string) (*Loaded, error) {
 	return &Loaded{plan, project}, nil
 }
 
-func read[T any](path string, parse func([]byte) (*T, error)) (*T, error) {
+func read(path string, load func(path string, text []byte) (*Loaded, error)) (*Loaded, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
+	return load(path, text)
 }
 
 // projectOf finds the repository that a file names. A relative name is taken
