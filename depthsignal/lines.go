@@ -2,7 +2,6 @@ package depthsignal
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,19 +11,21 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
-// MaxRecord is the size in bytes past which one record of a conversation is refused.
-const MaxRecord = 256 << 20
+// MaxRecord is the size in bytes past which one record of a conversation is
+// refused. Long strings, such as a tool's output, do not count towards it.
+const MaxRecord = 64 << 20
 
 const (
 	probeBuffer   = 16 << 10 // small, because each fresh page costs a hook a fault
 	measureBuffer = 256 << 10
 	minSection    = 1 << 20 // the least that is worth another goroutine
 	maxSections   = 4
+	longLine      = 2 << 10
+	headSize      = 384 // enough of a long line to tell bookkeeping
 	utf8BOM       = "\xef\xbb\xbf"
 )
 
@@ -94,39 +95,49 @@ func scanLines(r *bufio.Reader, limit int64, t *tally) error {
 
 type lineReader struct {
 	*bufio.Reader
-	long []byte // holds a line that outgrows the Reader's buffer
+	long outline
 }
 
 // next returns a line, valid until the next call, and its size in the file,
-// which is 0 at the end. Of a long line that holds no conversation it returns
-// only the head.
+// which is 0 at the end. Of a long line it returns the outline or, if the line
+// holds no conversation, the head.
 func (r *lineReader) next() (line []byte, size int64, err error) {
 	line, err = r.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		if text := trim(line); !isRecord(text) || isBookkeeping(text) {
-			r.long = append(r.long[:0], line[:headSize]...)
-			rest, err := skipLine(r.Reader)
-			return r.long, int64(len(line)) + rest, err
+	size = int64(len(line))
+	if len(line) > longLine {
+		r.long.reset()
+		if head := trim(line[:headSize]); isRecord(head) && !bookkeepingKind(parseRecord(head).kind) {
+			size, err = r.finishOutline(line, err)
+		} else {
+			size, err = r.keepHead(line, err)
 		}
-		line, err = r.finish(line)
+		line = r.long.text
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return line, int64(len(line)), err
+	return line, size, err
 }
 
-// finish returns the whole of the line that starts with piece.
-func (r *lineReader) finish(piece []byte) ([]byte, error) {
-	r.long = append(r.long[:0], piece...)
-	for len(r.long) <= MaxRecord {
-		piece, err := r.ReadSlice('\n')
-		r.long = append(r.long, piece...)
+// keepHead passes over the line whose first read gave piece and err.
+func (r *lineReader) keepHead(piece []byte, err error) (size int64, _ error) {
+	r.long.text = append(r.long.text, piece[:headSize]...)
+	if errors.Is(err, bufio.ErrBufferFull) {
+		size, err = skipLine(r.Reader)
+	}
+	return int64(len(piece)) + size, err
+}
+
+// finishOutline outlines the line whose first read gave piece and err.
+func (r *lineReader) finishOutline(piece []byte, err error) (size int64, _ error) {
+	for ; len(r.long.text) <= MaxRecord; piece, err = r.ReadSlice('\n') {
+		r.long.write(piece)
+		size += int64(len(piece))
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return r.long, err
+			return size, err
 		}
 	}
-	return nil, fmt.Errorf("a record is longer than the limit of %d MiB", MaxRecord>>20)
+	return 0, fmt.Errorf("a record is larger than the limit of %d MiB", MaxRecord>>20)
 }
 
 func skipLine(r *bufio.Reader) (size int64, err error) {
@@ -142,11 +153,9 @@ func skipLine(r *bufio.Reader) (size int64, err error) {
 	}
 }
 
-// trim returns line without its byte-order mark and trailing space. The string
-// shares line's memory, so nothing may keep it.
+// trim returns a view of line without its byte-order mark and trailing space.
 func trim(line []byte) string {
-	line = bytes.TrimRight(bytes.TrimPrefix(line, []byte(utf8BOM)), " \t\r\n")
-	return unsafe.String(unsafe.SliceData(line), len(line))
+	return strings.TrimRight(strings.TrimPrefix(view(line), utf8BOM), " \t\r\n")
 }
 
 func isRecord(text string) bool {

@@ -6,11 +6,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const (
-	longRecord = 2 << 10 // past this, a record is worth a look at its head, and an outline
-	headSize   = 384     // enough of a record to tell bookkeeping
-)
-
 // A record holds the top-level fields of one line that matter, in any client's
 // format. Fields other than kind, role and id are raw JSON.
 type record struct {
@@ -71,23 +66,10 @@ func bookkeepingKind(kind string) bool {
 	return false
 }
 
-// isBookkeeping reports whether the head of a long line shows it to be bookkeeping.
-func isBookkeeping(line string) bool {
-	return len(line) >= headSize && bookkeepingKind(parseRecord(line[:headSize]).kind)
-}
-
 // record adds a line of JSON. One that is not whole can only show whose the file is.
 func (b *batch) record(line string, whole bool) {
-	if len(line) > longRecord {
-		if isBookkeeping(line) {
-			b.client = true
-			return
-		}
-		b.buffer = outline(b.buffer[:0], line)
-		line = trim(b.buffer)
-	}
 	r := parseRecord(line)
-	if r.kind == "" {
+	if r.kind == "" || r.kind == "message" && r.role != "" {
 		r.kind = r.role
 	}
 	if r.kind == "" && r.message != "" {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,6 +94,7 @@ func TestShapes(t *testing.T) {
 		{"bare calls", strings.Repeat(`{"type": "tool_use"}`+"\n", 3), Signal{3, fileSize}},
 		{"no ids", strings.Repeat(`{"type":"assistant","message":{"content":[{"type":"tool_use","input":{}}]}}`+"\n", 2), Signal{2, 4}},
 		{"role for a type", `{"role":"assistant","message":{"content":[{"type":"tool_use"},{"type":"tool_use"}]}}`, Signal{2, 0}},
+		{"API message", `{"type":"message","role":"assistant","content":[{"type":"tool_use"}]}`, Signal{1, 0}},
 		{"call quoted in text", `{"type":"assistant","message":{"content":[{"type":"text","text":"{\"type\":\"tool_use\"}"}]}}`, Signal{0, 19}},
 		{"call inside an input", `{"type":"assistant","message":{"content":[{"input":{"type":"tool_use"},"type":"tool_use"}]}}`, Signal{1, 19}},
 		{"call inside a result", `{"type":"user","message":{"content":[{"type":"tool_result","content":[{"type":"tool_use"}]}]}}`, Signal{}},
@@ -120,7 +122,7 @@ func TestShapes(t *testing.T) {
 // Whatever the text, its length and where the file is cut, the count is that of the whole records.
 func TestAnyConversation(t *testing.T) {
 	dir := t.TempDir()
-	pieces := rapid.SampledFrom([]string{`"`, `\`, `\#9;`, "\n", "é", "<", "😀", "}", `{"type":"tool_use"}`, "word "})
+	pieces := rapid.SampledFrom([]string{`"`, `\`, sizeMark + "9;", "\x01", "\n", "é", "<", "😀", "}", `{"type":"tool_use"}`, "word "})
 	rapid.Check(t, func(t *rapid.T) {
 		var text strings.Builder
 		var want Signal
@@ -176,6 +178,27 @@ func TestPendingCall(t *testing.T) {
 	} {
 		if got, err := Probe("testdata/claude-plain.jsonl", unlimited, pending); err != nil || got.Depth != want {
 			t.Errorf("%+v: got %+v, %v; want depth %d", pending, got, err, want)
+		}
+	}
+}
+
+func TestRecordLimit(t *testing.T) {
+	structure := strings.NewReader(`{"type":"user","message":` + strings.Repeat("[", MaxRecord+1<<20))
+	if err := scanSection(structure, 0, 1, newTally(nil, Pending{})); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// However a record is cut into pieces, its outline stands for as much text.
+func TestOutlineInPieces(t *testing.T) {
+	record := `["` + strings.Repeat(`a\\\"\u20ac\\u`, 40) + `","id"]`
+	for size := 1; size <= len(record); size++ {
+		var o outline
+		for piece := range slices.Chunk([]byte(record), size) {
+			o.write(piece)
+		}
+		if got := string(o.text); textSize(got) != textSize(record) || !json.Valid(o.text) || !strings.HasSuffix(got, `,"id"]`) {
+			t.Fatalf("in pieces of %d: got %s", size, got)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package depthsignal
 
 import (
 	"hash/maphash"
+	"math"
 	"sync"
 )
 
@@ -24,8 +25,7 @@ type part struct {
 type batch struct {
 	seed   maphash.Seed
 	parts  []part
-	buffer []byte // for outline
-	size   int64  // bytes read
+	size   int64 // bytes read
 	prose  Signal
 	client bool // some line is a known client's record
 }
@@ -41,7 +41,7 @@ func key(seed maphash.Seed, id string, n int) uint64 {
 
 func (b *batch) add(r role, id string, n, size int) {
 	if size > 0 || r == call {
-		b.parts = append(b.parts, part{key(b.seed, id, n), int32(min(size, MaxRecord)), r})
+		b.parts = append(b.parts, part{key(b.seed, id, n), int32(min(size, math.MaxInt32-1)), r})
 	}
 }
 
@@ -87,7 +87,7 @@ func (t *tally) take(b *batch) (done bool) {
 	t.sum.Bytes += b.prose.Bytes
 	t.size += b.size
 	t.client = t.client || b.client
-	*b = batch{seed: b.seed, parts: b.parts[:0], buffer: b.buffer}
+	*b = batch{seed: b.seed, parts: b.parts[:0]}
 	return t.stop != nil && t.sum.Degraded(*t.stop)
 }
 
