@@ -1,6 +1,11 @@
 package settings
 
-import "strings"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // A Model is one row of the table from which sessions get their models.
 type Model struct {
@@ -8,6 +13,24 @@ type Model struct {
 	Name  string `json:"name"`  // as that client spells it
 	Tier  string `json:"tier"`  // cheap, mid or frontier
 	Pool  string `json:"pool"`  // the models that share a cap and a rate limit
+}
+
+// normalize evens out letter case, gives a row without a pool that of its
+// client's family, and refuses a row that no session could use.
+func (m *Model) normalize() error {
+	for _, word := range []*string{&m.Agent, &m.Tier, &m.Pool} {
+		*word = strings.ToLower(strings.TrimSpace(*word))
+	}
+	switch m.Name = strings.TrimSpace(m.Name); {
+	case !slices.Contains([]string{"claude", "codex", "gemini", "agy"}, m.Agent):
+		return fmt.Errorf("agent %q is not claude, codex, gemini or agy", m.Agent)
+	case m.Name == "" || m.Name[0] == '-':
+		return fmt.Errorf("name %q is not the name of a model", m.Name)
+	case !slices.Contains([]string{"cheap", "mid", "frontier"}, m.Tier):
+		return fmt.Errorf("tier %q is not cheap, mid or frontier", m.Tier)
+	}
+	m.Pool = cmp.Or(m.Pool, strings.NewReplacer("codex", "gpt", "agy", "gemini").Replace(m.Agent))
+	return nil
 }
 
 // Family is who made the model: its pool's name up to the first dash, except

@@ -102,6 +102,11 @@ func (s *Settings) setModels(value gjson.Result) error {
 	if json.Unmarshal([]byte(value.Raw), &models) != nil {
 		return errors.New(`want an array of {"agent", "name", "tier", "pool"}`)
 	}
+	for i := range models {
+		if err := models[i].normalize(); err != nil {
+			return fmt.Errorf("row %d: %w", i+1, err)
+		}
+	}
 	if len(models) > 0 {
 		s.Models = models
 	}
