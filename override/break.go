@@ -65,7 +65,7 @@ func (b *Break) Remedy() string {
 	case reasonLost:
 		return "`git checkout HEAD -- :/" + chainFile(b.Segment) + "` restores it; newer entries are then put back."
 	case reasonDiscarded:
-		return "Run this again with " + EnvKey + " set if the ledger is signed, and it is put back."
+		return "Run this again with " + EnvKey + " set if the ledger is signed."
 	}
 	return history
 }

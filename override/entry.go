@@ -19,7 +19,7 @@ const (
 	GateTicketUse    = "ticket-use"        // The active ticket changed.
 	GateTicketDone   = "ticket-done"       // A ticket was completed.
 	GateHooksRemoved = "hooks-removed"     // The hooks were uninstalled.
-	GateLedgerRepair = "ledger-repair"     // A torn last line was set aside.
+	GateLedgerRepair = "ledger-repair"     // Bytes that cannot be in the chain were set aside.
 	GateRunPrefix    = "run-"              // Starts the gate of each piece of a run's evidence.
 
 	gateCutover = "manifest-cutover" // ADLC froze the root file and moved to segments.

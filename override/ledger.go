@@ -82,7 +82,7 @@ func (l *Ledger) append(entries []Entry) error {
 		_, _ = l.settle()
 		seen = l.lastSeen()
 	}
-	t, err := l.extend(func(t *tip) error { return l.add(t, entries...) })
+	t, err := l.extend(func(t *tail) error { return l.add(&t.tip, entries...) })
 	if err == nil {
 		l.keepCopies(t, seen)
 	}
@@ -102,7 +102,7 @@ func (l *Ledger) lock() (release func(), err error) {
 
 // extend lets fill add lines to the open chain, and writes them. The caller
 // holds the lock.
-func (l *Ledger) extend(fill func(*tip) error) (*tail, error) {
+func (l *Ledger) extend(fill func(*tail) error) (*tail, error) {
 	t, err := l.readTail(RootFile)
 	if err != nil {
 		return nil, err
@@ -118,19 +118,14 @@ func (l *Ledger) extend(fill func(*tip) error) (*tail, error) {
 }
 
 // grow writes the lines that fill adds to t, after the repair of a torn line.
-func (l *Ledger) grow(t *tail, fill func(*tip) error) error {
+func (l *Ledger) grow(t *tail, fill func(*tail) error) error {
 	if t.torn != nil {
-		if err := l.add(&t.tip, repairEntry(t)); err != nil {
+		if err := l.setAside(t, t.torn, reasonTorn); err != nil {
 			return err
 		}
 	}
-	if err := fill(&t.tip); err != nil {
+	if err := fill(t); err != nil {
 		return err
-	}
-	if t.torn != nil {
-		if err := l.keepAside(t.torn); err != nil {
-			return err
-		}
 	}
 	if l.repo != nil {
 		// Receipts come first, so that no hook sees a line without one. Where
@@ -156,23 +151,20 @@ func (l *Ledger) add(t *tip, entries ...Entry) error {
 	return nil
 }
 
-func repairEntry(t *tail) Entry {
-	return Entry{Gate: GateLedgerRepair, Data: Data(struct {
+// setAside saves text that cannot be in the chain to a folder that git ignores,
+// and adds the entry that says so.
+func (l *Ledger) setAside(t *tail, text []byte, reason string) error {
+	keptIn := path.Join(tornDir, Hash(text)[:16]+".txt")
+	err := l.add(&t.tip, Entry{Gate: GateLedgerRepair, Data: Data(struct {
 		Path   string `json:"path"`
 		Reason string `json:"reason"`
 		Bytes  int    `json:"bytes"`
 		KeptIn string `json:"keptIn"`
-	}{t.file, reasonTorn, len(t.torn), tornFile(t.torn)})}
-}
-
-func tornFile(torn []byte) string { return path.Join(tornDir, Hash(torn)[:16]+".txt") }
-
-// keepAside saves torn bytes in a folder that git ignores.
-func (l *Ledger) keepAside(torn []byte) error {
-	if err := os.MkdirAll(l.path(tornDir), 0o777); err != nil {
+	}{t.file, reason, len(text), keptIn})})
+	if err != nil {
 		return err
 	}
 	return errors.Join(
 		textfile.Write(l.path(path.Join(tornDir, ".gitignore")), []byte("*\n"), 0o644),
-		textfile.Write(l.path(tornFile(torn)), torn, 0o644))
+		textfile.Write(l.path(keptIn), text, 0o644))
 }

@@ -107,7 +107,7 @@ func (l *Ledger) mendTorn(file string) error {
 	if t.line == nil && file != RootFile {
 		return fmt.Errorf("%s holds no whole entry; delete it", file)
 	}
-	return l.grow(t, func(*tip) error { return nil })
+	return l.grow(t, func(*tail) error { return nil })
 }
 
 // branches untangles a file in which several chains share their beginning, and

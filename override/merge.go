@@ -106,8 +106,10 @@ func (l *Ledger) chainAfter(text []byte, entries []Entry) ([]byte, error) {
 	if l.Key != "" && t.signed && last.vouched(l.Key) == nil {
 		return nil, errWrongKey
 	}
-	if err := t.moveAll(entries, l.Key); err != nil {
-		return nil, err
+	for _, e := range entries {
+		if err := t.move(e.Line, l.Key); err != nil {
+			return nil, err
+		}
 	}
 	// Segments are anchored to the cutover's line, so it must stay last and as it is.
 	end := entries[len(entries)-1]

@@ -4,14 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -73,30 +69,37 @@ func (l *Ledger) settle() (putBack int, err error) {
 		return 0, nil
 	}
 	seen := l.newSighting()
-	h, err := l.Read()
+	copies, h, err := l.readWithCopies()
 	if err != nil {
 		return 0, err
 	}
 	for _, file := range append(h.Files(), RootFile) {
 		l.see(seen, file)
 	}
-	fates, err := l.review(h)
+	fates, err := l.review(copies, h)
 	if err != nil {
 		return 0, err
 	}
+	seen.Stashed = fates.stashed
+	waiting := fates.uncommitted.text()
 	// Adding to a broken chain would only hide what happened to it. And git, which
 	// takes no lock of ours, may have brought the entries back meanwhile.
 	if lost := fates.discarded.Entries(); len(lost) > 0 && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
-		t, err := l.extend(func(t *tip) error { return t.moveAll(lost, l.Key) })
+		t, err := l.extend(func(t *tail) (err error) {
+			putBack, err = l.restore(t, lost)
+			return err
+		})
+		if seen.NeedsKey = errors.Is(err, errNoKey); seen.NeedsKey {
+			l.remember(seen)
+		}
 		if err != nil {
 			return 0, err
 		}
-		putBack = len(lost)
 		l.see(seen, t.file)
+		waiting = append(fates.uncommitted.Without(fates.discarded).text(), t.added...)
 	}
-	waiting := fates.uncommitted.text()
 	if len(waiting) == 0 {
-		return putBack, errors.Join(os.Remove(l.statePath(copiesName)), os.RemoveAll(l.statePath(seenName)))
+		return 0, errors.Join(os.Remove(l.statePath(copiesName)), os.RemoveAll(l.statePath(seenName)))
 	}
 	if err := textfile.Write(l.statePath(copiesName), waiting, 0o644); err != nil {
 		return putBack, err
@@ -105,84 +108,51 @@ func (l *Ledger) settle() (putBack int, err error) {
 	return putBack, nil
 }
 
+// restore adds lost entries to t. If signing has begun since an unsigned one
+// was written, it can never return; it is set aside, and that is recorded.
+func (l *Ledger) restore(t *tail, lost []Entry) (restored int, err error) {
+	var aside []byte
+	for _, e := range lost {
+		switch err := t.move(e.Line, l.Key); {
+		case errors.Is(err, errUnsigned):
+			aside = appendLine(aside, e.Line)
+		case err != nil:
+			return 0, err
+		default:
+			restored++
+		}
+	}
+	if aside != nil {
+		err = l.setAside(t, aside, "unsigned entries were discarded, and cannot follow signed ones")
+	}
+	return restored, err
+}
+
 // Uncommitted returns the entries that were appended in this worktree and are
 // in no commit yet, whether or not the work tree still has them.
 func (l *Ledger) Uncommitted() (History, error) {
 	if !l.hasCopies() {
 		return History{}, nil
 	}
-	h, err := l.Read()
+	copies, h, err := l.readWithCopies()
 	if err != nil {
 		return History{}, err
 	}
-	fates, err := l.review(h)
+	fates, err := l.review(copies, h)
 	return fates.uncommitted, err
 }
 
-// fates sorts the copies by what has become of their entries.
-type fates struct {
-	uncommitted History
-	discarded   History // Those of the uncommitted that are neither in the work tree nor stashed.
-}
-
-// recentCommits is how far back a missing entry is looked for. It only has to
-// cover what happened since the last hook or ledger command ran.
-const recentCommits = "--max-count=50"
-
-func (l *Ledger) review(workTree History) (f fates, err error) {
-	text, err := os.ReadFile(l.statePath(copiesName))
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	} else if err != nil {
-		return f, err
+func (l *Ledger) readWithCopies() (copies, workTree History, err error) {
+	if l.repo != nil {
+		text, err := os.ReadFile(l.statePath(copiesName))
+		if err == nil {
+			copies = loose(text)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return History{}, History{}, err
+		}
 	}
-	if f.uncommitted, err = l.notIn(loose(text), l.revisions("rev-parse", "--quiet", "--verify", "HEAD")); err != nil {
-		return f, err
-	}
-	missing := f.uncommitted.Without(workTree)
-	if len(missing.Entries()) == 0 {
-		return f, nil
-	}
-	// An entry that was committed before a switch of branches is not lost.
-	commits := slices.Concat(
-		l.revisions("rev-list", recentCommits, "--walk-reflogs", "HEAD", "--"),
-		l.revisions("rev-list", recentCommits, "--branches"))
-	nowhere, err := l.notIn(missing, commits)
-	if err != nil {
-		return f, err
-	}
-	f.uncommitted = f.uncommitted.Without(missing.Without(nowhere))
-	// A stash keeps untracked files in one of its parents.
-	f.discarded, err = l.notIn(nowhere, l.revisions("rev-list", recentCommits, "--walk-reflogs", "--no-commit-header", "--format=%H %P", "refs/stash", "--"))
-	return f, err
-}
-
-// revisions returns the object ids that a git command prints. Git fails for a
-// branch without commits and for an empty stash, which both have none.
-func (l *Ledger) revisions(args ...string) []string {
-	out, _ := l.repo.Output(args...)
-	return strings.Fields(out)
-}
-
-// notIn returns the entries of h that none of the commits holds. Git searches
-// the commits for lines from the same hours, so no ledger is loaded whole.
-func (l *Ledger) notIn(h History, commits []string) (History, error) {
-	hours := map[string]bool{}
-	for _, e := range h.Entries() {
-		hours[e.Time.UTC().Format("2006-01-02T15:")] = true
-	}
-	if len(hours) == 0 || len(commits) == 0 {
-		return h, nil
-	}
-	grep := l.repo.Command(slices.Concat(
-		[]string{"grep", "-h", "--text", "--no-color", "--no-line-number", "--no-column", "--fixed-strings", "-f", "-"},
-		slices.Compact(slices.Sorted(slices.Values(commits))), []string{"--", RootFile, SegmentDir})...)
-	grep.Stdin = strings.NewReader(strings.Join(slices.Collect(maps.Keys(hours)), "\n") + "\n")
-	found, err := git.Run(grep)
-	if err != nil && git.ExitCode(err) != 1 {
-		return History{}, err
-	}
-	return h.Without(loose(found)), nil
+	workTree, err = l.Read()
+	return copies, workTree, err
 }
 
 // keepCopies saves the lines just written to t, given how things stood before.

@@ -14,8 +14,12 @@ import (
 type sighting struct {
 	Refs  uint64            `json:"refs"`
 	Files map[string]uint64 `json:"files"`
+	// Stashed is set while a stash holds entries, which dropping it discards.
+	Stashed bool `json:"stashed"`
+	// NeedsKey is set if discarded entries wait for a caller that has the key.
+	NeedsKey bool `json:"needsKey"`
 
-	current bool // The files still stood like that when the sighting was read.
+	current bool // When it was read, there was still nothing to put back.
 }
 
 func (l *Ledger) newSighting() sighting {
@@ -30,7 +34,7 @@ func (l *Ledger) lastSeen() (seen sighting) {
 	if err != nil || json.Unmarshal(text, &seen) != nil || len(seen.Files) == 0 {
 		return sighting{}
 	}
-	seen.current = l.standsAs(seen)
+	seen.current = l.standsAs(seen) && (!seen.Stashed || seen.Refs == l.refsStamp()) && (!seen.NeedsKey || l.Key == "")
 	return seen
 }
 

@@ -103,12 +103,3 @@ func (t *tip) put(line []byte, r record) {
 	t.added = appendLine(t.added, line)
 	t.advance(line, r)
 }
-
-func (t *tip) moveAll(entries []Entry, key string) error {
-	for _, e := range entries {
-		if err := t.move(e.Line, key); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -70,28 +70,29 @@ func (h History) Verify(options VerifyOptions) Report {
 
 // Verify checks the ledger in the work tree, and that it still has every entry
 // that is in the last commit or waiting to be committed.
-func (l *Ledger) Verify(strict bool) (Report, error) {
-	h, err := l.Read()
+func (l *Ledger) Verify(strict bool) (report Report, err error) {
+	var committed History
+	if l.repo != nil {
+		if head := l.head(); len(head) > 0 {
+			if committed, err = FromTree(l.repo, head[0]); err != nil {
+				return Report{}, err
+			}
+		}
+	}
+	copies, h, err := l.readWithCopies()
 	if err != nil {
 		return Report{}, err
 	}
-	report := h.Verify(VerifyOptions{Key: l.Key, Strict: strict})
-	if !report.Valid || l.repo == nil {
+	if report = h.Verify(VerifyOptions{Key: l.Key, Strict: strict}); !report.Valid || l.repo == nil {
 		return report, nil
 	}
-	if head := l.revisions("rev-parse", "--quiet", "--verify", "HEAD"); len(head) > 0 {
-		committed, err := FromTree(l.repo, head[0])
-		if err != nil {
-			return Report{}, err
-		}
-		if lost := committed.Without(h).Entries(); len(lost) > 0 {
-			return report.brokenAt(breakAt(lost[0].Segment, 0, lost[0].Seq, reasonLost)), nil
-		}
+	if lost := committed.Without(h).Entries(); len(lost) > 0 {
+		return report.brokenAt(breakAt(lost[0].Segment, 0, lost[0].Seq, reasonLost)), nil
 	}
 	if !l.mayPutBack() {
 		return report, nil
 	}
-	fates, err := l.review(h)
+	fates, err := l.review(copies, h)
 	if lost := fates.discarded.Entries(); len(lost) > 0 {
 		return report.brokenAt(breakAt(rootName, 0, lost[0].Seq, reasonDiscarded)), nil
 	}

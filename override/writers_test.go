@@ -18,6 +18,7 @@ import (
 // COUNT". It prints each entry's reason once that is recorded.
 func TestMain(m *testing.M) {
 	if len(os.Args) < 5 || os.Args[1] != "write" {
+		_ = os.Unsetenv(EnvWorker) // The examples append.
 		os.Exit(m.Run())
 	}
 	for i := 0; fmt.Sprint(i) != os.Args[4]; i++ {
@@ -61,6 +62,11 @@ func TestSixtyFourWritersLoseNothing(t *testing.T) {
 			cmd.Stdout = new(strings.Builder)
 			must(t, cmd.Start())
 			writers = append(writers, cmd)
+		}
+		for range 3 {
+			if report, err := l.Verify(true); err != nil || !report.Valid && report.Break.Reason != reasonTorn {
+				t.Errorf("amid the writers: %v, %s", err, report.Message)
+			}
 		}
 		for _, cmd := range writers {
 			if err := cmd.Wait(); err != nil {
