@@ -13,6 +13,7 @@ func program() cli.Command {
 		Subcommands: []cli.Command{
 			// Set-up.
 			bootstrapCommand(),
+			doctorCommand(),
 
 			// Tickets and the guard.
 			ticketCommand(),

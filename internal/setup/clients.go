@@ -46,9 +46,9 @@ func profileOf(client hooks.Client) profile {
 // hooks, or "".
 func TrustStep(client hooks.Client) string { return profileOf(client).trust }
 
-// InUse reports whether a client is installed for the user, or has settings in
+// inUse reports whether a client is installed for the user, or has settings in
 // the repository at root, which may be "". Claude Code always counts.
-func InUse(client hooks.Client, root string) bool {
+func inUse(client hooks.Client, root string) bool {
 	profile := profileOf(client)
 	home, _ := os.UserHomeDir()
 	under := func(base string) func(string) bool {
@@ -84,7 +84,7 @@ func (p *plan) clients() []hooks.Client {
 		case p.Remove:
 			return len(p.Clients) > 0
 		}
-		return !InUse(client, root)
+		return !inUse(client, root)
 	})
 }
 

@@ -16,9 +16,6 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// MergeDriverKey is the git config key of the ledger's merge driver.
-const MergeDriverKey = "merge." + override.MergeDriverName + ".driver"
-
 func (p *plan) store() error {
 	store, err := ticket.Open(p.repo.Root)
 	switch {
@@ -105,7 +102,7 @@ func (p *plan) mergeDriver() error {
 	if !p.Remove {
 		driver = hooks.SearchPath + " agb " + override.MergeDriverArgs
 	}
-	return p.gitConfig(MergeDriverKey, driver, "the ledger's merge driver")
+	return p.gitConfig("merge."+override.MergeDriverName+".driver", driver, "the ledger's merge driver")
 }
 
 // recordRemoval puts the ledger entry first: without it, nothing is removed.
@@ -128,9 +125,9 @@ func (p *plan) recordRemoval() {
 		}
 	}
 	details := struct {
-		Clients []hooks.Client `json:"clients"`
+		Clients []hooks.Client `json:"clients,omitempty"` // none means all
 		User    bool           `json:"user"`
-	}{p.clients(), p.User}
+	}{p.Clients, p.User}
 	ledger, removals := override.Open(p.repo.Root), p.steps
 	path := override.RootFile
 	if ledger.Segmented() {
