@@ -1,0 +1,148 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// readers write nothing and start nothing, whatever their arguments.
+const readers = "cat ls grep egrep fgrep zgrep head tail wc echo pwd cd pushd popd true false : exit " +
+	"diff cmp comm cut tr nl tac rev fold paste join column expand od hexdump strings stat du df " +
+	"basename dirname realpath readlink which type whoami id uname nproc printenv ps sleep seq expr " +
+	"md5sum sha1sum sha256sum sha512sum shasum cksum jq zcat"
+
+// gitReaders are the git commands that change no file and no setting.
+const gitReaders = "status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree " +
+	"cat-file merge-base name-rev for-each-ref show-ref diff-tree diff-index diff-files check-ignore check-attr " +
+	"whatchanged count-objects cherry range-diff version"
+
+// onlyRuns reports whether stmts do nothing but run commands that allowed
+// accepts. It looks at the syntax alone, so it covers every branch, and it
+// refuses any construct that could run or write something on the side.
+func onlyRuns(stmts []*syntax.Stmt, allowed func(argv []string) bool) bool {
+	for node := range syntax.Preorder(&syntax.File{Stmts: stmts}) {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall {
+			if !inert(node) {
+				return false
+			}
+			continue
+		}
+		argv := make([]string, len(call.Args))
+		for i, word := range call.Args {
+			argv[i] = literal(word)
+		}
+		if len(argv) > 0 && !allowed(argv) {
+			return false
+		}
+	}
+	return true
+}
+
+func inert(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.File, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.ForClause,
+		*syntax.TimeClause, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.CmdSubst, *syntax.ProcSubst:
+		return true
+	case *syntax.Stmt:
+		return !node.Background
+	case *syntax.WordIter:
+		return inertVariable(node.Name.Value)
+	case *syntax.Assign:
+		return node.Name != nil && node.Index == nil && inertVariable(node.Name.Value)
+	case *syntax.ParamExp:
+		// Subscripts, slices, indirection and ${x@P} evaluate a value as code.
+		return node.Index == nil && node.Slice == nil && !node.Excl &&
+			(node.Exp == nil || !among(node.Exp.Op.String(), "@ = :="))
+	case *syntax.Redirect:
+		switch target := literal(node.Word); node.Op {
+		case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			return node.N == nil
+		case syntax.DplOut:
+			return among(target, "1 2 -")
+		default:
+			return target == "/dev/null"
+		}
+	}
+	return false
+}
+
+// inertVariable reports whether setting name cannot change what a program runs.
+func inertVariable(name string) bool {
+	return name == strings.ToLower(name) && name != "path" || strings.HasPrefix(name, "LC_") || among(name, "LANG TZ NO_COLOR")
+}
+
+// readsOnly reports whether argv is known to write nothing.
+func readsOnly(argv []string) bool {
+	dir, name := path.Split(argv[0])
+	if dir != "" && !among(dir, "/bin/ /usr/bin/") {
+		return false
+	}
+	if among(name, readers) {
+		return true
+	}
+	args := argv[1:]
+	if name == "printf" {
+		return len(args) > 0 && known(args[0]) && !strings.HasPrefix(args[0], "-") && !strings.Contains(args[0], "%n")
+	}
+	// For the rest it depends on options, which an unknown word could hold.
+	if slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, unknown) || strings.HasPrefix(arg, "-") && !known(arg)
+	}) {
+		return false
+	}
+	return readsWith(name, args)
+}
+
+func readsWith(name string, args []string) bool {
+	switch name {
+	case "test", "[":
+		return !slices.Contains(args, "-v")
+	case "command":
+		return len(args) > 0 && among(args[0], "-v -V")
+	case "date", "env", "hostname":
+		return len(args) == 0 || name == "date" && len(args) == 1 && strings.HasPrefix(args[0], "+")
+	case "sort", "tree":
+		return !parseOptions(args, "").has("-o -R --output --compress-program")
+	case "uniq":
+		return allKnown(args) && len(parseOptions(args, "").operands) < 2
+	case "file":
+		return !parseOptions(args, "").has("-C --compile")
+	case "rg":
+		return !slices.ContainsFunc(args, func(arg string) bool {
+			return strings.HasPrefix(arg, "--pre") || strings.HasPrefix(arg, "--hostname-bin")
+		})
+	case "find":
+		return !slices.ContainsFunc(args, func(arg string) bool { return among(arg, findActions) })
+	case "sed":
+		return sedReadsOnly(args)
+	case "awk":
+		o := leadingOptions(args, "-F -v")
+		return len(o.flags) == len(o.values("-F -v")) && !strings.ContainsAny(o.operand(0), ">|@"+unknown) &&
+			!strings.Contains(o.operand(0), "system")
+	case "git":
+		o := leadingOptions(args, gitValued)
+		return len(o.flags) == len(o.values("-C -P --no-pager --no-optional-locks")) && allKnown(o.values("-C")) &&
+			gitReadsOnly(o.operand(0), after(o.operands, 1))
+	}
+	return false
+}
+
+func gitReadsOnly(command string, args []string) bool {
+	o := parseOptions(args, "")
+	switch {
+	case o.has("--output -O --open-files-in-pager --ext-diff --textconv --filters"), slices.ContainsFunc(args, isOutputOption):
+		return false
+	case command == "branch", command == "remote", command == "tag":
+		return len(o.operands) == 0 && len(o.flags) == len(o.values("-a -r -v -l --list --all --show-current"))
+	case command == "stash", command == "worktree":
+		return len(args) > 0 && among(args[0], "list show")
+	}
+	return among(command, gitReaders)
+}
+
+// isOutputOption finds git's --output even after a "--" that is another option's value.
+func isOutputOption(arg string) bool { return strings.HasPrefix(arg, "--output") }

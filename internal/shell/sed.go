@@ -1,0 +1,186 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+const sedValued = "-e -f -l -i? --expression --file --line-length"
+
+func (s *shell) sed(args []string) {
+	script, o := sedCommand(args)
+	for _, file := range script.outputs {
+		s.write(file, unknown)
+	}
+	if !o.has("-i -I --in-place") {
+		s.print(unknown)
+		return
+	}
+	script.always = script.always || o.has("-n -z --quiet --silent --null-data")
+	s.editInPlace(o.operands, o.value("-i --in-place"), o.has("--follow-symlinks"), script)
+}
+
+func sedReadsOnly(args []string) bool {
+	script, o := sedCommand(args)
+	return !script.unclear && len(script.outputs) == 0 && !o.has("-i -I --in-place")
+}
+
+// sedCommand returns sed's script, and its options with only the files as operands.
+func sedCommand(args []string) (sedScript, options) {
+	o := parseOptions(args, sedValued)
+	if o.has("-i") && len(o.operands) > 1 && o.operands[0] == "" {
+		o.operands = o.operands[1:] // BSD's -i ''
+	}
+	source := strings.Join(o.values("-e --expression"), "\n")
+	switch {
+	case o.has("-f --file"):
+		source = unknown
+	case !o.has("-e --expression"):
+		source, o.operands = o.operand(0), after(o.operands, 1)
+	}
+	return parseSed(source, o.has("-E -r --regexp-extended")), o
+}
+
+func (s *shell) editInPlace(files []string, backup string, follow bool, script sedScript) {
+	for _, file := range files {
+		if backup != "" && !strings.ContainsAny(backup, "*/") && s.lookup(file).isFile() {
+			s.write(file+backup, unknown)
+		}
+		s.edit(file, follow, func(path string) bool { return !script.mayChange(readSmall(path)) })
+	}
+}
+
+// sedScript is what matters here of a sed script.
+type sedScript struct {
+	patterns []string // in Go's syntax; unless always is set, text that matches none stays as it is
+	always   bool
+	outputs  []string // files of w commands
+	unclear  bool     // it runs programs, or was not understood
+}
+
+func (script sedScript) mayChange(content string) bool {
+	return script.always || script.unclear || slices.ContainsFunc(script.patterns, func(expr string) bool {
+		return matcher("(?im)"+expr)(content) != failed
+	})
+}
+
+type sedParser struct {
+	sedScript
+	rest     string
+	extended bool
+}
+
+func parseSed(source string, extended bool) sedScript {
+	p := sedParser{rest: source, extended: extended}
+	p.unclear = !known(source)
+	for p.skip("; \t\n}"); p.rest != "" && !p.unclear; p.skip("; \t\n}") {
+		p.command()
+	}
+	return p.sedScript
+}
+
+// skip consumes and returns any leading characters of set.
+func (p *sedParser) skip(set string) string {
+	rest := strings.TrimLeft(p.rest, set)
+	skipped := p.rest[:len(p.rest)-len(rest)]
+	p.rest = rest
+	return skipped
+}
+
+// until consumes text up to an unescaped delimiter, and the delimiter.
+func (p *sedParser) until(delimiter byte) string {
+	for i := 0; i < len(p.rest); i++ {
+		switch p.rest[i] {
+		case '\\':
+			i++
+		case delimiter:
+			field := p.rest[:i]
+			p.rest = p.rest[i+1:]
+			return field
+		}
+	}
+	field := p.rest
+	p.rest, p.unclear = "", p.unclear || delimiter != '\n'
+	return field
+}
+
+func (p *sedParser) next() byte {
+	if p.rest == "" {
+		p.unclear = true
+		return 0
+	}
+	c := p.rest[0]
+	p.rest = p.rest[1:]
+	return c
+}
+
+// address consumes a command's address, and returns the pattern that must match for it to apply, if any.
+func (p *sedParser) address() (pattern string) {
+	const numeric = "0123456789$,+~ IM"
+	lines := p.skip(numeric)
+	for strings.HasPrefix(p.rest, "/") {
+		if found := p.until(p.next()); lines == "" {
+			pattern = found
+		}
+		lines += "/" + p.skip(numeric)
+	}
+	if p.skip("! ") != "" {
+		return ""
+	}
+	return pattern
+}
+
+func (p *sedParser) command() {
+	pattern := p.address()
+	switch c := p.next(); c {
+	case 's', 'y':
+		delimiter := p.next()
+		from := p.until(delimiter)
+		p.until(delimiter)
+		p.skip("gpiImM0123456789") // a w or e flag is read as the next command
+		if c == 's' && from != "" {
+			pattern = from
+		}
+	case 'w', 'W':
+		p.skip(" ")
+		var file string
+		file, p.rest, _ = strings.Cut(p.rest, "\n")
+		p.outputs = append(p.outputs, file)
+		return
+	case 'a', 'i', 'c':
+		p.until('\n')
+	case '#', 'r', 'R':
+		_, p.rest, _ = strings.Cut(p.rest, "\n")
+	default:
+		p.unclear = p.unclear || strings.IndexByte("{dDgGhHlnNpPqQxz=", c) < 0
+	}
+	if pattern == "" {
+		p.always = true
+	} else {
+		p.patterns = append(p.patterns, goRegexp(pattern, p.extended))
+	}
+}
+
+// goRegexp translates a POSIX regular expression with GNU's extensions.
+func goRegexp(posix string, extended bool) string {
+	const special = "(){}|+?"
+	var b strings.Builder
+	for i := 0; i < len(posix); i++ {
+		c, escaped := posix[i], posix[i] == '\\' && i+1 < len(posix)
+		if escaped {
+			i++
+			c = posix[i]
+		}
+		switch {
+		case escaped && (c == '<' || c == '>'):
+			c = 'b'
+		case !extended && strings.IndexByte(special, c) >= 0:
+			escaped = !escaped
+		}
+		if escaped {
+			b.WriteByte('\\')
+		}
+		b.WriteByte(c)
+	}
+	return b.String()
+}

@@ -1,0 +1,200 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// unknown stands in any string for text that only running the command could
+// tell. It is a Unicode noncharacter, so it survives expansion like a letter.
+const unknown = "\uFDD0"
+
+func known(text string) bool { return !strings.Contains(text, unknown) }
+
+func allKnown(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !known(word) })
+}
+
+// status is how a command ends, as far as can be told.
+type status int
+
+const (
+	unsure status = iota
+	succeeded
+	failed
+)
+
+func statusOf(ok bool) status {
+	if ok {
+		return succeeded
+	}
+	return failed
+}
+
+func (st status) not() status {
+	if st == unsure {
+		return unsure
+	}
+	return statusOf(st == failed)
+}
+
+// jump is a pending break, continue, return or exit.
+type jump int
+
+const (
+	noJump jump = iota
+	continueLoop
+	breakLoop
+	leaveFunction
+	leaveShell
+)
+
+// world is what all the shells of one command share.
+type world struct {
+	host   Host
+	report *Report
+	disk   disk
+	steps  int
+	depth  int
+	// murky is set once a program may have made files that disk does not show.
+	murky   bool
+	program string // the one being followed
+}
+
+// spend charges for work, and reports whether any budget is left.
+func (w *world) spend(steps int) bool {
+	w.steps += steps
+	return w.steps < maxSteps
+}
+
+// shell is the state of one shell process.
+type shell struct {
+	*world
+	dir     string // may be unknown
+	pushed  []string
+	vars    map[string]expand.Variable
+	locals  map[string]expand.Variable // what the running function's locals hide
+	funcs   map[string]*syntax.Stmt
+	args    []string // $0 and the positional parameters
+	globs   globOptions
+	errexit bool
+	onExit  string
+	jump    jump
+	in      *input
+	out     *strings.Builder // nil when nothing reads it
+}
+
+type globOptions struct{ star, dot, null, noCase, off bool }
+
+func newShell(host Host, report *Report) *shell {
+	return &shell{
+		world: &world{host: host, report: report},
+		dir:   host.Dir,
+		vars:  map[string]expand.Variable{},
+		funcs: map[string]*syntax.Stmt{},
+		args:  []string{"bash"},
+		in:    &input{text: unknown},
+	}
+}
+
+// fork returns a copy whose variables and folder are its own.
+func (s *shell) fork() *shell {
+	s.spend(1 + (len(s.vars)+len(s.funcs))/8)
+	child := *s
+	child.vars, child.funcs, child.locals = maps.Clone(s.vars), maps.Clone(s.funcs), maps.Clone(s.locals)
+	child.pushed = slices.Clone(s.pushed)
+	return &child
+}
+
+// subshell runs body in a process of its own.
+func (s *shell) subshell(body func(*shell) status) status {
+	child := s.fork()
+	child.onExit = ""
+	defer child.exit()
+	return body(child)
+}
+
+// exit runs the trap that waits for the shell's end.
+func (s *shell) exit() {
+	if s.onExit != "" {
+		s.jump = noJump
+		s.script(s.onExit)
+	}
+}
+
+// either follows two branches of which only running could choose, and keeps
+// what is true after both.
+func (s *shell) either(first, second func(*shell) status) status {
+	if !s.spend(1) {
+		first(s)
+		s.jump = noJump
+		second(s)
+		s.jump = noJump
+		return unsure
+	}
+	other := s.fork()
+	first(s)
+	second(other)
+	s.murky = true
+	switch {
+	case s.jump > other.jump:
+		*s = *other
+	case s.jump == other.jump:
+		s.forgetDifferences(other)
+	}
+	return unsure
+}
+
+func (s *shell) forgetDifferences(other *shell) {
+	if s.dir != other.dir {
+		s.dir = unknown
+	}
+	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
+		for name := range vars {
+			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) {
+				s.vars[name] = text(unknown, a.Exported || b.Exported)
+			}
+		}
+	}
+	maps.Copy(s.funcs, other.funcs)
+}
+
+// input is what a command can read from stdin.
+type input struct {
+	text string
+	load func() string // fills text on first use
+}
+
+func (in *input) peek() string {
+	if in.load != nil {
+		in.text, in.load = in.load(), nil
+	}
+	return in.text
+}
+
+// take consumes all the input.
+func (in *input) take() string {
+	all := in.peek()
+	if known(all) {
+		in.text = ""
+	}
+	return all
+}
+
+func (s *shell) print(output string) {
+	if s.out == nil {
+		return
+	}
+	if !s.spend(len(output)/256) || s.out.Len()+len(output) > maxText {
+		output = unknown
+	}
+	s.out.WriteString(output)
+}
+
+func (s *shell) switchOff(reason string) {
+	s.report.Switches = append(s.report.Switches, Switch{Reason: reason})
+}

@@ -1,0 +1,177 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	bypassVariables = "ADLC_RAILS_BYPASS ADLC_BUILD_GATE_BYPASS"
+	ticketVariables = "ADLC_TICKET ADLC_TICKET_STORE AGB_WORKER_TICKET"
+	// hookedCommands are the git commands that run commit or push hooks.
+	hookedCommands = "commit push merge pull rebase am cherry-pick revert"
+)
+
+func (s *shell) checkBypass(name string) {
+	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false") {
+		s.switchOff("sets " + name)
+	}
+}
+
+// checkEnvironment looks at the variables with which a program is started.
+func (s *shell) checkEnvironment(program string) {
+	if len(s.vars) == 0 {
+		return
+	}
+	for name := range strings.SplitSeq(bypassVariables, " ") {
+		s.checkBypass(name)
+	}
+	if among(program, "agb agb-hook rails-guard build-gate") {
+		s.checkTicketVariables()
+	}
+}
+
+func (s *shell) checkTicketVariables() {
+	for name := range strings.SplitSeq(ticketVariables, " ") {
+		value, set := s.vars[name]
+		switch {
+		case !set || value.Str == s.host.Getenv(name):
+		case name == "ADLC_TICKET" && value.Str != "":
+			s.useTicket("picks another ticket with ADLC_TICKET", value.Str)
+		default:
+			s.switchOff("changes " + name + " for a gate")
+		}
+	}
+}
+
+func (s *shell) useTicket(reason, id string) {
+	s.report.Switches = append(s.report.Switches, Switch{Reason: reason, Ticket: strings.ReplaceAll(id, unknown, AnyName)})
+}
+
+// gitSettings returns the key=value pairs that options and variables give to one run of git.
+func (s *shell) gitSettings(o options) []string {
+	settings := o.values("-c --config-env")
+	for name, key := range s.vars {
+		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
+			settings = append(settings, key.Str+"="+s.vars["GIT_CONFIG_VALUE_"+n].Str)
+		}
+	}
+	return append(settings, splitQuoted(s.vars["GIT_CONFIG_PARAMETERS"].Str)...)
+}
+
+// movesHooks reports whether a git setting, or a key=value pair, decides which hooks run.
+func movesHooks(setting string) bool {
+	key, _, _ := strings.Cut(strings.ToLower(setting), "=")
+	return key == "core.hookspath" || strings.HasPrefix(key, "hook.")
+}
+
+func (s *shell) checkGit(command string, args, settings []string) {
+	if command == "config" {
+		s.gitConfig(args)
+	}
+	if !among(command, hookedCommands) {
+		return
+	}
+	valued := "-m -F -s -X -o -x -S? --message --file --strategy --strategy-option --push-option --exec"
+	if command == "commit" {
+		valued = "-m -F -c -C -t -S? -u? --message --file --author --date --template --trailer --fixup --squash --reuse-message --reedit-message"
+	}
+	o := parseOptions(args, valued)
+	if o.has("-h --help --dry-run") || command == "push" && o.has("-n") {
+		return
+	}
+	if skipsHooks(command, o) {
+		s.switchOff("skips git's hooks with --no-verify")
+	}
+	if slices.ContainsFunc(settings, movesHooks) {
+		s.switchOff("runs git with other hooks (core.hooksPath)")
+	}
+	s.checkHookManagers()
+	s.checkTicketVariables()
+	if command == "rebase" {
+		for _, script := range o.values("-x --exec") {
+			s.interpreter([]string{"-c", script}, nil)
+		}
+	}
+}
+
+func skipsHooks(command string, o options) bool {
+	skips := false
+	for _, f := range o.flags {
+		switch {
+		case f.is("--no-verify") && len(f.name) >= len("--no-v"), f.name == "-n" && among(command, "commit am"):
+			skips = true
+		case f.name == "--verify":
+			skips = false
+		}
+	}
+	return skips
+}
+
+// checkHookManagers looks for the variables with which husky, lefthook and pre-commit skip our hooks.
+func (s *shell) checkHookManagers() {
+	for _, name := range []string{"HUSKY", "LEFTHOOK", "HUSKY_SKIP_HOOKS", "SKIP_SIMPLE_GIT_HOOKS", "OVERCOMMIT_DISABLE", "SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE"} {
+		value := s.vars[name].Str
+		skips := among(value, "1 true")
+		switch name {
+		case "HUSKY", "LEFTHOOK":
+			skips = among(value, "0 false")
+		case "SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE": // these name single hooks
+			skips = strings.Contains(value, "gatehouse") || strings.Contains(value, "rails") || strings.Contains(value, "agb")
+		}
+		if skips {
+			s.switchOff("skips git's hooks with " + name)
+		}
+	}
+}
+
+func (s *shell) gitConfig(args []string) {
+	o := parseOptions(args, "-f -t --file --type --default --comment --blob")
+	verb := ""
+	if among(o.operand(0), "get list set unset remove-section rename-section edit") {
+		verb, o.operands = o.operands[0], o.operands[1:]
+	}
+	key := strings.ToLower(o.operand(0))
+	section := strings.HasSuffix(verb, "-section") || o.has("--remove-section --rename-section")
+	unsets := verb == "unset" || o.has("--unset-all")
+	if verb == "get" || o.has("-l --list --get-all --get-regexp --get-urlmatch") || !section && !unsets && len(o.operands) < 2 {
+		return
+	}
+	if file := o.value("-f --file"); file != "" && !strings.HasSuffix(file, "config") {
+		s.write(file, unknown)
+		return
+	}
+	switch {
+	case movesHooks(key), section && key == "core":
+		s.switchOff("changes which hooks git runs (core.hooksPath)")
+	case strings.HasPrefix(key, "alias.") && !unsets:
+		// Defining an alias writes nothing yet, so only its switches count.
+		var trial Report
+		apart := newShell(s.host, &trial)
+		apart.steps, apart.depth = s.steps, s.depth
+		apart.runAlias(o.operand(1), nil, nil)
+		s.steps = apart.steps
+		for _, found := range trial.Switches {
+			s.switchOff("defines a git alias that " + found.Reason)
+		}
+	}
+}
+
+func (s *shell) agb(args []string) {
+	o := parseOptions(args, "--reason --client")
+	if o.has("-h --dry-run") {
+		return
+	}
+	switch command := o.operand(0) + " " + o.operand(1); {
+	case o.operand(0) == "approve":
+		s.switchOff("approves a change with agb approve")
+	case o.operand(0) == "bootstrap" && o.has("--remove"):
+		s.switchOff("removes the hooks with agb bootstrap --remove")
+	case command == "ticket done":
+		s.switchOff("completes a ticket with agb ticket done")
+	case command == "ticket use" && o.has("--none"):
+		s.switchOff("clears the active ticket")
+	case command == "ticket use" && o.operand(2) != "":
+		s.useTicket("leaves the active ticket", o.operand(2))
+	}
+}

@@ -1,0 +1,144 @@
+package shell
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// absolute returns path from the root, uncleaned, or unknown.
+func (s *shell) absolute(path string) string {
+	const longest = 4096
+	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
+		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
+	}
+	if path != "" && !rooted(path) {
+		path = s.dir + "/" + path
+	}
+	if !rooted(path) || len(path) > longest {
+		return unknown
+	}
+	return path
+}
+
+// locate resolves a path that the command names, if that is known.
+func (s *shell) locate(path string, follow bool) (place, bool) {
+	path = s.absolute(path)
+	if !known(path) {
+		return place{}, false
+	}
+	s.spend(1 + len(path)/64)
+	at := s.disk.locate(path, follow)
+	return at, known(at.real)
+}
+
+// lookup returns what a path leads to, or nil.
+func (s *shell) lookup(path string) *entry {
+	at, _ := s.locate(path, true)
+	return at.entry
+}
+
+// read returns the content of a file operand, for which "-" is stdin.
+func (s *shell) read(path string) string {
+	if path == "-" || path == "/dev/stdin" {
+		return s.in.take()
+	}
+	if path == "/dev/null" {
+		return ""
+	}
+	if !s.spend(1) {
+		return unknown
+	}
+	content := s.lookup(path).content()
+	s.spend(len(content) / 256)
+	return content
+}
+
+// record reports a write to at. The caller updates the disk.
+func (s *shell) record(at place, w Write) {
+	if strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
+		return
+	}
+	w.Path, w.Real, w.Program = at.written, at.real, s.program
+	s.report.Writes = append(s.report.Writes, w)
+	if at.entry != nil && at.entry.twin != "" && (w.Kind == Content || w.Kind == Mode) {
+		w.Path, w.Real = at.entry.twin, at.entry.twin
+		s.report.Writes = append(s.report.Writes, w)
+	}
+}
+
+// target resolves a file to be written. A name such as logs/$day.txt is known
+// well enough to be judged by its folder and ending.
+func (s *shell) target(path string, follow bool) (place, bool) {
+	dir, name := filepath.Split(path)
+	if !known(name) && dir != "" && known(filepath.Ext(name)) && filepath.Ext(name) != "" {
+		path = dir + strings.ReplaceAll(name, unknown, AnyName)
+	}
+	at, ok := s.locate(path, follow)
+	if !ok {
+		s.murky = true
+	}
+	return at, ok && !at.entry.IsDir()
+}
+
+// write follows a program that gives a file new content, which may be unknown.
+func (s *shell) write(path, content string) {
+	at, ok := s.target(path, true)
+	if !ok {
+		return
+	}
+	w, file := Write{Kind: Content}, &entry{text: content}
+	if known(content) {
+		w.Text = append([]byte{}, content...)
+	}
+	if at.entry != nil {
+		file.twin = at.entry.twin
+	}
+	s.record(at, w)
+	s.disk.put(at, file)
+}
+
+// extend follows a program that appends to a file.
+func (s *shell) extend(path, content string) {
+	switch {
+	case s.lookup(path) == nil:
+		s.write(path, content)
+	case !known(content):
+		s.write(path, unknown)
+	case content != "":
+		s.write(path, s.read(path)+content)
+	}
+}
+
+// writeInto follows a program that fills a folder with files of unknown names.
+func (s *shell) writeInto(dir string) {
+	s.murky = true
+	if at, ok := s.locate(dir+"/"+AnyName, false); ok {
+		s.record(at, Write{Kind: Content})
+	}
+}
+
+// edit follows a program that rewrites an existing file. Unless follow is set,
+// it puts a new file in the place of a link.
+func (s *shell) edit(path string, follow bool, spares func(string) bool) {
+	at, ok := s.target(path, follow)
+	if !ok || at.entry == nil && strings.ContainsAny(path, "*?") {
+		return
+	}
+	s.record(at, Write{Kind: Edit, Spares: spares})
+	s.disk.put(at, &entry{text: unknown})
+}
+
+// remove follows the removal of a path. A folder goes only if recursive is set.
+func (s *shell) remove(path string, recursive bool) {
+	if at, ok := s.locate(path, false); ok && (recursive || !at.entry.IsDir()) {
+		s.removeAt(at)
+	}
+}
+
+func (s *shell) removeAt(at place) {
+	if at.entry != nil {
+		s.record(at, Write{Kind: Remove, Tree: at.entry.IsDir()})
+		s.disk.put(at, nil)
+	}
+}
