@@ -1,12 +1,6 @@
 package git
 
-import (
-	"bytes"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "slices"
 
 // Files lists the tracked paths, in git's order.
 func (r *Repo) Files() ([]string, error) {
@@ -17,35 +11,8 @@ func (r *Repo) Files() ([]string, error) {
 // Blobs returns the content of objects named by id or as "rev:path", in one
 // process. A missing object is nil; an empty one is not.
 func (r *Repo) Blobs(names []string) ([][]byte, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	cmd := r.Command("cat-file", "--batch")
-	separator := "\n"
-	if slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(name, "\r\n") }) {
-		cmd.Args, separator = append(cmd.Args, "-z"), "\x00"
-	}
-	cmd.Stdin = strings.NewReader(strings.Join(names, separator) + separator)
-	out, err := Run(cmd)
-	if err != nil {
-		return nil, err
-	}
+	reader := r.NewReader()
+	defer reader.Close()
 	blobs := make([][]byte, len(names))
-	for i, name := range names {
-		if rest, missing := bytes.CutPrefix(out, []byte(name+" missing\n")); missing {
-			out = rest
-			continue
-		}
-		header, rest, _ := bytes.Cut(out, []byte("\n"))
-		if bytes.HasSuffix(header, []byte(" submodule")) {
-			out = rest
-			continue
-		}
-		size, err := strconv.Atoi(string(header[bytes.LastIndexByte(header, ' ')+1:]))
-		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("git cat-file: unexpected answer %q for %q", header, name)
-		}
-		blobs[i], out = rest[:size:size], rest[size+1:]
-	}
-	return blobs, nil
+	return blobs, reader.Each(names, func(i int, object Object) { blobs[i] = object.Data })
 }

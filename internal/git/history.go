@@ -1,0 +1,84 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Commit is one step of history.
+type Commit struct {
+	ID       string
+	Parents  []string
+	Authored time.Time
+	Changes  []Change // set by AddChanges
+}
+
+// Commits lists the commits that rev-list arguments select, parents first.
+func (r *Repo) Commits(selection ...string) ([]Commit, error) {
+	out, err := r.Output(slices.Concat([]string{"rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%at %H %P"}, selection, []string{"--"})...)
+	var commits []Commit
+	for line := range strings.Lines(out) {
+		stamp, rest, _ := strings.Cut(line, " ")
+		if ids := strings.Fields(rest); len(ids) > 0 {
+			seconds, _ := strconv.ParseInt(stamp, 10, 64) // A commit with a malformed date is just old.
+			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Authored: time.Unix(seconds, 0)})
+		}
+	}
+	return commits, err
+}
+
+// AddChanges fills in what each commit changed, in one process. A merge's
+// changes are the paths in which it differs from all its parents.
+func (r *Repo) AddChanges(commits []Commit) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	var ids strings.Builder
+	byID := map[string]*Commit{}
+	for i := range commits {
+		ids.WriteString(commits[i].ID + "\n")
+		byID[commits[i].ID] = &commits[i]
+	}
+	out, err := r.Feed(ids.String(), append([]string{"diff-tree", "--stdin", "--root", "-c"}, rawDiff...)...)
+	if err != nil {
+		return err
+	}
+	current := &Commit{}
+	for fields := SplitZ(out); len(fields) > 0; {
+		if commit, ok := byID[fields[0]]; ok {
+			current, fields = commit, fields[1:]
+			continue
+		}
+		change, err := parseChange(fields)
+		if err != nil {
+			return err
+		}
+		current.Changes, fields = append(current.Changes, change), fields[2:]
+	}
+	return nil
+}
+
+// MergeBase returns the best common ancestor of one commit and a merge of the
+// others, or "" if they have none.
+func (r *Repo) MergeBase(one string, others ...string) (string, error) {
+	id, err := r.Output(append([]string{"merge-base", one}, others...)...)
+	if ExitCode(err) == 1 {
+		return "", nil
+	}
+	return id, err
+}
+
+// MergeHeads returns the commits that are being merged into HEAD.
+func (r *Repo) MergeHeads() []string {
+	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD")) // A file under every ref format.
+	return strings.Fields(string(heads))
+}
+
+// ShallowEdges returns the commits whose parents a shallow clone lacks.
+func (r *Repo) ShallowEdges() []string {
+	return strings.Fields(readLine(filepath.Join(r.CommonDir, "shallow")))
+}
