@@ -5,11 +5,13 @@ import "github.com/gatehouse/gatehouse/internal/cli"
 
 func main() {
 	cli.Main(cli.Command{
-		Name:        "agb-hook",
-		Summary:     "Judge an agent's tool call, a commit or a push. `agb bootstrap` installs it.",
-		Example:     "agb-hook claude < payload.json",
+		Name:    "agb-hook",
+		Summary: "Judge an agent's tool call, a commit or a push. `agb bootstrap` installs it.",
+		Example: "agb-hook claude < payload.json",
 		Subcommands: []cli.Command{
 			// Git.
+			preCommitCommand(),
+			prePushCommand(),
 
 			// Clients.
 		},

@@ -19,6 +19,7 @@ func program() cli.Command {
 			ticketCommand(),
 
 			// The ledger.
+			approveCommand(),
 			ledgerCommand(),
 
 			// Plans.

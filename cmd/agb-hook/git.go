@@ -1,0 +1,67 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/diffgate"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+func preCommitCommand() cli.Command {
+	return cli.Command{
+		Name:    "pre-commit",
+		Args:    "[IGNORED...]", // Hook managers pass file names.
+		Summary: "Judge what git is about to commit.",
+		Example: "agb-hook pre-commit",
+		Flags: cli.NoFlags(func([]string) error {
+			return judgeForGit("the commit is refused", diffgate.Commit)
+		}),
+	}
+}
+
+func prePushCommand() cli.Command {
+	return cli.Command{
+		Name:    "pre-push",
+		Args:    "[REMOTE] [URL...]",
+		Summary: "Judge the refs that git is about to push, which it lists on standard input.",
+		Example: `agb-hook pre-push "$@"`,
+		Flags:   cli.NoFlags(prePush),
+	}
+}
+
+func prePush(args []string) error {
+	remote, refs := hooks.ManagedPush(os.Getenv)
+	if refs == nil {
+		input, err := io.ReadAll(os.Stdin)
+		if err == nil {
+			refs, err = hooks.ParsePush(string(input))
+		}
+		if err != nil || refs == nil {
+			return err
+		}
+	}
+	if len(args) > 0 {
+		remote = args[0]
+	}
+	return judgeForGit("the push is refused", func(repo *git.Repo) (*diffgate.Report, error) {
+		return diffgate.Push(repo, remote, refs)
+	})
+}
+
+func judgeForGit(refusal string, judge func(*git.Repo) (*diffgate.Report, error)) error {
+	repo, err := git.ForHook()
+	if err != nil {
+		return err
+	}
+	report, err := judge(repo)
+	if err != nil {
+		return err
+	}
+	if report.Print("gatehouse", refusal); !report.Passed() {
+		return cli.ErrRefused
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+// Command rails-guard judges a diff against the frozen files. It is the CI step.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/diffgate"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+const name = "rails-guard"
+
+func main() {
+	cli.Main(cli.Command{
+		Name:    name,
+		Summary: "Refuse changes to frozen files, and new suppression markers.",
+		Help: `It compares the index and the work tree with the base. With neither --ticket nor
+--rails it is the CI gate: the rails of all open tickets, the trust root, the
+ledger and changed plans, all by the rules of the base.
+
+Exit codes: 0 passes, 1 could not run, 2 violations found.`,
+		Example: "rails-guard\nrails-guard --ticket T1 --record\nrails-guard --base origin/main --rails 'tests/**' --json",
+		Flags:   flags,
+	})
+}
+
+func flags(set *pflag.FlagSet) cli.Action {
+	var o diffgate.Options
+	set.StringVar(&o.Base, "base", "", "compare from the merge base with this `ref` (default: the pipeline's target, else trunk)")
+	set.StringVar(&o.Ticket, "ticket", "", "judge by the rails and allowed suppressions of the ticket with this `id`")
+	set.StringVar(&o.Tickets, "tickets", "", "the ticket store's `path` (default .adlc/tickets.json, or .adlc/tickets)")
+	set.StringArrayVar(&o.Rails, "rails", nil, "a frozen `pattern`, in place of the ticket's; may be repeated")
+	set.BoolVar(&o.Record, "record", false, "on a pass, append a rails-check entry to the ledger")
+	set.BoolVar(&o.AcceptOverrides, "accept-overrides", false, "accept recorded overrides that are not signed")
+	asJSON := set.Bool("json", false, "print the result as JSON")
+	return func([]string) error {
+		repo, err := git.Open(".")
+		if err != nil {
+			return err
+		}
+		result, err := diffgate.Guard(repo, o)
+		if err != nil {
+			return err
+		}
+		if err := show(result, *asJSON); err != nil || result.Passed {
+			return err
+		}
+		return cli.ErrRefused
+	}
+}
+
+func show(result *diffgate.Result, asJSON bool) error {
+	report := result.Report
+	if !report.Guarded {
+		cli.Notef("%s: there is no ticket store, so nothing is frozen\n", name)
+	}
+	report.Print(name, fmt.Sprintf("%d violation(s) found", len(report.Violations)))
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		annotate := cli.Printf
+		if asJSON {
+			annotate = cli.Notef // GitHub reads both streams, and stdout is the JSON's.
+		}
+		annotate("%s", report.Annotations())
+	}
+	if file := os.Getenv("GITHUB_STEP_SUMMARY"); file != "" {
+		if err := appendTo(file, report.Summary()); err != nil {
+			cli.Notef("%s: no job summary: %v\n", name, err)
+		}
+	}
+	if asJSON {
+		return cli.PrintJSON(result)
+	}
+	if result.Passed {
+		cli.Printf("%s: all checks passed\n", name)
+	}
+	return nil
+}
+
+func appendTo(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}

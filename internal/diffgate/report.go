@@ -1,0 +1,196 @@
+package diffgate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// The types of violation.
+const (
+	RailEdit    = "rail-edit"
+	Suppression = "suppression"
+	TrustRoot   = "trust-root"
+	Ledger      = "ledger"
+	InvalidPlan = "invalid-plan"
+)
+
+// A Violation is one reason to refuse.
+type Violation struct {
+	File    string   `json:"file"`
+	Type    string   `json:"type"`
+	Globs   []string `json:"globs,omitempty"`  // of a RailEdit
+	Marker  string   `json:"marker,omitempty"` // of a Suppression, with its line
+	LineNo  int      `json:"lineNo,omitempty"`
+	Line    string   `json:"line,omitempty"`
+	Message string   `json:"message,omitempty"` // of the other types
+
+	Tickets  []string `json:"-"` // whose rails a RailEdit breaks
+	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
+
+	approvable bool
+	content    git.Entry // what an approval would name
+}
+
+func railViolation(o offence) Violation {
+	v := Violation{File: o.Path, Type: RailEdit}
+	for _, r := range o.rails {
+		v.Globs = appendNew(v.Globs, string(r.Pattern))
+		if r.Ticket != "" {
+			v.Tickets = appendNew(v.Tickets, r.Ticket)
+		}
+	}
+	return v
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// Place returns the file, with the line where there is one.
+func (v Violation) Place() string {
+	if v.LineNo > 0 {
+		return fmt.Sprintf("%s:%d", v.File, v.LineNo)
+	}
+	return v.File
+}
+
+// Reason says what is wrong at the place.
+func (v Violation) Reason() string {
+	reason := v.Message
+	switch v.Type {
+	case RailEdit:
+		reason = "frozen by " + some(v.Globs)
+		if len(v.Tickets) > 0 {
+			reason += " (ticket " + some(v.Tickets) + ")"
+		}
+	case Suppression:
+		reason = fmt.Sprintf("adds the marker %s in: %.120s", v.Marker, strings.TrimSpace(v.Line))
+	}
+	if v.Unsigned {
+		reason += "; its override has no signature that verifies"
+	}
+	return reason
+}
+
+// String returns the violation as one line that is safe to print.
+func (v Violation) String() string {
+	return cli.Line(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.Reason()))
+}
+
+func some(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// A Report is the gate's verdict.
+type Report struct {
+	Guarded    bool     // there are tickets or rails to judge by
+	Changed    []string // every path that differs from the base
+	Violations []Violation
+	Approved   []string // the frozen files that an override let through
+	Notices    []string
+
+	uncommittedRecords bool // the verdict rests on entries that only the work tree has
+}
+
+// Passed reports whether there is no violation.
+func (r *Report) Passed() bool { return len(r.Violations) == 0 }
+
+// Has reports whether there is a violation of a type.
+func (r *Report) Has(violationType string) bool {
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Type == violationType })
+}
+
+func (r *Report) notice(text string) { r.Notices = appendNew(r.Notices, text) }
+
+// add takes in another verdict, keeping the first violation of a kind in a place.
+func (r *Report) add(other *Report) {
+	type kind struct{ file, violationType, marker, line string }
+	seen := map[kind]bool{}
+	for _, v := range r.Violations {
+		seen[kind{v.File, v.Type, v.Marker, v.Line}] = true
+	}
+	for _, v := range other.Violations {
+		if !seen[kind{v.File, v.Type, v.Marker, v.Line}] {
+			r.Violations = append(r.Violations, v)
+		}
+	}
+	r.Approved = slices.Compact(slices.Sorted(slices.Values(append(r.Approved, other.Approved...))))
+	for _, text := range other.Notices {
+		r.notice(text)
+	}
+	r.Guarded = r.Guarded || other.Guarded
+	r.uncommittedRecords = r.uncommittedRecords || other.uncommittedRecords
+}
+
+// keepOnly drops the violations and approvals of all other files.
+func (r *Report) keepOnly(files map[string]bool) {
+	r.Violations = slices.DeleteFunc(r.Violations, func(v Violation) bool { return !files[v.File] })
+	r.Approved = slices.DeleteFunc(r.Approved, func(file string) bool { return !files[file] })
+}
+
+// AllNotices returns what is worth saying even though it is allowed.
+func (r *Report) AllNotices() []string {
+	if len(r.Approved) == 0 {
+		return r.Notices
+	}
+	return append([]string{"a recorded override allows " + some(r.Approved)}, r.Notices...)
+}
+
+// NextSteps says what can be done about the violations.
+func (r *Report) NextSteps() []string {
+	var steps []string
+	for _, v := range r.Violations {
+		switch {
+		case v.Unsigned:
+			steps = appendNew(steps, "A maintainer accepts recorded overrides with --accept-overrides, which the Action passes for a pull request labelled rails-override.")
+		case v.approvable:
+			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, a person records it with `agb approve --reason TEXT`.")
+		case v.Type == Suppression:
+			steps = appendNew(steps, "Fix what the marker hides. A person can allow it with a line `allow-suppression: MARKER` in the ticket's body.")
+		case v.Type == InvalidPlan:
+			steps = appendNew(steps, "`agb validate FILE` checks a plan or sweep.")
+		}
+	}
+	return steps
+}
+
+// maxListed keeps a refusal readable when a whole folder is frozen.
+const maxListed = 50
+
+// Print writes the notices and, if there are violations, the refusal to stderr.
+func (r *Report) Print(program, refusal string) {
+	for _, text := range r.AllNotices() {
+		cli.Notef("%s: %s\n", program, cli.Line(text))
+	}
+	if r.Passed() {
+		return
+	}
+	cli.Notef("%s: %s\n", program, cli.Red(refusal))
+	for _, v := range r.Violations[:min(len(r.Violations), maxListed)] {
+		cli.Notef("  %s\n", v)
+	}
+	if more := len(r.Violations) - maxListed; more > 0 {
+		cli.Notef("  and %d more\n", more)
+	}
+	for _, step := range r.NextSteps() {
+		cli.Notef("%s\n", step)
+	}
+}

@@ -1,0 +1,148 @@
+package diffgate
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/frozen"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// A listing is the trust root's files in one commit.
+type listing map[string]git.Entry
+
+func (g *gate) listing(commit string) listing {
+	files, known := g.listings[commit]
+	if !known {
+		var err error
+		files, err = g.objects.List(commit, frozen.Dir, func(dir string) bool { return frozen.TrustRoot(dir, false) != frozen.None })
+		g.note(err)
+		g.listings[commit] = files
+	}
+	return files
+}
+
+// with returns the listing after changes.
+func (l listing) with(changes []git.Change) listing {
+	next := maps.Clone(l)
+	for _, c := range changes {
+		switch {
+		case frozen.TrustRoot(c.Path, false) == frozen.None:
+		case c.New.Exists():
+			next[c.Path] = c.New
+		default:
+			delete(next, c.Path)
+		}
+	}
+	return next
+}
+
+// read returns the content of the files that keep accepts.
+func (g *gate) read(files listing, keep func(path string) bool) map[string][]byte {
+	var paths []string
+	var entries []git.Entry
+	for path, entry := range files {
+		if keep(path) {
+			paths, entries = append(paths, path), append(entries, entry)
+		}
+	}
+	contents := map[string][]byte{}
+	g.each(entries, func(i int, content []byte) { contents[paths[i]] = content })
+	return contents
+}
+
+func (g *gate) ledger(commit string) override.History {
+	return override.FromFiles(g.read(g.listing(commit), override.IsFile))
+}
+
+func isStoreFile(path string) bool { return frozen.TrustRoot(path, false) == frozen.Store }
+
+func storeChanges(changes []git.Change) []git.Change {
+	var kept []git.Change
+	for _, c := range changes {
+		if isStoreFile(c.Path) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// A store is the tickets at one moment.
+type store struct {
+	exists  bool
+	tickets []ticket.Ticket
+	files   map[string]string // where each ticket is, by id
+	rails   *frozen.Set
+	scopes  *frozen.Set // the open tickets' scopes, matched as if they were rails
+}
+
+func (g *gate) newStore(exists bool, tickets []ticket.Ticket) *store {
+	scopes := make([]ticket.Ticket, len(tickets))
+	for i, t := range tickets {
+		scopes[i] = ticket.Ticket{ID: t.ID, Rails: t.Scope, Completed: t.Completed}
+	}
+	return &store{exists: exists, tickets: tickets, rails: frozen.New(tickets, g.fold), scopes: frozen.New(scopes, g.fold)}
+}
+
+func (s *store) find(id string) (ticket.Ticket, bool) {
+	return (&ticket.Store{Tickets: s.tickets}).Find(id)
+}
+
+// store returns the tickets in a commit. History cannot be repaired, so it
+// takes whichever tickets can be read; storeFault says whether all can.
+func (g *gate) store(commit string) *store {
+	if s, known := g.stores[commit]; known {
+		return s
+	}
+	files := g.listing(commit)
+	var tickets []ticket.Ticket
+	where := map[string]string{}
+	if _, single := files[ticket.SingleFile]; single {
+		if parsed, err := ticket.FromFiles(map[string][]byte{ticket.SingleFile: g.content(files[ticket.SingleFile])}); err == nil {
+			tickets = parsed.Tickets
+		}
+		for _, t := range tickets {
+			where[t.ID] = ticket.SingleFile
+		}
+	}
+	for _, file := range g.parseTicketFiles(files) {
+		t := g.parsed[files[file].ID]
+		tickets, where[t.ID] = append(tickets, *t), file
+	}
+	s := g.newStore(slices.ContainsFunc(slices.Collect(maps.Keys(files)), isStoreFile), tickets)
+	s.files, g.stores[commit] = where, s
+	return s
+}
+
+// parseTicketFiles returns the files of a directory store that hold a ticket.
+// Commits share most of them, so each blob is parsed once.
+func (g *gate) parseTicketFiles(files listing) []string {
+	var paths []string
+	var unread []git.Entry
+	for file, entry := range files {
+		if dir, name := path.Split(file); dir == ticket.Directory+"/" && name[0] != '.' && strings.EqualFold(path.Ext(name), ".json") {
+			paths = append(paths, file)
+			if _, known := g.parsed[entry.ID]; !known {
+				unread = append(unread, entry)
+			}
+		}
+	}
+	g.each(unread, func(i int, content []byte) {
+		g.parsed[unread[i].ID] = nil
+		if t, err := ticket.Parse(content); err == nil {
+			g.parsed[unread[i].ID] = &t
+		}
+	})
+	slices.Sort(paths)
+	return slices.DeleteFunc(paths, func(file string) bool { return g.parsed[files[file].ID] == nil })
+}
+
+// storeFault returns why a commit's store cannot be trusted, or nil.
+func (g *gate) storeFault(commit string) error {
+	_, err := ticket.FromFiles(g.read(g.listing(commit), isStoreFile))
+	return unlessNoStore(err)
+}

@@ -1,0 +1,161 @@
+package diffgate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/frozen"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// loosenings is what became of the tickets that a span makes protect less.
+type loosenings struct {
+	steps   []looseStep
+	thawed  map[string]bool // tickets whose loosening has taken effect
+	excused map[frozen.Loosening]bool
+}
+
+// A looseStep is a commit with loosenings that have not taken effect.
+type looseStep struct {
+	commit  int
+	before  *store
+	changes []git.Change    // to the store's files
+	tickets map[string]bool // the loosened ones
+}
+
+// loosenings follows the store through the commits.
+func (j *judgement) loosenings() *loosenings {
+	l := &loosenings{thawed: map[string]bool{}, excused: map[frozen.Loosening]bool{}}
+	for i := range j.commits {
+		c := &j.commits[i]
+		changes := storeChanges(c.Changes)
+		if changes == nil || len(c.Parents) == 0 || j.ownRails {
+			continue
+		}
+		step := looseStep{i, j.store(c.Parents[0]), changes, map[string]bool{}}
+		for _, loosening := range j.ownLoosenings(c) {
+			excused := j.excuses(loosening, step, c.ID)
+			l.excused[loosening] = l.excused[loosening] || excused
+			if excused && j.landed {
+				l.thawed[loosening.Ticket] = true
+			} else {
+				step.tickets[loosening.Ticket] = true
+			}
+		}
+		if len(step.tickets) > 0 {
+			l.steps = append(l.steps, step)
+		}
+	}
+	return l
+}
+
+// ownLoosenings leaves out what a merge only takes over from one side.
+func (j *judgement) ownLoosenings(c *git.Commit) []frozen.Loosening {
+	after := j.store(c.ID).tickets
+	own := frozen.Loosenings(j.store(c.Parents[0]).tickets, after)
+	for _, parent := range c.Parents[1:] {
+		theirs := frozen.Loosenings(j.store(parent).tickets, after)
+		own = slices.DeleteFunc(own, func(l frozen.Loosening) bool { return !slices.Contains(theirs, l) })
+	}
+	return own
+}
+
+// stillHeld returns the rails on path that earlier commits loosened to no effect.
+func (l *loosenings) stillHeld(commit int, path string) (rails []frozen.Rail) {
+	for _, step := range l.steps {
+		if step.commit >= commit {
+			break
+		}
+		for _, r := range step.before.rails.Rails(path) {
+			if step.tickets[r.Ticket] && !l.thawed[r.Ticket] {
+				rails = append(rails, r)
+			}
+		}
+	}
+	return rails
+}
+
+// excuses reports whether a loosening is on record, as the store stands in a commit.
+func (j *judgement) excuses(l frozen.Loosening, step looseStep, commit string) bool {
+	if l.Completed && j.records.completes(l.Ticket) {
+		return true
+	}
+	return !slices.ContainsFunc(j.blame(l, step, commit), func(v version) bool { return !j.accepts(v) })
+}
+
+// blame returns the files behind a loosening: the ticket's own if that changed,
+// else all that did, one of which is a new predecessor.
+func (j *judgement) blame(l frozen.Loosening, step looseStep, commit string) []version {
+	var own, all []version
+	for _, c := range step.changes {
+		v := version{c.Path, j.listing(commit)[c.Path]}
+		if all = append(all, v); c.Path == step.before.files[l.Ticket] || c.Path == j.store(commit).files[l.Ticket] {
+			own = append(own, v)
+		}
+	}
+	if own == nil {
+		return all
+	}
+	return own
+}
+
+// checkStore refuses a store that ends up broken, or loosened without a record.
+func (j *judgement) checkStore(loosened *loosenings) {
+	net := storeChanges(j.net)
+	if net != nil {
+		if err := j.storeFault(j.end); err != nil {
+			j.report.Violations = append(j.report.Violations, Violation{File: net[0].Path, Type: TrustRoot, Message: untrusted(err)})
+			return
+		}
+	}
+	steps := loosened.steps
+	if net != nil && !j.isLinear() {
+		// A merge or a rewrite can lose a rail without any commit removing it.
+		whole := looseStep{before: j.store(j.base), changes: net, tickets: map[string]bool{}}
+		for _, t := range whole.before.tickets {
+			whole.tickets[t.ID] = !loosened.thawed[t.ID]
+		}
+		steps = append(slices.Clone(steps), whole)
+	}
+	faults := map[version][]string{}
+	for _, step := range steps {
+		for _, l := range frozen.Loosenings(step.before.tickets, j.store(j.end).tickets) {
+			if step.tickets[l.Ticket] {
+				j.checkLoosening(l, step, loosened, faults)
+			}
+		}
+	}
+	for v, ways := range faults {
+		j.refuse(Violation{File: v.path, Type: TrustRoot, Message: strings.Join(ways, "; ")}, v.entry)
+	}
+}
+
+func (j *judgement) checkLoosening(l frozen.Loosening, step looseStep, loosened *loosenings, faults map[version][]string) {
+	completed := frozen.Loosening{Ticket: l.Ticket, Completed: true}
+	for other, excused := range loosened.excused {
+		if excused && other.Ticket == l.Ticket && other.Completed {
+			completed = other // What follows a completion, such as archiving, loosens no further.
+		}
+	}
+	if loosened.excused[l] || loosened.excused[completed] || j.excuses(l, step, j.end) {
+		if !j.landed {
+			j.report.notice(fmt.Sprintf("%s; this takes effect once it is merged", l))
+		}
+		return
+	}
+	way := l.String()
+	if l.Completed {
+		way += ", but not by `agb ticket done`"
+	}
+	for _, v := range j.blame(l, step, j.end) {
+		if !j.accepts(v) && !slices.Contains(faults[v], way) {
+			faults[v] = append(faults[v], way)
+		}
+	}
+}
+
+// isLinear reports whether the commits lead from base to end in one line.
+func (s *span) isLinear() bool {
+	return !s.hasMerges() && len(s.commits) > 0 && slices.Equal(s.commits[0].Parents, []string{s.base})
+}
