@@ -1,0 +1,87 @@
+// Package sandbox confines a gate command, which runs code that a model wrote.
+// The command writes only to its worktree, temporary folders and tool caches,
+// and sees neither secret variables nor the usual credential files.
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Switch names the variable that, set to 0, runs gates without confinement.
+const Switch = "AGB_SANDBOX_GATES"
+
+// A Box is the place where one command works. Its paths are absolute.
+type Box struct {
+	Worktree string
+	// Temp is a folder for this command alone. It becomes TMPDIR when the
+	// usual one holds something protected.
+	Temp string
+	// Protected folders stay read-only even when they lie in a temporary
+	// folder or a cache. The home folder always does.
+	Protected []string
+}
+
+// rules is a Box with every link resolved, as the kernel will see it.
+type rules struct {
+	own       []string // writable throughout
+	shared    []string // writable, less what is protected beneath them
+	protected []string
+	hidden    []string // unreadable
+}
+
+func off() bool { return os.Getenv(Switch) == "0" }
+
+// Check reports why gates cannot be confined on this machine, unless the user
+// has switched confinement off.
+func Check() error {
+	if off() {
+		return nil
+	}
+	if err := available(); err != nil {
+		return fmt.Errorf("gates cannot be sandboxed: %w\nTo run them unconfined, set %s=0", err, Switch)
+	}
+	return nil
+}
+
+// Confine returns the command line and environment that run argv in the box.
+// Secrets leave the environment even when confinement is off.
+func (b Box) Confine(argv, env []string) (confinedArgv, confinedEnv []string, err error) {
+	env = slices.DeleteFunc(slices.Clone(env), isSecret)
+	if off() {
+		return argv, env, nil
+	}
+	home, _ := os.UserHomeDir() // without a home there is none to protect
+	r := rules{
+		own:       resolve(b.Worktree, b.Temp),
+		shared:    resolve(append(caches(home, b.Worktree), os.TempDir(), "/tmp", "/var/tmp", "/dev/shm")...),
+		protected: resolve(append([]string{home}, b.Protected...)...),
+		hidden:    resolve(credentials(home)...),
+	}
+	r.protected = append(r.protected, r.hidden...)
+	if temp := resolve(os.TempDir()); len(temp) == 0 || holdsAny(temp[0], r.protected) {
+		env = append(env, "TMPDIR="+b.Temp)
+	}
+	argv, err = wrap(r, argv)
+	return argv, env, err
+}
+
+// resolve follows links, and drops the paths that are relative or missing.
+func resolve(paths ...string) []string {
+	var found []string
+	for _, path := range paths {
+		if target, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(target) && !slices.Contains(found, target) {
+			found = append(found, target)
+		}
+	}
+	return found
+}
+
+// holdsAny reports whether one of paths is dir or lies beneath it.
+func holdsAny(dir string, paths []string) bool {
+	prefix := strings.TrimSuffix(dir, "/") + "/"
+	return slices.ContainsFunc(paths, func(path string) bool { return path == dir || strings.HasPrefix(path, prefix) })
+}
