@@ -1,0 +1,197 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/plumbing"
+)
+
+// Held says that merging would have destroyed uncommitted work of the user's.
+type Held struct {
+	Checkout string
+	Cause    error
+}
+
+func (h *Held) Error() string {
+	return fmt.Sprintf("uncommitted work in %s is in the way (%v)", h.Checkout, h.Cause)
+}
+
+// A checkout is the user's worktree that has the branch checked out.
+type checkout struct {
+	repo  *git.Repo
+	git   plumbing.Git
+	index string
+}
+
+func newCheckout(repo *git.Repo) *checkout {
+	return &checkout{repo: repo, git: plumbing.Git{Dir: repo.Root}, index: filepath.Join(repo.GitDir, "index")}
+}
+
+func (c *checkout) isOn(ref string) bool {
+	branch, err := c.repo.Branch()
+	return err == nil && "refs/heads/"+branch == ref
+}
+
+// worktrees reads git's records itself, since `git worktree list` fails while
+// another worktree is being added.
+func (b *Base) worktrees() []*git.Repo {
+	roots := []string{b.repo.Root, filepath.Dir(b.repo.CommonDir)}
+	records := filepath.Join(b.repo.CommonDir, "worktrees")
+	entries, _ := os.ReadDir(records) // missing until there is a worktree
+	for _, entry := range entries {
+		if text, err := os.ReadFile(filepath.Join(records, entry.Name(), "gitdir")); err == nil {
+			root := filepath.Dir(strings.TrimSpace(string(text)))
+			if !filepath.IsAbs(root) {
+				root = filepath.Join(records, entry.Name(), root)
+			}
+			roots = append(roots, root)
+		}
+	}
+	var repos []*git.Repo
+	for _, root := range roots {
+		if repo, err := git.Open(root); err == nil && repo.CommonDir == b.repo.CommonDir {
+			repos = append(repos, repo)
+		}
+	}
+	return repos
+}
+
+// Checkouts lists the roots of all the repository's worktrees.
+func (b *Base) Checkouts() (roots []string) {
+	for _, repo := range b.worktrees() {
+		roots = append(roots, repo.Root)
+	}
+	return roots
+}
+
+// findCheckout returns nil if no worktree has the branch, and errBusy during a
+// rebase, merge or the like, whose abort would drop what we merged.
+func (b *Base) findCheckout() (*checkout, error) {
+	var found *checkout
+	for _, repo := range b.worktrees() {
+		for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
+			if ref, _ := os.ReadFile(filepath.Join(repo.GitDir, name)); strings.TrimSpace(string(ref)) == b.ref() {
+				return nil, fmt.Errorf("%w: finish or abort the rebase in %s", errBusy, repo.Root)
+			}
+		}
+		if found != nil || !newCheckout(repo).isOn(b.ref()) {
+			continue
+		}
+		found = newCheckout(repo)
+		for _, name := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply"} {
+			if _, err := os.Stat(filepath.Join(repo.GitDir, name)); err == nil {
+				return nil, fmt.Errorf("%w: finish or abort what `git status` shows in %s", errBusy, repo.Root)
+			}
+		}
+	}
+	return found, nil
+}
+
+// lockMark tells an index.lock of ours from one of git's.
+const lockMark = "held by agb while it merges; if agb was killed, run it again\n"
+
+// lock takes git's own lock on the index. Only one run exists at a time, so a
+// lock with our mark is a dead run's.
+func (c *checkout) lock() error {
+	c.unlock()
+	file, err := os.OpenFile(c.index+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%w: %s.lock exists", errBusy, c.index)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(lockMark)
+	return errors.Join(err, file.Close())
+}
+
+func (c *checkout) unlock() {
+	if held, _ := os.ReadFile(c.index + ".lock"); string(held) == lockMark {
+		for _, suffix := range []string{".agb", ".agb.lock", ".lock"} {
+			_ = os.Remove(c.index + suffix) // git names a lock that remains
+		}
+	}
+}
+
+func (c *checkout) catchUp(from, to string) error {
+	if err := c.lock(); err != nil {
+		return err
+	}
+	defer c.unlock()
+	carry, err := c.prepare(from, to)
+	if err != nil {
+		return err
+	}
+	return carry()
+}
+
+// prepare works out how the index and the files follow the branch, keeping the
+// user's staged and unstaged changes as they are on top of it. It changes
+// nothing; carry does. Doing both again after a crash is harmless.
+func (c *checkout) prepare(from, to string) (carry func() error, err error) {
+	draft := c.index + ".agb"
+	g := c.git.WithIndex(draft)
+	if err := plumbing.CopyIndex(c.index, draft); err != nil {
+		return nil, err
+	}
+	staged, err := g.Run("write-tree")
+	if err != nil {
+		return nil, fmt.Errorf("%w: resolve the conflicts in %s", errBusy, c.repo.Root)
+	}
+	files, err := c.filesTree(g, from, to)
+	if err != nil {
+		return nil, &Held{c.repo.Root, err}
+	}
+	newStaged, err := g.Merge(from, staged, to)
+	newFiles := newStaged
+	if err == nil && files != staged {
+		newFiles, err = g.Merge(from, files, to)
+	}
+	if err == nil {
+		_, err = g.Run("read-tree", "-m", "-u", "--dry-run", "--no-recurse-submodules", files, newFiles)
+	}
+	if err != nil {
+		return nil, &Held{c.repo.Root, err}
+	}
+
+	return func() error {
+		if _, err := g.Run("read-tree", "-m", "-u", "--no-recurse-submodules", files, newFiles); err != nil {
+			return err
+		}
+		if files != staged { // the draft now has unstaged changes in it
+			if err := plumbing.CopyIndex(c.index, draft); err != nil {
+				return err
+			}
+			if _, err := g.Run("read-tree", "-m", "-i", staged, newStaged); err != nil {
+				return err
+			}
+		}
+		return os.Rename(draft, c.index)
+	}, nil
+}
+
+// filesTree stages, in g's index, whatever the user has at the paths that the
+// move touches, ignored files included, and returns that index as a tree.
+func (c *checkout) filesTree(g plumbing.Git, from, to string) (string, error) {
+	touched, err := g.Changed(from, to)
+	if err != nil {
+		return "", err
+	}
+	var paths strings.Builder
+	for _, path := range touched {
+		// A folder that gives way to a file is judged by the files in it.
+		if info, err := os.Lstat(filepath.Join(c.repo.Root, path)); err != nil || !info.IsDir() {
+			paths.WriteString(path + "\x00")
+		}
+	}
+	if _, err := g.Feed(paths.String(), "update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"); err != nil {
+		return "", err
+	}
+	return g.Run("write-tree")
+}

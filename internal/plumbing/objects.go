@@ -1,0 +1,54 @@
+package plumbing
+
+import (
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// Changed lists the paths that differ between two trees. A rename is two paths.
+func (g Git) Changed(from, to string) ([]string, error) {
+	return g.List("diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
+}
+
+// Draft makes a commit for our own use. It needs no identity and no signature,
+// and must never reach the base.
+func (g Git) Draft(tree, parent, message string) (string, error) {
+	return g.With(FallbackIdentity()...).Feed(message, "commit-tree", "--no-gpg-sign", "-p", parent, tree+"^{tree}")
+}
+
+// FallbackIdentity is the environment that names agb as author and committer.
+func FallbackIdentity() []string {
+	return []string{
+		"GIT_AUTHOR_NAME=agb", "GIT_AUTHOR_EMAIL=agb@localhost",
+		"GIT_COMMITTER_NAME=agb", "GIT_COMMITTER_EMAIL=agb@localhost",
+	}
+}
+
+// A Conflict names the paths that two sides changed in different ways.
+type Conflict []string
+
+func (c Conflict) Error() string { return "conflict in " + strings.Join(c, ", ") }
+
+// Merge returns the tree that holds the changes from the commit base to each
+// of two trees, or a Conflict. The history between them plays no part, so the
+// result is right after an amend or a rebase too.
+func (g Git) Merge(base, ours, theirs string) (string, error) {
+	// Before 2.40, merge-tree takes its base from the history alone.
+	args := []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"}
+	for _, side := range []string{ours, theirs} {
+		commit, err := g.Draft(side, base, "merge")
+		if err != nil {
+			return "", err
+		}
+		args = append(args, commit)
+	}
+	fields, err := g.WithConfig("merge.directoryRenames=false").List(args...)
+	if git.ExitCode(err) == 1 && len(fields) > 0 {
+		return "", Conflict(fields[1:])
+	}
+	if err != nil {
+		return "", err
+	}
+	return fields[0], nil
+}

@@ -1,0 +1,152 @@
+// Package worktree gives each ticket a git worktree of its own, outside the
+// user's checkout, with the project's installed dependencies in it.
+//
+// The files of a finished worktree are kept for the next one, so a ticket
+// costs what changed and not a whole checkout.
+package worktree
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/plumbing"
+)
+
+// A Pool holds the worktrees of one run. It is safe for concurrent use.
+type Pool struct {
+	// Dir holds the worktrees, and anything else that ends with the run.
+	Dir string
+
+	repo *git.Repo
+	home string // Dir and those of earlier runs in this repository
+	deps *dependencies
+
+	mu     sync.Mutex // git's list of worktrees is not safe to change in parallel
+	spares []string
+	made   int
+}
+
+// Open clears away what an earlier run left, and starts a pool. The caller
+// must hold the repository's run lock until after Close.
+func Open(repo *git.Repo) (*Pool, error) {
+	id := sha256.Sum256([]byte(repo.CommonDir))
+	p := &Pool{repo: repo, home: filepath.Join(stateHome(), "gatehouse", fmt.Sprintf("%x", id[:6]))}
+	_ = p.Close() // a dying process may still be writing there; the final Close reports
+	if err := os.MkdirAll(p.home, 0o700); err != nil {
+		return nil, fmt.Errorf("making a folder for worktrees: %w\nSet XDG_STATE_HOME to a folder that can be written", err)
+	}
+	// A new name each time keeps a stray process of a killed run out of this one.
+	dir, err := os.MkdirTemp(p.home, "")
+	if err != nil {
+		return nil, err
+	}
+	if p.Dir, err = filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	}
+	if p.deps, err = findDependencies(repo.Root, filepath.Join(p.Dir, "deps")); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// stateHome is neither a cache nor a temporary folder, which gates may write,
+// nor inside the repository, where the user's own tools would find it.
+func stateHome() string {
+	for _, variable := range []string{"XDG_STATE_HOME", "LOCALAPPDATA"} {
+		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+			return dir
+		}
+	}
+	home, _ := os.UserHomeDir()
+	if !filepath.IsAbs(home) {
+		return os.TempDir()
+	}
+	return filepath.Join(home, ".local", "state")
+}
+
+// entryPrefix starts the name of git's record of each of our worktrees, by
+// which even a half-written record is known.
+const entryPrefix = "agb-run-"
+
+// Close removes every worktree of ours, and none of the user's.
+func (p *Pool) Close() error {
+	records := filepath.Join(p.repo.CommonDir, "worktrees")
+	entries, _ := os.ReadDir(records) // missing until there is a worktree
+	var errs []error
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), entryPrefix) {
+			errs = append(errs, removeAll(filepath.Join(records, entry.Name())))
+		}
+	}
+	return errors.Join(append(errs, removeAll(p.home))...)
+}
+
+// ForBuilder returns a clean worktree of commit for an agent to work in. Its
+// dependencies are the run's copy, so the agent cannot damage the user's.
+func (p *Pool) ForBuilder(commit string) (*Tree, error) {
+	copied, err := p.deps.copied()
+	if err != nil {
+		return nil, fmt.Errorf("copying the installed dependencies: %w", err)
+	}
+	return p.take(commit, copied)
+}
+
+// ForGates returns a clean worktree of commit whose dependencies are the
+// user's own, which no builder has touched.
+func (p *Pool) ForGates(commit string) (*Tree, error) {
+	return p.take(commit, p.repo.Root)
+}
+
+func (p *Pool) take(commit, depsRoot string) (*Tree, error) {
+	for {
+		tree, spare, err := p.register(commit)
+		if err != nil {
+			return nil, err
+		}
+		if err = tree.fill(commit, spare); err == nil {
+			return tree, p.deps.link(tree.Dir, depsRoot)
+		}
+		tree.discard()
+		if spare == "" {
+			return nil, err
+		}
+		// The spare's last user left something that git cannot clear.
+	}
+}
+
+// register makes an empty worktree known to git, and picks a spare to fill it.
+func (p *Pool) register(commit string) (tree *Tree, spare string, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.made++
+	name := fmt.Sprint(entryPrefix, p.made)
+	tree = &Tree{pool: p, Dir: filepath.Join(p.Dir, name), gitDir: filepath.Join(p.repo.CommonDir, "worktrees", name)}
+	if _, err := (plumbing.Git{Dir: p.repo.Root}).Run("worktree", "add", "--quiet", "--detach", "--no-checkout", tree.Dir, commit); err != nil {
+		return nil, "", err
+	}
+	if last := len(p.spares) - 1; last >= 0 {
+		spare, p.spares = p.spares[last], p.spares[:last]
+	}
+	return tree, spare, nil
+}
+
+// removeAll also removes read-only folders, such as those of Go's module cache.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the second removal reports what is left
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

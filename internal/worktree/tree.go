@@ -1,0 +1,108 @@
+package worktree
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/gatehouse/gatehouse/internal/plumbing"
+)
+
+// A Tree is one worktree, with a detached HEAD.
+type Tree struct {
+	Dir string
+
+	pool   *Pool
+	gitDir string
+}
+
+// indexOf names our own index of a worktree. It lies outside, so nothing that a
+// builder stages, commits or marks as unchanged affects what we see.
+func indexOf(dir string) string { return dir + ".index" }
+
+func (t *Tree) git() plumbing.Git {
+	return plumbing.Git{Dir: t.Dir}.With("GIT_DIR="+t.gitDir, "GIT_WORK_TREE="+t.Dir).
+		WithIndex(indexOf(t.Dir)).
+		WithConfig("core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false", "core.untrackedCache=false")
+}
+
+// fill checks commit out, starting from the files of a spare if there is one.
+func (t *Tree) fill(commit, spare string) error {
+	if spare != "" {
+		if err := t.adopt(spare); err != nil {
+			return err
+		}
+	}
+	if _, err := t.git().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
+		return err
+	}
+	if _, err := t.git().Run("clean", "-ffdxq"); err != nil {
+		return err
+	}
+	return t.shareIndex()
+}
+
+func (t *Tree) adopt(spare string) error {
+	if err := os.Rename(filepath.Join(t.Dir, ".git"), filepath.Join(spare, ".git")); err != nil {
+		return err
+	}
+	if err := os.Remove(t.Dir); err != nil {
+		return err
+	}
+	if err := os.Rename(spare, t.Dir); err != nil {
+		return err
+	}
+	return os.Rename(indexOf(spare), indexOf(t.Dir))
+}
+
+func (t *Tree) shareIndex() error {
+	return plumbing.CopyIndex(indexOf(t.Dir), filepath.Join(t.gitDir, "index"))
+}
+
+// Commit records the files as they now are in one commit on top of parent,
+// whatever was staged or committed here meanwhile, and moves HEAD to it. Files
+// that git ignores are left out, and so is the litter of common tools. If
+// nothing differs from parent, it returns parent.
+func (t *Tree) Commit(parent, message string) (string, error) {
+	args := []string{"add", "--all", "--", "."}
+	for _, litter := range []string{"__pycache__/**", ".DS_Store", "nohup.out"} {
+		args = append(args, ":(exclude,glob)**/"+litter)
+	}
+	if _, err := t.git().Run(args...); err != nil {
+		return "", err
+	}
+	tree, err := t.git().Run("write-tree")
+	if err != nil {
+		return "", err
+	}
+	if before, err := t.git().Run("rev-parse", parent+"^{tree}"); err != nil || before == tree {
+		return parent, err
+	}
+	commit, err := t.git().Draft(tree, parent, message)
+	if err != nil {
+		return "", err
+	}
+	if _, err := t.git().Run("update-ref", "--no-deref", "HEAD", commit); err != nil {
+		return "", err
+	}
+	return commit, t.shareIndex()
+}
+
+// Release ends the worktree. What cannot be removed now is left to Pool.Close.
+func (t *Tree) Release() {
+	// A builder may have put a link in the folder's place.
+	if info, err := os.Lstat(t.Dir); err != nil || !info.IsDir() || removeAll(filepath.Join(t.Dir, ".git")) != nil {
+		t.discard()
+		return
+	}
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	_ = removeAll(t.gitDir)
+	t.pool.spares = append(t.pool.spares, t.Dir)
+}
+
+func (t *Tree) discard() {
+	_ = removeAll(t.Dir)
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	_ = removeAll(t.gitDir)
+}
