@@ -26,7 +26,9 @@ func program() cli.Command {
 			validateCommand(),
 
 			// Runs.
+			runCommand(),
 			sweepCommand(),
+			statusCommand(),
 
 			// Integration.
 			reviewCommand(),

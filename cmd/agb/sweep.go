@@ -5,6 +5,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/planfile"
+	"github.com/gatehouse/gatehouse/internal/runner"
 )
 
 func sweepCommand() cli.Command {
@@ -12,16 +13,19 @@ func sweepCommand() cli.Command {
 		Name:    "sweep",
 		Args:    "[SWEEP.json]",
 		Summary: "Apply one operation to many targets, each as a ticket of its own.",
-		Example: "agb sweep --dry-run",
+		Help:    runHelp,
+		Example: "agb sweep --dry-run\nagb sweep --jobs 4",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			dryRun := flags.Bool("dry-run", false, "print the generated plan as JSON, and build nothing")
+			run := addRunFlags(flags)
 			return func(args []string) error {
-				loaded, err := planfile.LoadSweep(planfile.Locate(args, "sweep.json"))
+				path := planfile.Locate(args, "sweep.json")
+				if !*dryRun {
+					return run.start(runner.RunSweep, path)
+				}
+				loaded, err := planfile.LoadSweep(path)
 				if err != nil {
 					return err
-				}
-				if !*dryRun {
-					return cli.Usagef("missing --dry-run")
 				}
 				return cli.PrintJSON(loaded.Plan)
 			}

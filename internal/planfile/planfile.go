@@ -75,32 +75,52 @@ func loadPlan(path string, text []byte) (*Loaded, error) {
 func LoadSweep(path string) (*Loaded, error) { return read(path, loadSweep) }
 
 func loadSweep(path string, text []byte) (*Loaded, error) {
-	sweep, err := plancore.ParseSweep(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	project, err := projectOf(sweep.Repo, path)
+	sweep, err := openSweep(path, text)
 	if err != nil {
 		return nil, err
 	}
-	rules := Rules(project.Settings)
-	var tracked []string
-	if sweep.Targets == nil && len(sweep.Validate(rules)) == 0 {
-		if err := project.NeedRepo(); err != nil {
-			return nil, err
-		}
-		if tracked, err = project.Repo.Files(); err != nil {
-			return nil, err
+	return sweep.Load()
+}
+
+// A Sweep is a valid sweep in its repository, before its targets are chosen.
+type Sweep struct {
+	*plancore.Sweep
+	Project Project
+	Tracked []string // what a targetGlob is matched against
+}
+
+// OpenSweep reads and validates a sweep.
+func OpenSweep(path string) (*Sweep, error) { return read(path, openSweep) }
+
+func openSweep(path string, text []byte) (s *Sweep, err error) {
+	s = &Sweep{}
+	if s.Sweep, err = plancore.ParseSweep(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if s.Project, err = projectOf(s.Repo, path); err != nil {
+		return nil, err
+	}
+	if problems := s.Validate(Rules(s.Project.Settings)); len(problems) > 0 {
+		return nil, &InvalidError{plancore.SweepFile, problems}
+	}
+	if s.Targets == nil {
+		if err = s.Project.NeedRepo(); err == nil {
+			s.Tracked, err = s.Project.Repo.Files()
 		}
 	}
-	plan, problems := sweep.Plan(tracked, project.fold(), rules)
+	return s, err
+}
+
+// Load returns the plan that the sweep stands for.
+func (s *Sweep) Load() (*Loaded, error) {
+	plan, problems := s.Plan(s.Tracked, s.Project.fold(), Rules(s.Project.Settings))
 	if len(problems) > 0 {
 		return nil, &InvalidError{plancore.SweepFile, problems}
 	}
-	return &Loaded{plan, project}, nil
+	return &Loaded{plan, s.Project}, nil
 }
 
-func read(path string, load func(path string, text []byte) (*Loaded, error)) (*Loaded, error) {
+func read[T any](path string, load func(path string, text []byte) (*T, error)) (*T, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err

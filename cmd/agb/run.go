@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/planfile"
+	"github.com/gatehouse/gatehouse/internal/runner"
+	"github.com/gatehouse/gatehouse/internal/runview"
+)
+
+const runHelp = `Each ticket is built in a worktree of its own, checked, gated, prosecuted, and
+merged as one commit. Your uncommitted work stays as it is. After an
+interruption or a failure, the same command carries on with what is left.
+Exits 2 if a ticket failed, and 1 if the run could not start or was stopped.`
+
+func runCommand() cli.Command {
+	return cli.Command{
+		Name:    "run",
+		Args:    "[PLAN.json]",
+		Summary: "Build a plan's tickets in parallel, and merge those that pass.",
+		Help:    runHelp,
+		Example: "agb run\nagb run plan.json --shard 2/4 --into shard-2",
+		Flags: func(flags *pflag.FlagSet) cli.Action {
+			run := addRunFlags(flags)
+			return func(args []string) error { return run.start(runner.RunPlan, planfile.Locate(args, "plan.json")) }
+		},
+	}
+}
+
+// runFlags are those that run and sweep share.
+type runFlags struct {
+	options runner.Options
+	asJSON  bool
+}
+
+func addRunFlags(flags *pflag.FlagSet) *runFlags {
+	f := &runFlags{}
+	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "work on at most `N` tickets at once (default 8, or what the plan's caps allow)")
+	flags.Var(&f.options.Shard, "shard", "build only part I of N; connected and overlapping tickets stay together")
+	flags.StringVar(&f.options.Into, "into", "", "merge into `BRANCH`, made from the base if need be, and leave the base alone")
+	f.options.Agent.AddFlags(flags)
+	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
+	return f
+}
+
+func (f *runFlags) start(run func(context.Context, string, runner.Options) (*runner.Report, error), path string) error {
+	ctx, stop := interruptible()
+	defer stop()
+	progress, stopProgress := runview.Follow()
+	f.options.Progress = progress
+	report, err := run(ctx, path, f.options)
+	stopProgress()
+	if report == nil {
+		return err
+	}
+	if f.asJSON {
+		err = errors.Join(err, cli.PrintJSON(report))
+	} else {
+		printRun(report)
+	}
+	if err == nil && len(report.Failed) > 0 {
+		return cli.ErrRefused
+	}
+	return err
+}
+
+func printRun(report *runner.Report) {
+	for _, id := range slices.Sorted(maps.Keys(report.Failed)) {
+		cli.Printf("%s %s\n", cli.Red(id+" failed:"), cli.Line(report.Failed[id]))
+		if branch := report.Branches[id]; branch != "" {
+			cli.Printf("  Its work is on the branch %s.\n", branch)
+		}
+	}
+	cli.Printf("%d merged into %s, %d failed.\n", len(report.Merged), report.Base, len(report.Failed))
+	if len(report.Failed) > 0 {
+		cli.Printf("The logs are in %s\nThe same command tries the failed tickets again.\n", report.Logs)
+	}
+}

@@ -1,0 +1,139 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gatehouse/gatehouse/internal/agent"
+	"github.com/gatehouse/gatehouse/internal/runstate"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/worktree"
+	"github.com/gatehouse/gatehouse/plancore"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// work takes a task until it is ready to merge or has failed. An error is the
+// run's and not the ticket's.
+func (r *run) work(ctx context.Context, t *task) (err error) {
+	if t.log == nil {
+		if t.log, err = r.info.OpenLog(t.ID); err != nil {
+			return err
+		}
+	}
+	for {
+		err := r.attempt(ctx, t)
+		if err == nil {
+			r.enter(t, runstate.Merging)
+			return nil
+		}
+		why, refused := errors.AsType[*refusal](err)
+		if !refused || ctx.Err() != nil {
+			return err
+		}
+		if err := r.refuse(t, why); err != nil || t.row.Phase.Over() {
+			return err
+		}
+	}
+}
+
+// attempt builds the ticket, unless a build is waiting, and judges the result.
+func (r *run) attempt(ctx context.Context, t *task) (err error) {
+	start, files := t.saved.Start, t.saved.Work
+	if t.saved.Stage == runstate.ToBuild && !t.saved.Rework {
+		if start, err = r.base.Tip(); err != nil {
+			return err
+		}
+		files = start
+	}
+	tree, err := r.trees.ForBuilder(files)
+	if err != nil {
+		return err
+	}
+	defer tree.Release()
+	if t.saved.Stage == runstate.ToBuild {
+		if err := r.build(ctx, t, tree, start); err != nil {
+			return err
+		}
+	}
+	return r.judge(ctx, t, tree)
+}
+
+func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start string) error {
+	phase, tiers := runstate.Building, plancore.Tiers()
+	if t.saved.Strikes > 0 {
+		phase = runstate.Fixing
+	}
+	request := r.request(t, tree, func(model settings.Model) {
+		t.saved.Model, t.saved.Family = model.Name, model.Family()
+		r.enter(t, phase)
+	})
+	request.Role, request.Prompt, request.PoolHint = agent.Builder, r.prompt(t), t.PoolHint
+	request.Tier = tiers[min(slices.Index(tiers, t.Tier)+t.saved.Strikes, len(tiers)-1)]
+	fmt.Fprintf(t.log, "\n== prompt\n%s", request.Prompt)
+	answer, failure := r.fleet.Ask(ctx, request)
+	t.saved.CostUSD += answer.CostUSD
+	if failure != nil && ctx.Err() != nil {
+		return failure
+	}
+
+	// Even a builder that failed may have left work worth keeping.
+	work, err := tree.Commit(start, t.change().Subject)
+	if err != nil {
+		return refusef(rebuild, "the builder's files cannot be committed: %v", err)
+	}
+	if work != start {
+		t.saved.Start, t.saved.Work, t.saved.Prosecutors = start, work, nil
+		if err := r.state.Hold(t.key, work); err != nil {
+			return err
+		}
+	}
+	switch reason, blocked := answer.Blocked(); {
+	case blocked:
+		return refusef(rebuild, "the builder is blocked: %s", reason)
+	case failure != nil:
+		return refusef(rebuild, "%v", failure)
+	case work == start:
+		return refusef(rebuild, "empty diff: the builder made no changes")
+	}
+	t.saved.Stage = runstate.ToJudge
+	return r.state.Save(t.key, t.saved)
+}
+
+// request holds what all of a task's sessions share.
+func (r *run) request(t *task, tree *worktree.Tree, started func(settings.Model)) agent.Request {
+	return agent.Request{
+		Dir: tree.Dir, Ticket: t.ID, Tier: t.Tier, Log: t.log, Started: started,
+		Env: []string{ticket.EnvStore + "=" + r.store.path, "PWD=" + tree.Dir},
+		Paused: func(pool string, pause time.Duration) {
+			r.notice(fmt.Sprintf("%s met a rate limit: the pool %s pauses for %s", t.ID, pool, pause))
+			r.enter(t, runstate.Paused)
+		},
+	}
+}
+
+func (r *run) prompt(t *task) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Build this ticket in the working folder, a git worktree of your own.\n\n# Ticket %s: %s\n\n%s\n", t.ID, t.Title, t.Body)
+	list := func(heading string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&text, "\n%s\n- %s\n", heading, strings.Join(items, "\n- "))
+		}
+	}
+	list("# Rules\n\nChange only files that match:", t.Scope)
+	list("These are frozen. Read and run them, but do not change them:", t.Rails)
+	list("These commands must pass afterwards, and what they run must stay as it is:", r.gates.Commands)
+	list("Contracts with other tickets:", r.store.contracts(t.place))
+	text.WriteString("\nDo not skip or weaken tests, and leave no stray files. You need not commit.\n" +
+		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")
+	switch {
+	case t.saved.Rework:
+		fmt.Fprintf(&text, "\n# Findings\n\nThe working folder holds an earlier attempt. Fix what it was refused for:\n\n%s\n", t.saved.Findings)
+	case t.saved.Findings != "":
+		fmt.Fprintf(&text, "\n# Findings\n\nYou start afresh. An earlier attempt was refused:\n\n%s\n", t.saved.Findings)
+	}
+	return text.String()
+}

@@ -1,0 +1,134 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gatehouse/gatehouse/internal/runstate"
+	"github.com/gatehouse/gatehouse/internal/schedule"
+)
+
+// defaultJobs is the number of tickets at once, unless the plan's caps allow more.
+const defaultJobs = 8
+
+// A dispatcher starts tasks and merges, and is the only one to touch the
+// schedule. Its goroutines report back by sending it a function to call.
+type dispatcher struct {
+	*run
+	schedule *schedule.Schedule
+	byPlace  map[int]*task
+	reports  chan func() error
+
+	working int
+	merging bool
+	retries []*task // refused by the merge queue, and waiting for a free job
+	ready   []*task // waiting for the merge queue
+}
+
+func (r *run) jobLimit() int {
+	limit := r.options.Jobs
+	if limit == 0 {
+		for _, sessions := range r.plan.Caps {
+			limit += sessions
+		}
+		limit = max(limit, defaultJobs, r.plan.ConcurrencyCap)
+	}
+	if r.plan.ConcurrencyCap > 0 {
+		return min(limit, r.plan.ConcurrencyCap)
+	}
+	return limit
+}
+
+// dispatch runs until every task is over. After an error, or when ctx ends, it
+// starts nothing more and waits for what is under way to stop.
+func (r *run) dispatch(ctx context.Context) (failure error) {
+	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func() error)}
+	for _, t := range r.tasks {
+		d.byPlace[t.place] = t
+	}
+	d.schedule = schedule.New(r.jobs, func(place int) bool { return d.byPlace[place] == nil || d.byPlace[place].row.Phase.Over() })
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for limit := r.jobLimit(); ; {
+		if ctx.Err() == nil {
+			d.startMerge(ctx)
+			d.startTasks(ctx, limit)
+		}
+		if d.working == 0 && !d.merging {
+			break
+		}
+		if err := (<-d.reports)(); err != nil && failure == nil {
+			failure = err
+			stop()
+		}
+	}
+	for _, t := range r.tasks {
+		if !t.row.Phase.Over() && failure == nil {
+			failure = ErrInterrupted
+		}
+		if t.log != nil {
+			_ = t.log.Close() // a log is not worth a failed run
+		}
+	}
+	return failure
+}
+
+func (d *dispatcher) startTasks(ctx context.Context, limit int) {
+	for ; d.working < limit; d.working++ {
+		var t *task
+		if len(d.retries) > 0 {
+			t, d.retries = d.retries[0], d.retries[1:]
+		} else if place, ok := d.schedule.Start(); ok {
+			t = d.byPlace[place]
+		} else {
+			return
+		}
+		go func() {
+			err := d.work(ctx, t)
+			d.reports <- func() error {
+				d.working--
+				if err != nil {
+					return fmt.Errorf("%s: %w", t.ID, err)
+				}
+				d.route(t)
+				return nil
+			}
+		}()
+	}
+}
+
+// startMerge hands the queue whatever became ready while it was busy.
+func (d *dispatcher) startMerge(ctx context.Context) {
+	if d.merging || len(d.ready) == 0 {
+		return
+	}
+	batch := d.ready
+	d.merging, d.ready = true, nil
+	go func() {
+		err := d.merge(ctx, batch, func(t *task) {
+			d.reports <- func() error { d.route(t); return nil }
+		})
+		d.reports <- func() error {
+			d.merging = false
+			return err
+		}
+	}()
+}
+
+// route takes back a task from a goroutine, and sends it where it is due.
+func (d *dispatcher) route(t *task) {
+	switch t.row.Phase {
+	case runstate.Merging:
+		d.ready = append(d.ready, t)
+	case runstate.Merged:
+		d.merged = append(d.merged, t.ID)
+		d.schedule.Succeed(t.place)
+	case runstate.Failed:
+		for _, place := range d.schedule.Fail(t.place) {
+			d.byPlace[place].row.Reason = "blocked by failed predecessor " + t.ID
+			d.enter(d.byPlace[place], runstate.Blocked)
+		}
+	default:
+		d.retries = append(d.retries, t)
+	}
+}

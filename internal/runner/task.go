@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/merge"
+	"github.com/gatehouse/gatehouse/internal/runstate"
+	"github.com/gatehouse/gatehouse/internal/schedule"
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+// overlapNotices is how many overlapping pairs are named.
+const overlapNotices = 10
+
+// A task is one ticket in a run. One goroutine has it at a time.
+type task struct {
+	plancore.Ticket
+	place int // in the plan
+	key   string
+	saved runstate.Checkpoint
+	row   runstate.Ticket
+	log   *os.File // open from its start until it is over
+}
+
+// makeTasks takes the shard's tickets up where earlier runs left them.
+func (r *run) makeTasks(keys []string, history map[string]string) error {
+	checkpoints, err := r.state.Checkpoints()
+	if err != nil {
+		return err
+	}
+	r.makeJobs()
+	members := r.options.Shard.Members(r.jobs)
+	for i, ticket := range r.plan.Tickets {
+		if !members[i] {
+			continue
+		}
+		t := &task{Ticket: ticket, place: i, key: keys[i], saved: checkpoints[keys[i]]}
+		t.row = runstate.Ticket{ID: t.ID, Title: t.Title, Phase: runstate.Pending, Commit: history[t.key]}
+		if t.row.Commit != "" {
+			t.row.Phase = runstate.Merged
+			r.merged = append(r.merged, t.ID)
+		} else if t.saved.Stage == runstate.GivenUp { // a new run is a new chance
+			t.saved = runstate.Checkpoint{Findings: t.saved.Findings, Branch: t.saved.Branch, Kept: t.saved.Kept}
+		}
+		r.tasks = append(r.tasks, t)
+	}
+	return nil
+}
+
+func (r *run) makeJobs() {
+	graph, ahead := r.plan.Graph(), r.plan.Schedule().Remaining
+	r.jobs = make([]schedule.Job, len(r.plan.Tickets))
+	for i, t := range r.plan.Tickets {
+		r.jobs[i] = schedule.Job{Duration: t.Duration, Ahead: ahead[i], Next: graph.Next[i]}
+	}
+	pairs := 0
+	for overlap := range r.plan.Overlaps(r.project.Tree()) {
+		a, b := graph.Index[overlap.A], graph.Index[overlap.B]
+		r.jobs[a].Rivals, r.jobs[b].Rivals = append(r.jobs[a].Rivals, b), append(r.jobs[b].Rivals, a)
+		if pairs++; pairs <= overlapNotices {
+			r.notice(fmt.Sprintf("the scopes of %s and %s overlap at %s, so they run one after the other", overlap.A, overlap.B, overlap.Path))
+		}
+	}
+	if pairs > overlapNotices {
+		r.notice(fmt.Sprintf("%d more pairs overlap", pairs-overlapNotices))
+	}
+}
+
+func (t *task) change() merge.Change {
+	return merge.Change{Key: t.key, Subject: cli.Line(t.ID + ": " + t.Title), Start: t.saved.Start, Work: t.saved.Work}
+}
+
+// enter moves a task to a phase, and tells the journal and the task's log.
+func (r *run) enter(t *task, phase runstate.Phase) {
+	now := time.Now().UTC()
+	if t.row.StartedAt.IsZero() && phase != runstate.Blocked {
+		t.row.StartedAt = now
+	}
+	t.row.Phase, t.row.UpdatedAt = phase, now
+	t.row.Model, t.row.Strikes, t.row.CostUSD = t.saved.Model, t.saved.Strikes, t.saved.CostUSD
+	row := t.row
+	r.journal.Record(runstate.Event{Ticket: &row})
+	if t.log != nil {
+		fmt.Fprintf(t.log, "\n== %s %s\n", now.Format(time.RFC3339), phase)
+	}
+	if phase.Over() && t.log != nil {
+		_ = t.log.Close() // a log is not worth a failed run
+		t.log = nil
+	}
+}
+
+func logsOf(tasks []*task) io.Writer {
+	logs := make([]io.Writer, len(tasks))
+	for i, t := range tasks {
+		logs[i] = t.log
+	}
+	return io.MultiWriter(logs...)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,95 @@
+package runview
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/runstate"
+)
+
+// A Screen redraws a table in place on a terminal.
+type Screen struct {
+	File  *os.File
+	Print func(format string, args ...any) // writes to File
+
+	lines int
+}
+
+// Draw replaces the last table. Any notes stay above it for good.
+func (s *Screen) Draw(status *runstate.Status, notes ...string) {
+	width, height, _ := term.GetSize(int(s.File.Fd())) // zero, for no limit, if unknown
+	table := Table(status, width, height)
+	s.Clear()
+	s.Print("%s", strings.Join(append(notes, table), "\n"))
+	s.lines = strings.Count(table, "\n")
+}
+
+// Clear takes the last table away.
+func (s *Screen) Clear() {
+	if s.lines > 0 {
+		fmt.Fprintf(s.File, "\r\x1b[%dA\x1b[J", s.lines)
+	}
+	s.lines = 0
+}
+
+// Follow returns a function that shows a run's events on stderr, and one to
+// call when the run has ended.
+func Follow() (progress func(runstate.Event), stop func()) {
+	if !cli.IsTerminal(os.Stderr) {
+		return func(event runstate.Event) {
+			if line := Line(event); line != "" {
+				cli.Notef("%s\n", line)
+			}
+		}, func() {}
+	}
+	live := &liveTable{screen: Screen{File: os.Stderr, Print: cli.Notef}}
+	done := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for tick := time.Tick(250 * time.Millisecond); ; {
+			select {
+			case <-tick:
+				live.draw(true)
+			case <-done:
+				live.draw(false)
+				return
+			}
+		}
+	})
+	return live.add, func() { close(done); drawing.Wait() }
+}
+
+type liveTable struct {
+	mu     sync.Mutex
+	screen Screen
+	status runstate.Status
+	notes  []string
+}
+
+func (l *liveTable) add(event runstate.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.status.Apply(event)
+	if line := Line(event); line != "" && event.Ticket == nil {
+		l.notes = append(l.notes, line)
+	}
+}
+
+func (l *liveTable) draw(running bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.status.RunID == "" {
+		return
+	}
+	if !running {
+		l.status.Running, l.status.UpdatedAt = false, time.Now()
+	}
+	l.screen.Draw(&l.status, l.notes...)
+	l.notes = nil
+}
