@@ -60,24 +60,8 @@ func FromFiles(files map[string][]byte) History {
 
 // FromTree returns the ledger in a commit or tree.
 func FromTree(repo *git.Repo, rev string) (History, error) {
-	listing, err := repo.Output("ls-tree", "-r", "-z", "--name-only", "--full-tree", rev, "--", RootFile, SegmentDir)
-	if err != nil {
-		return History{}, err
-	}
-	paths := slices.DeleteFunc(git.SplitZ(listing), func(file string) bool { return !IsFile(file) })
-	var specs []string
-	for _, file := range paths {
-		specs = append(specs, rev+":"+file)
-	}
-	blobs, err := repo.Blobs(specs)
-	if err != nil {
-		return History{}, err
-	}
-	files := map[string][]byte{}
-	for i, file := range paths {
-		files[file] = blobs[i]
-	}
-	return FromFiles(files), nil
+	files, err := repo.Contents(rev, RootFile, SegmentDir)
+	return FromFiles(files), err
 }
 
 // Read returns the ledger in the work tree, which may be empty or broken.
