@@ -1,7 +1,10 @@
 // Command agb-hook is what agent clients and git call.
 package main
 
-import "github.com/gatehouse/gatehouse/internal/cli"
+import (
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+)
 
 func main() {
 	cli.Main(cli.Command{
@@ -14,6 +17,12 @@ func main() {
 			prePushCommand(),
 
 			// Clients.
+			clientCommand(hooks.Claude),
+			clientCommand(hooks.Codex),
+			clientCommand(hooks.Gemini),
+			clientCommand(hooks.Copilot),
+			clientCommand(hooks.Cursor),
+			clientCommand(hooks.Antigravity),
 		},
 	})
 }

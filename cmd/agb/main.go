@@ -17,6 +17,8 @@ func program() cli.Command {
 
 			// Tickets and the guard.
 			ticketCommand(),
+			explainCommand(),
+			restoreCommand(),
 
 			// The ledger.
 			approveCommand(),

@@ -49,9 +49,14 @@ func (w *Writer) Strings(list []string) {
 	}
 }
 
-// Save replaces the file at path in one step. It does not sync, which would cost
-// more than a whole hook; the final length shows a file that a crash cut short.
+// Save writes the file. Its final length shows if a crash has cut it short.
 func (w *Writer) Save(path string) error {
+	return Replace(path, binary.LittleEndian.AppendUint64(w.data, uint64(len(w.data))))
+}
+
+// Replace writes a private file in one step. It does not sync, which would cost
+// more than a whole hook.
+func Replace(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -59,7 +64,7 @@ func (w *Writer) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(binary.LittleEndian.AppendUint64(w.data, uint64(len(w.data))))
+	_, err = f.Write(data)
 	if err = errors.Join(err, f.Close()); err == nil {
 		err = os.Rename(f.Name(), path)
 	}

@@ -3,9 +3,11 @@ package frozen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -131,4 +133,12 @@ func (s *Set) Beneath(dir string) *Set {
 		}
 	}
 	return &part
+}
+
+// Enter reports whether the rails of a worktree also hold in another that lies
+// inside it. They do only for another repository, such as a submodule, that a rail
+// names the way to: "tests/**" reaches into tests/data, "**/*.test.js" does not.
+func (s *Set) Enter(outer, inner *git.Repo) bool {
+	dir, _ := outer.Rel(inner.Root)
+	return inner.CommonDir != outer.CommonDir && slices.ContainsFunc(s.Beneath(dir).rails, func(r rule) bool { return r.prefix != "" })
 }

@@ -35,6 +35,12 @@ func (r *Repo) HooksDir() string {
 	return cmp.Or(r.corePath("hookspath"), filepath.Join(r.CommonDir, "hooks"))
 }
 
+// HookFiles returns the hooks through which git calls our gates, present or not.
+func (r *Repo) HookFiles() []string {
+	dir := r.HooksDir()
+	return []string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "pre-push")}
+}
+
 // corePath returns a path that the repository or the user sets in [core], or "".
 func (r *Repo) corePath(key string) string {
 	path := r.localConfig().Section("core").Option(key)
@@ -49,9 +55,16 @@ func (r *Repo) corePath(key string) string {
 
 func (r *Repo) localConfig() *config.Config {
 	r.configOnce.Do(func() {
-		r.config = readConfig(filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree"))
+		r.config = readConfig(r.localConfigFiles()...)
 	})
 	return r.config
+}
+
+// ConfigFiles returns the user's and the repository's config files, present or not.
+func (r *Repo) ConfigFiles() []string { return append(userConfigFiles(), r.localConfigFiles()...) }
+
+func (r *Repo) localConfigFiles() []string {
+	return []string{filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree")}
 }
 
 func userConfigFiles() []string {

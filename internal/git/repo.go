@@ -112,6 +112,9 @@ func newRepo(root, gitDir string) *Repo {
 // not exist yet.
 func (r *Repo) StateDir() string { return filepath.Join(r.GitDir, "gatehouse") }
 
+// SharedStateDir is StateDir for what all the repository's worktrees share.
+func (r *Repo) SharedStateDir() string { return filepath.Join(r.CommonDir, "gatehouse") }
+
 // Abs returns the place on disk of a path in the worktree.
 func (r *Repo) Abs(rel string) string { return filepath.Join(r.Root, filepath.FromSlash(rel)) }
 

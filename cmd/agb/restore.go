@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/watch"
+)
+
+func restoreCommand() cli.Command {
+	return cli.Command{
+		Name:    "restore",
+		Args:    "[REPO]",
+		Summary: "Put back the frozen files that an agent's call changed",
+		Help:    "They return to how they stood before the call, uncommitted edits included.\nWhat they replace is kept under the git directory.",
+		Example: "agb restore",
+		Flags:   restore,
+	}
+}
+
+func restore(flags *pflag.FlagSet) cli.Action {
+	asJSON := flags.Bool("json", false, "print {restored, keptIn} as JSON")
+	return func(args []string) error {
+		repo, err := git.Open(append(args, ".")[0])
+		if err != nil {
+			return err
+		}
+		result, err := watch.Restore(repo)
+		if *asJSON {
+			return errors.Join(err, cli.PrintJSON(result))
+		}
+		for _, path := range result.Restored {
+			cli.Printf("Restored %s\n", cli.Line(path))
+		}
+		if result.KeptIn != "" {
+			cli.Notef("The changed versions are in %s\n", cli.Line(result.KeptIn))
+		}
+		if len(result.Restored) == 0 && err == nil {
+			cli.Printf("Nothing to restore.\n")
+		}
+		return err
+	}
+}

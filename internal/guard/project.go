@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/frozen"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/watch"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// maxLinks is how many links Linux follows in one path.
+const maxLinks = 40
+
+// A project is a worktree. Each fact about it is read once, if it is needed.
+type project struct {
+	*git.Repo
+	guarded func() bool
+	store   func() (*ticket.Store, error)
+	rails   func() *frozen.Set
+	holds   func() ([]watch.Change, error)
+}
+
+func newProject(repo *git.Repo) *project {
+	p := &project{Repo: repo}
+	p.guarded = sync.OnceValue(func() bool {
+		_, err := ticket.Locate(repo.Root)
+		return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(repo) // A call may have deleted the store.
+	})
+	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticket.OpenCached(repo.Root, repo.StateDir()) })
+	p.holds = sync.OnceValues(func() ([]watch.Change, error) { return watch.Holds(repo) })
+	p.rails = sync.OnceValue(func() *frozen.Set {
+		store, err := p.store()
+		if err != nil {
+			return frozen.New(nil, false) // The broken store itself refuses every write.
+		}
+		return frozen.New(store.Tickets, repo.IgnoreCase())
+	})
+	return p
+}
+
+// projectOf returns the worktree that contains a folder as it is written, and the
+// folder's path in it. The project is nil outside every worktree.
+func (c *call) projectOf(dir string) (p *project, rel string) {
+	repo, err := git.Find(dir)
+	if err != nil {
+		return nil, ""
+	}
+	rel, _ = repo.Rel(dir)
+	find := func() int {
+		return slices.IndexFunc(c.projects, func(p *project) bool { return p.Root == repo.Root })
+	}
+	if find() < 0 {
+		if real := resolve(repo.Root); real != repo.Root {
+			if repo, err = git.Find(real); err != nil {
+				return nil, ""
+			}
+		}
+	}
+	if find() < 0 {
+		c.projects = append(c.projects, newProject(repo))
+	}
+	return c.projects[find()], rel
+}
+
+// resolve follows every link in a path, even if what it leads to does not exist.
+func resolve(path string) string {
+	for range maxLinks {
+		if real, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+			return real
+		}
+		dir := resolve(filepath.Dir(path))
+		path = filepath.Join(dir, filepath.Base(path))
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = filepath.Join(dir, target)
+		}
+		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) && err != nil {
+			break // The links form a loop.
+		}
+	}
+	return path
+}

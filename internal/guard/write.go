@@ -1,0 +1,186 @@
+package guard
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/frozen"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/watch"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// A write is what a call would do to a path.
+type write struct {
+	remove bool
+	// result gives the file's content after the write from its content before,
+	// which is nil if it is missing. It is nil if the content cannot be known.
+	result func(before []byte) (after []byte, known bool)
+	// restoring says that the write may be putting a held file back.
+	restoring bool
+}
+
+// after returns what the file at place would hold; nil means that it is gone.
+func (w write) after(place string) (content []byte, known bool) {
+	if w.remove || w.result == nil {
+		return nil, w.remove
+	}
+	before, _ := textfile.ReadBytes(place) // What cannot be read counts as missing.
+	if content, known = w.result(before); content == nil {
+		content = []byte{}
+	}
+	return content, known
+}
+
+// judgeEdit judges an edit tool's target, as written and with links resolved.
+func (c *call) judgeEdit(edit hooks.Edit) {
+	w := write{remove: edit.Remove, result: edit.Apply}
+	real := resolve(edit.Path)
+	if edit.Remove { // A link is removed, not followed.
+		real = filepath.Join(resolve(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
+		c.judgeBeneath(real, w)
+	}
+	if c.judgePath(real, w); real != edit.Path {
+		c.judgePath(edit.Path, w)
+	}
+}
+
+// judgeBeneath judges a write to every protected file that exists beneath a folder.
+func (c *call) judgeBeneath(dir string, w write) {
+	for _, place := range c.protectedBeneath(dir) {
+		c.judgePath(place, w)
+	}
+}
+
+// protectedBeneath returns the frozen, trust-root and hook files that exist beneath a folder.
+func (c *call) protectedBeneath(dir string) []string {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	projects := c.homes()
+	if p, _ := c.projectOf(dir); p != nil && !slices.Contains(projects, p) {
+		projects = append(projects, p)
+	}
+	var places []string
+	for _, p := range projects {
+		if !p.guarded() {
+			continue
+		}
+		files, _ := watch.Files(p.Repo) // The after-call check fails too, and says why.
+		for _, file := range files {
+			if _, beneath := git.Within(dir, p.Abs(file)); beneath {
+				places = append(places, p.Abs(file))
+			}
+		}
+	}
+	return places
+}
+
+// judgePath judges a write to an absolute path, without following its links.
+func (c *call) judgePath(place string, w write) {
+	p, dir := c.projectOf(filepath.Dir(place))
+	if p == nil {
+		c.judgeGuardFile(c.home(), place, w)
+		c.note("%s is in no git repository", place)
+		return
+	}
+	rel, owner := path.Join(dir, filepath.Base(place)), p
+	if place = p.Abs(rel); !p.guarded() {
+		owner = c.home()
+	}
+	if c.judgeGuardFile(owner, place, w) {
+		return
+	}
+	if p.guarded() {
+		c.judgeInProject(p, rel, w)
+	} else {
+		c.note("%s has no ticket store, so it is not guarded", p.Root)
+	}
+	if outer, _ := c.projectOf(filepath.Dir(p.Root)); outer != nil && outer != p && outer.guarded() && outer.rails().Enter(outer.Repo, p.Repo) {
+		rel, _ := outer.Rel(place)
+		c.judgeInProject(outer, rel, w)
+	}
+}
+
+func (c *call) judgeInProject(p *project, rel string, w write) {
+	if w.restoring && p.isHeld(rel) {
+		c.note("%s is held, and this may restore it", rel)
+		return
+	}
+	if !slices.Contains(c.written, p) {
+		c.written = append(c.written, p)
+	}
+	switch kind := frozen.TrustRoot(rel, p.IgnoreCase()); {
+	case kind == frozen.Ledger:
+		c.refuse(fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceLedger)
+	case kind != frozen.None:
+		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceTrustRoot)
+	case p.isStore(rel):
+		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, frozen.Store), adviceTrustRoot)
+	default:
+		c.judgeRails(p, rel, w)
+	}
+}
+
+func (c *call) judgeRails(p *project, rel string, w write) {
+	rails := p.rails().Rails(rel)
+	switch {
+	case len(rails) == 0:
+		c.note("no rail freezes %s", rel)
+	case p.Ignored(rel, false) && !p.tracks(rel):
+		c.note("%s matches %s, but git ignores it", rel, rails[0])
+	default:
+		c.protect(p, rel, w, rails[0].Ticket, fmt.Sprintf("%s is frozen by %s", rel, rails[0]), adviceRail)
+	}
+}
+
+// protect refuses a write, unless the person's ADLC_RAILS_BYPASS covers it.
+func (c *call) protect(p *project, rel string, w write, ticketID, what, advice string) {
+	bypass, err := override.RailsBypass()
+	if err != nil {
+		advice += "\n" + err.Error()
+	}
+	if !bypass.Covers(rel, p.IgnoreCase()) {
+		c.refuse(what, advice)
+		return
+	}
+	content := override.Content{Path: rel}
+	if after, known := w.after(p.Abs(rel)); known && after == nil {
+		content.Missing = true
+	} else if known {
+		content.SHA256 = override.Hash(after)
+	} else {
+		c.unseen = true // The after-call check records what it turns out to be.
+	}
+	c.needOverride(p, what, func() override.Entry { return override.RailEntry(ticketID, content, what) },
+		c.Session, c.Call, c.Command, rel, content.SHA256)
+}
+
+func (p *project) tracks(rel string) bool {
+	magic := ":(literal)"
+	if p.IgnoreCase() {
+		magic = ":(literal,icase)"
+	}
+	out, err := p.Output("ls-files", "-z", "--", magic+rel)
+	return out != "" || err != nil
+}
+
+// isStore recognises a store that ADLC_TICKET_STORE has moved.
+func (p *project) isStore(rel string) bool {
+	store, err := p.store()
+	if err != nil {
+		return false
+	}
+	_, inside := git.Within(store.Path, p.Abs(rel))
+	return inside
+}
+
+func (p *project) isHeld(rel string) bool {
+	holds, _ := p.holds() // judgeBuild reports the error.
+	return slices.ContainsFunc(holds, func(h watch.Change) bool { return h.Path == rel })
+}

@@ -1,0 +1,188 @@
+package watch
+
+import (
+	"crypto/sha1" //nolint:gosec // Git's object ids.
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cachefile"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+)
+
+// manyFiles is how many copies cost more than asking git what it already has.
+const manyFiles = 32
+
+// unreadable stands for the hash of something that is there but gives no content.
+const unreadable = "unreadable"
+
+// readFiles hashes the files whose stamps have changed, and makes sure that their
+// content can be had again.
+func (s *scanner) readFiles(paths []string) error {
+	s.next.files = make([]file, len(paths))
+	var changed []*file
+	for i, st := range stamp.All(s.repo.Root, paths) {
+		f := &s.next.files[i]
+		if *f, _ = s.last.find(paths[i]); f.sum != st.Sum || !st.Exists() {
+			*f = file{mark: s.settled(paths[i], st), mode: st.Mode}
+			if st.Exists() {
+				changed = append(changed, f)
+			}
+		}
+	}
+	var err error
+	blobs := s.indexBlobs(len(changed))
+	for _, f := range changed {
+		data, kept := f.read(s.repo)
+		if old, _ := s.last.find(f.path); old.sha256 == f.sha256 {
+			f.blob = old.blob
+		} else if id := blobs[f.path]; id != "" && blobID(data, len(id)) == id {
+			f.blob = id
+		} else if kept {
+			err = errors.Join(err, keepCopy(s.repo, f.sha256, data))
+		}
+	}
+	return err
+}
+
+// indexBlobs returns the object of each tracked path, if that is worth asking for.
+func (s *scanner) indexBlobs(files int) map[string]string {
+	if files < manyFiles {
+		return nil
+	}
+	out, _ := s.repo.Output("ls-files", "-z", "--stage") // Without git, everything is copied.
+	blobs := map[string]string{}
+	for _, line := range git.SplitZ(out) {
+		if info, path, _ := strings.Cut(line, "\t"); len(info) > len("100644  0") {
+			blobs[path] = info[len("100644 ") : len(info)-len(" 0")]
+		}
+	}
+	return blobs
+}
+
+// look returns how a path that a snapshot does not list stands now.
+func look(repo *git.Repo, path string) file {
+	st := stamp.Of(repo.Abs(path))
+	f := file{mark: mark{path, unsettled}, mode: st.Mode}
+	dir := filepath.Dir(repo.Abs(path))
+	if real, _ := filepath.EvalSymlinks(dir); st.Exists() && real == dir { // To git, what lies beyond a link is missing.
+		f.read(repo)
+	}
+	return f
+}
+
+// read sets the file's hash, and returns its content unless that is too large to keep.
+func (f *file) read(repo *git.Repo) (data []byte, ok bool) {
+	place := repo.Abs(f.path)
+	f.sha256 = unreadable
+	switch {
+	case f.mode.IsDir():
+		f.sha256 = "" // To git, a folder in a file's place is a missing file.
+	case f.mode&fs.ModeSymlink != 0:
+		target, err := os.Readlink(place)
+		data, ok = []byte(filepath.ToSlash(target)), err == nil
+	case f.mode.IsRegular():
+		var err error
+		data, err = textfile.ReadBytes(place)
+		if ok = err == nil; !ok {
+			f.sha256 = streamHash(place)
+		}
+	}
+	if ok {
+		f.sha256 = digest(data)
+	}
+	return data, ok
+}
+
+func streamHash(place string) string {
+	source, err := os.Open(place)
+	if err != nil {
+		return unreadable
+	}
+	defer source.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, source); err != nil {
+		return unreadable
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// blobID returns git's id of data, in the hash whose ids have that many digits.
+func blobID(data []byte, digits int) string {
+	hash := sha256.New()
+	if digits == 2*sha1.Size {
+		hash = sha1.New() //nolint:gosec // Git's object ids.
+	}
+	fmt.Fprintf(hash, "blob %d\x00", len(data))
+	hash.Write(data)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// gitMode returns the file's mode as git records it, or "" if it is missing.
+func (f file) gitMode() string {
+	switch {
+	case !f.exists():
+		return ""
+	case f.mode&fs.ModeSymlink != 0:
+		return "120000"
+	case f.mode&0o100 != 0:
+		return "100755"
+	}
+	return "100644"
+}
+
+func (f file) sameAs(other file) bool {
+	return f.sha256 == other.sha256 && f.gitMode() == other.gitMode()
+}
+
+// copiesDir holds content by its hash, for all worktrees.
+func copiesDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "copies") }
+
+func keepCopy(repo *git.Repo, sum string, data []byte) error {
+	path := filepath.Join(copiesDir(repo), sum)
+	if touch(path) == nil {
+		return nil
+	}
+	return cachefile.Replace(path, data)
+}
+
+// contents returns the bytes that files had, by path. Missing files are left out,
+// and so, with an error, are those that were too large to keep.
+func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
+	var ids []string
+	for _, f := range files {
+		if f.blob != "" {
+			ids = append(ids, f.blob)
+		}
+	}
+	blobs, err := repo.Blobs(ids)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string][]byte{}
+	for _, f := range files {
+		var data []byte
+		switch {
+		case !f.exists():
+			continue
+		case f.blob != "":
+			data, blobs = blobs[0], blobs[1:]
+		default:
+			data, _ = os.ReadFile(filepath.Join(copiesDir(repo), f.sha256)) // The hash tells.
+		}
+		if digest(data) == f.sha256 {
+			found[f.path] = data
+		} else {
+			err = errors.Join(err, fmt.Errorf("no copy of %s was kept; restore it from git", f.path))
+		}
+	}
+	return found, err
+}
