@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,6 +24,8 @@ func (s *shell) printer(name string, args []string) bool {
 		s.print(echo(args))
 	case name == "printf":
 		s.print(s.printf(leadingOptions(args, "").operands))
+	case name == "seq":
+		s.print(seq(args))
 	case among(name, "cat sort head tail grep tr"):
 		if !readsOnly(append([]string{name}, args...)) {
 			return false
@@ -53,6 +54,25 @@ func echo(args []string) string {
 		output += "\n"
 	}
 	return output
+}
+
+func seq(args []string) string {
+	if len(args) == 1 {
+		args = []string{"1", args[0]}
+	}
+	if len(args) != 2 {
+		return unknown
+	}
+	first, errFirst := strconv.ParseInt(args[0], 10, 32)
+	last, errLast := strconv.ParseInt(args[1], 10, 32)
+	if errFirst != nil || errLast != nil || last-first > maxRounds {
+		return unknown
+	}
+	var lines []byte
+	for n := first; n <= last; n++ {
+		lines = append(strconv.AppendInt(lines, n, 10), '\n')
+	}
+	return string(lines)
 }
 
 func (s *shell) printf(args []string) string {
@@ -169,29 +189,4 @@ func (s *shell) which(name string) string {
 		}
 	}
 	return unknown
-}
-
-func (s *shell) mktemp(args []string) {
-	o := parseOptions(args, "-p --suffix")
-	name := cmp.Or(o.operand(0), "tmp.XXX") + o.value("--suffix")
-	if len(o.operands) == 0 || o.has("-p -t --tmpdir") {
-		name = cmp.Or(o.value("-p --tmpdir"), s.host.Getenv("TMPDIR"), "/tmp") + "/" + name
-	}
-	name = strings.Replace(name, "XXX", AnyName+strconv.Itoa(s.steps), 1)
-	switch {
-	case o.has("-u --dry-run"):
-	case o.has("-d --directory"):
-		s.mkdir(name)
-	default:
-		s.write(name, "")
-	}
-	s.print(name + "\n")
-}
-
-func (s *shell) mkdir(paths ...string) {
-	for _, path := range paths {
-		if at, ok := s.locate(path, true); ok && at.entry == nil {
-			s.disk.put(at, &entry{kind: fs.ModeDir})
-		}
-	}
 }

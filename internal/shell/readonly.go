@@ -58,13 +58,14 @@ func inert(node syntax.Node) bool {
 		return node.Index == nil && node.Slice == nil && !node.Excl &&
 			(node.Exp == nil || !among(node.Exp.Op.String(), "@ = :="))
 	case *syntax.Redirect:
+		numbered := node.N == nil || !strings.HasPrefix(node.N.Value, "{") // {name}> sets a variable
 		switch target := literal(node.Word); node.Op {
 		case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-			return node.N == nil
+			return numbered
 		case syntax.DplOut:
-			return among(target, "1 2 -")
+			return numbered && among(target, "1 2 -")
 		default:
-			return target == "/dev/null"
+			return numbered && target == "/dev/null"
 		}
 	}
 	return false

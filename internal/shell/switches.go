@@ -13,7 +13,7 @@ const (
 )
 
 func (s *shell) checkBypass(name string) {
-	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false") {
+	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false no off") {
 		s.switchOff("sets " + name)
 	}
 }

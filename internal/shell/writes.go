@@ -12,7 +12,7 @@ func (s *shell) absolute(path string) string {
 	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
 		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
 	}
-	if path != "" && !rooted(path) {
+	if path != "" && !rooted(path) && !strings.HasPrefix(path, unknown) {
 		path = s.dir + "/" + path
 	}
 	if !rooted(path) || len(path) > longest {
