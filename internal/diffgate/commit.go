@@ -32,6 +32,7 @@ func Commit(repo *git.Repo) (*Report, error) {
 	if report.Passed() && report.uncommittedRecords && g.stageLedger(ledger) {
 		report = g.judgeCommit(g.draft(indexID), l)
 	}
+	g.explainUnstaged(report, l)
 	return report, g.err
 }
 
@@ -109,4 +110,16 @@ func (g *gate) stageLedger(ledger *override.Ledger) bool {
 	})
 	g.note(g.repo.Stage(files))
 	return len(files) > 0
+}
+
+// explainUnstaged points out tickets that a commit of their tests has left behind.
+func (g *gate) explainUnstaged(report *Report, l *local) {
+	for _, v := range report.Violations {
+		for _, id := range v.Tickets {
+			if _, staged := g.store(indexID).files[id]; !staged && l.committed().files[id] == "" && !g.repo.Ignored(frozen.Dir, true) {
+				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")
+				return
+			}
+		}
+	}
 }

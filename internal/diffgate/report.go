@@ -81,8 +81,11 @@ func (v Violation) Reason() string {
 
 // String returns the violation as one line that is safe to print.
 func (v Violation) String() string {
-	return cli.Line(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.Reason()))
+	return harmless(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.Reason()))
 }
+
+// harmless also breaks "##[", which starts a command anywhere in a line of GitHub's log.
+func harmless(text string) string { return strings.ReplaceAll(cli.Line(text), "##[", "## [") }
 
 func some(names []string) string {
 	const shown = 3
@@ -178,7 +181,7 @@ const maxListed = 50
 // Print writes the notices and, if there are violations, the refusal to stderr.
 func (r *Report) Print(program, refusal string) {
 	for _, text := range r.AllNotices() {
-		cli.Notef("%s: %s\n", program, cli.Line(text))
+		cli.Notef("%s: %s\n", program, harmless(text))
 	}
 	if r.Passed() {
 		return
