@@ -43,6 +43,12 @@ type Plan struct {
 	misread Problems
 }
 
+// Place sets the plan's repository and source, whatever its file said of them.
+func (p *Plan) Place(repo string, source Source) {
+	p.Repo, p.Source = repo, source
+	p.misread = slices.DeleteFunc(p.misread, func(problem Problem) bool { return problem.Field == "plan.repo" })
+}
+
 // A Header is what plans and sweeps both say about a run.
 type Header struct {
 	Repo string `json:"repo"`

@@ -63,8 +63,14 @@ func (r Rules) AllowsGate(command string) bool {
 
 func (r Rules) checkGate(f *faults, field, command string) {
 	if command != "" && !r.AllowsGate(command) {
-		f.add(field, `%s must match %s or be listed under "gates" in .adlc/gatehouse.json, not %q`, field, strictGates, command)
+		f.add(field, "%s", GateRefusal(field, command))
 	}
+}
+
+// GateRefusal says why a command that the rules do not allow cannot be the gate
+// in some field.
+func GateRefusal(field, command string) string {
+	return fmt.Sprintf(`%s must match %s or be listed under "gates" in .adlc/gatehouse.json, not %q`, field, strictGates, command)
 }
 
 func (r Rules) checkRouting(f *faults, prefix, tier, poolHint string) {

@@ -25,7 +25,10 @@ func program() cli.Command {
 			ledgerCommand(),
 
 			// Plans.
+			planCommand(),
+			brainsCommand(),
 			validateCommand(),
+			preflightCommand(),
 
 			// Runs.
 			runCommand(),

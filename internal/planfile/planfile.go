@@ -21,6 +21,7 @@ import (
 // A Loaded is a valid plan in its repository.
 type Loaded struct {
 	Plan *plancore.Plan
+	Kind plancore.Kind // of the file
 	Project
 }
 
@@ -53,6 +54,16 @@ func Locate(args []string, name string) string {
 	return name
 }
 
+// Load is LoadSweep for a file that looks like a sweep, else LoadPlan.
+func Load(path string) (*Loaded, error) {
+	return read(path, func(path string, text []byte) (*Loaded, error) {
+		if plancore.Recognise(filepath.ToSlash(path), text) == plancore.SweepFile {
+			return loadSweep(path, text)
+		}
+		return loadPlan(path, text)
+	})
+}
+
 // LoadPlan reads and validates a plan. Its repository need not exist.
 func LoadPlan(path string) (*Loaded, error) { return read(path, loadPlan) }
 
@@ -68,7 +79,7 @@ func loadPlan(path string, text []byte) (*Loaded, error) {
 	if problems := plan.Validate(Rules(project.Settings)); len(problems) > 0 {
 		return nil, &InvalidError{plancore.PlanFile, problems}
 	}
-	return &Loaded{plan, project}, nil
+	return &Loaded{plan, plancore.PlanFile, project}, nil
 }
 
 // LoadSweep reads a sweep and returns the plan that it stands for.
@@ -117,7 +128,7 @@ func (s *Sweep) Load() (*Loaded, error) {
 	if len(problems) > 0 {
 		return nil, &InvalidError{plancore.SweepFile, problems}
 	}
-	return &Loaded{plan, s.Project}, nil
+	return &Loaded{plan, plancore.SweepFile, s.Project}, nil
 }
 
 func read[T any](path string, load func(path string, text []byte) (*T, error)) (*T, error) {

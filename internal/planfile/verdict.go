@@ -3,7 +3,6 @@ package planfile
 import (
 	"errors"
 
-	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -21,20 +20,15 @@ func (v Verdict) String() string {
 	return (&InvalidError{v.Kind, v.Errors}).Error()
 }
 
-// Validate judges a file as a sweep if it looks like one, else as a plan. It
-// fails only if the file or its repository's settings cannot be read.
+// Validate judges a file as Load reads it. It fails only if the file or its
+// repository's settings cannot be read.
 func Validate(path string) (Verdict, error) {
-	text, err := textfile.Read(path)
+	loaded, err := Load(path)
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		return Verdict{Kind: invalid.Kind, Errors: invalid.Problems}, nil
+	}
 	if err != nil {
 		return Verdict{}, err
 	}
-	kind, load := plancore.PlanFile, loadPlan
-	if plancore.Recognise(path, text) == plancore.SweepFile {
-		kind, load = plancore.SweepFile, loadSweep
-	}
-	_, err = load(path, text)
-	if invalid, ok := errors.AsType[*InvalidError](err); ok {
-		return Verdict{Kind: kind, Errors: invalid.Problems}, nil
-	}
-	return Verdict{OK: err == nil, Kind: kind, Errors: plancore.Problems{}}, err
+	return Verdict{OK: true, Kind: loaded.Kind, Errors: plancore.Problems{}}, nil
 }

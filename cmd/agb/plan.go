@@ -1,0 +1,116 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/compile"
+	"github.com/gatehouse/gatehouse/internal/source"
+)
+
+func planCommand() cli.Command {
+	return cli.Command{
+		Name:    "plan",
+		Args:    "[SOURCE] [REPO]",
+		Summary: "Compile a planning document into a checked plan.json, and into tickets.",
+		Help: "SOURCE is a .md, .json, .csv, .txt or .pdf file, or the id of an Antigravity\n" +
+			"conversation or a prefix of it; without it, the active conversation is used.\n" +
+			"A structured document converts without a model: see --agent none.\n" +
+			"Exits 0 if the plan is published, 2 if findings block it, and 1 if it cannot start.",
+		Example: "agb plan spec.md .\nagb plan tasks.md . --agent none --gate 'go test ./...'",
+		Flags: func(flags *pflag.FlagSet) cli.Action {
+			options := compile.Options{Progress: showProgress}
+			flags.StringVar(&options.Out, "out", compile.DefaultOut, "write the plan to this `file`")
+			flags.BoolVar(&options.Force, "force", false, "replace that file if it exists")
+			flags.StringVar(&options.Gate, "gate", "", "the test `command` (default: the project's)")
+			flags.BoolVar(&options.NoColdstart, "no-coldstart", false, "do not ask whether each ticket stands on its own")
+			flags.BoolVar(&options.NoParallax, "no-parallax", false, "do not compare readings of each edge")
+			flags.BoolVar(&options.NoPremortem, "no-premortem", false, "do not ask how the plan could fail")
+			asJSON := flags.Bool("json", false, "print {ok, plan, brain, report} instead of the report alone")
+			options.Agent.AddFlags(flags)
+			return func(args []string) (err error) {
+				if options.Source, options.Repo, err = sourceAndRepo(args); err != nil {
+					return err
+				}
+				ctx, stop := interruptible()
+				defer stop()
+				result, err := compile.Run(ctx, options)
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					err = cli.PrintJSON(result)
+				} else if !cli.IsTerminal(os.Stdout) {
+					err = cli.PrintJSON(result.Report)
+				}
+				summariseCompilation(result, options.Out)
+				return refuseUnless(result.OK, err)
+			}
+		},
+	}
+}
+
+func sourceAndRepo(args []string) (source, repo string, err error) {
+	switch len(args) {
+	case 0:
+		return "", ".", nil
+	case 2:
+		return args[0], args[1], nil
+	}
+	if info, err := os.Stat(args[0]); err != nil || !info.IsDir() {
+		return "", "", cli.Usagef("missing REPO; for this one, write `agb plan %s .`", cli.ShellQuote(args[0]))
+	}
+	return "", args[0], nil
+}
+
+func summariseCompilation(result *compile.Result, out string) {
+	report := result.Report
+	for _, warning := range report.Warnings {
+		cli.Notef("%s %s\n", cli.Yellow("warning:"), cli.Line(warning))
+	}
+	if premortem := report.Premortem; premortem != nil {
+		for _, c := range premortem.Causes {
+			cli.Notef("premortem: %s\n", cli.Line(c.Cause+" ("+c.Likelihood+"); "+c.Mitigation))
+		}
+		if premortem.Error != "" {
+			cli.Notef("%s the premortem failed: %s\n", cli.Yellow("warning:"), cli.Line(premortem.Error))
+		}
+	}
+	noteSkipped(report.Skipped)
+	if !result.OK {
+		noteFindings("plan blocked, and not written; mend these in the source document:", report.Blocking)
+		return
+	}
+	cli.Notef("%s %s (tickets: %d); build it with `agb run %s`\n", cli.Green("wrote"), cli.Line(out), len(result.Plan.Tickets), cli.ShellQuote(out))
+}
+
+func brainsCommand() cli.Command {
+	return cli.Command{
+		Name:    "brains",
+		Summary: "List the Antigravity conversations that have a plan, newest first.",
+		Example: "agb brains",
+		Flags: func(flags *pflag.FlagSet) cli.Action {
+			asJSON := flags.Bool("json", false, "print the list as JSON")
+			return func([]string) error {
+				brains, err := source.Brains()
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return cli.PrintJSON(brains)
+				}
+				if len(brains) == 0 {
+					cli.Notef("no conversation with a plan in %s\n", strings.Join(source.BrainFolders(), ", "))
+				}
+				for _, brain := range brains {
+					cli.Printf("%s  %s  %s\n", cli.Line(brain.ID), brain.Modified.UTC().Format(time.DateOnly), cli.Line(brain.Title))
+				}
+				return nil
+			}
+		},
+	}
+}

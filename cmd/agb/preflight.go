@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/planfile"
+	"github.com/gatehouse/gatehouse/internal/preflight"
+)
+
+func preflightCommand() cli.Command {
+	return cli.Command{
+		Name:    "preflight",
+		Args:    "[PLAN.json]",
+		Summary: "Forecast a plan: overlapping or frozen scopes, unclear tickets, and its waves.",
+		Help: "The report is JSON on stdout, unless that is a terminal, and a summary on stderr.\n" +
+			"Exits 0 without findings, 2 with findings, and 1 if the plan is invalid.",
+		Example: "agb preflight --no-coldstart\nagb preflight plan.json --no-coldstart --mermaid > plan.mmd",
+		Flags: func(flags *pflag.FlagSet) cli.Action {
+			options := preflight.Options{Progress: showProgress}
+			flags.BoolVar(&options.NoColdstart, "no-coldstart", false, "do not ask a model whether each ticket stands on its own")
+			asJSON := flags.Bool("json", false, "print only the report, as JSON")
+			mermaid := flags.Bool("mermaid", false, "print a Mermaid graph instead of the report")
+			options.Agent.AddFlags(flags)
+			return func(args []string) error {
+				if *asJSON && *mermaid {
+					return cli.Usagef("give either --json or --mermaid, not both")
+				}
+				loaded, err := planfile.Load(planfile.Locate(args, "plan.json"))
+				if err != nil {
+					return err
+				}
+				ctx, stop := interruptible()
+				defer stop()
+				report, err := preflight.Run(ctx, loaded, options)
+				if err != nil {
+					return err
+				}
+				if *mermaid {
+					cli.Printf("%s", report.Mermaid(loaded.Plan))
+				} else if *asJSON || !cli.IsTerminal(os.Stdout) {
+					err = cli.PrintJSON(report)
+				}
+				if !*asJSON {
+					summarisePreflight(report)
+				}
+				return refuseUnless(report.OK, err)
+			}
+		},
+	}
+}
+
+func summarisePreflight(report *preflight.Report) {
+	const shown = 20
+	for i, wave := range report.Waves[:min(len(report.Waves), shown)] {
+		cli.Notef("wave %d: %s\n", i+1, abridge(wave, ", ", shown))
+	}
+	if len(report.Waves) > shown {
+		cli.Notef("and %d more waves\n", len(report.Waves)-shown)
+	}
+	cli.Notef("critical path: %s (duration %g)\n", abridge(report.CriticalPath, " -> ", shown), report.Duration)
+	noteSkipped(report.Skipped)
+	if report.OK {
+		cli.Notef("%s\n", cli.Green("preflight passed"))
+	} else {
+		noteFindings("preflight failed:", report.Findings())
+	}
+}
+
+func abridge(ids []string, separator string, most int) string {
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], separator), len(ids)-most)
+	}
+	return strings.Join(ids, separator)
+}
+
+func noteSkipped(gates []string) {
+	if len(gates) > 0 {
+		cli.Notef("%s %s\n", cli.Yellow("model gates skipped:"), strings.Join(gates, ", "))
+	}
+}
+
+func noteFindings(heading string, findings []string) {
+	cli.Notef("%s\n", cli.Red(heading))
+	for _, finding := range findings {
+		cli.Notef("  - %s\n", cli.Line(finding))
+	}
+}
+
+// showProgress tells a person at a terminal what is taking time.
+func showProgress(step string) {
+	if cli.IsTerminal(os.Stderr) {
+		cli.Notef("%s\n", cli.Dim(cli.Line(step)))
+	}
+}

@@ -1,0 +1,163 @@
+package convert
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/source"
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+var shop = Repo{
+	Root:   "/srv/shop",
+	Files:  []string{"README.md", "package.json", "app/[id]/page.tsx", "src/money.js", "src/deep/cart.js", "test/frozen.test.js"},
+	Frozen: func(path string) bool { return path == "test/frozen.test.js" },
+}
+
+// sketch writes each ticket as "id scope !rails >successors".
+func sketch(plan *plancore.Plan) string {
+	var lines []string
+	for _, t := range plan.Tickets {
+		line := t.ID + " " + strings.Join(t.Scope, ",")
+		for _, rail := range t.Rails {
+			line += " !" + rail
+		}
+		for _, edge := range t.Edges {
+			line += " >" + edge.To
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "; ")
+}
+
+func convertFile(t *testing.T, path string) (*plancore.Plan, string) {
+	t.Helper()
+	document, err := source.Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, warnings, err := Document(document, shop)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan, strings.Join(warnings, "\n")
+}
+
+func TestAntigravityPlan(t *testing.T) {
+	plan, warnings := convertFile(t, "testdata/implementation_plan.md")
+	if got, want := sketch(plan), "T1 lib/gift cards/cards.js,src/money.js >T2; T2 app/[id]/page.tsx,src/coupons.js"; got != want || warnings != "" {
+		t.Errorf("got  %s\nwant %s\n%s", got, want, warnings)
+	}
+	body := plan.Tickets[0].Body
+	if !strings.Contains(body, "subtract(a, b)") || !strings.Contains(body, "pay with a gift card") || strings.Contains(body, "Checkout") {
+		t.Errorf("the body should hold its own work and the goal, and no other work:\n%s", body)
+	}
+}
+
+func TestSpecKitTasks(t *testing.T) {
+	plan, warnings := convertFile(t, "testdata/tasks.md")
+	want := "T002 db/migrations/004_wishes.sql >T004 >T005; T004 tests/save_test.py >T006 >T007; T005 tests/list_test.py >T006 >T007; " +
+		"T006 src/models/wish.py >T008 >T007; T007 src/models/wish.py >T008; T008 src/services/wishes.py"
+	if got := sketch(plan); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	for _, told := range []string{"T003 (line 17) is left out", "already done: T001", "edges added: 1"} {
+		if !strings.Contains(warnings, told) {
+			t.Errorf("the warnings lack %q:\n%s", told, warnings)
+		}
+	}
+	if t4 := plan.Tickets[1]; t4.Title != "Test saving in tests/save_test.py" || !strings.Contains(t4.Body, "can save a product") || strings.Contains(t4.Body, "T005") {
+		t.Errorf("T004 is %q:\n%s", t4.Title, t4.Body)
+	}
+}
+
+func TestShapes(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"labels.md", "# P\n## Add a\n**Files:** src/a.js, src/b.js (new)\n## Add c\n- Files: `src/c.js`\n- Depends on: Add a\n- Rails: test/**", "T1 src/a.js,src/b.js >T2; T2 src/c.js !test/**"},
+		{"ids.md", "## AUTH-1: a\nScope: src/{a,b}.js\n## AUTH-2: b\nFILES: ./docs/\nDepends on: none\n## AUTH-3: c\nfiles: src\\c.js\nAfter: AUTH-1 and AUTH-2", "AUTH-1 src/{a,b}.js >AUTH-3; AUTH-2 docs/** >AUTH-3; AUTH-3 src/c.js"},
+		{"verbs.md", "# P\n### Task 1: a\n**Files:**\n- Create: `a/b.py`\n- Modify: `a/c.py:12-30`\n- Test: tests/d.py\n\n- [ ] Step 1: read x/y.py\n", "T1 a/b.py,a/c.py,tests/d.py"},
+		{"subheading.md", "# P\n## a\n### Files\n- src/a.js\n- docs/my notes.md\n### Steps\nRead x/y.js\n## b\n### Files\nsrc/b.js", "T1 src/a.js,docs/my notes.md; T2 src/b.js"},
+		{"mentions.md", "# P\n## Overview\nSee README.md.\n## Cart\nChange `cart.js` for Node.js so that test/frozen.test.js passes. Do not touch src/money.js.\n## Docs\nUpdate README.md, see https://x.test/a.html.", "T1 src/deep/cart.js; T2 README.md"},
+		{"checklist.md", "# P\n- [ ] Add `src/a.js`\n- [x] Add `src/b.js`\n* [ ] Add c (files: src/c.js, src/d.js)", "T1 src/a.js; T3 src/c.js,src/d.js"},
+		{"nested.md", "# P\n- [ ] a\n  - Files: src/a.js\n  - [ ] read x/y.js\n- [ ] b\n  - Files: src/b.js\n  - Depends on: 1", "T1 src/a.js >T2; T2 src/b.js"},
+		{"numbered.md", "# P\n1. Add src/a.js\n2. Add src/b.js (after step 1)\n3. Extend src/a.js", "T1 src/a.js >T2 >T3; T2 src/b.js; T3 src/a.js"},
+		{"phases.md", "# P\n## Phase 1\n- [ ] src/a.js\n- [ ] src/b.js\n## Phase 2\n- [ ] src/c.js", "T1 src/a.js >T3; T2 src/b.js >T3; T3 src/c.js"},
+		{"range.md", "## T1 a\nFiles: a.js\n## T2 b\nFiles: b.js\n## T3 c\nFiles: c.js\n## T4 d\nFiles: d.js\nDepends on: T1-T3", "T1 a.js >T4; T2 b.js >T4; T3 c.js >T4; T4 d.js"},
+		{"backwards.md", "## T1 a\nFiles: a.js\nDepends on: T3\n## T2 b\nFiles: a.js\n## T3 c\nFiles: a.js", "T1 a.js; T2 a.js >T1 >T3; T3 a.js >T1"},
+		{"plain.txt", "Plan\nTask 1: a\nFiles: src/a.js\nTask 2: b\nFiles: src/b.js\nDepends on: Task 1\n", "T1 src/a.js >T2; T2 src/b.js"},
+		{"table.md", "# P\n## Tasks\n| ID | Task | Files | Depends on |\n|---|---|:--|--|\n| A | a | `src/a.js`, `b.js` | - |\n| B | b | src/c.js | A |", "A src/a.js,b.js >B; B src/c.js"},
+		{"semicolons.csv", "Our plan;;\n\nID; Title ;Files;Depends On\nA;a;\"src/a.js, src/b.js\";\n;;;\nB;b;my docs/c.md;a\n", "A src/a.js,src/b.js >B; B my docs/c.md"},
+		{"edges.csv", "id,title,scope,edges,status\nA,a,a.js b.js,B C,\nB,b,\"[\"\"x y.js\"\"]\",C,Done\nC,c,c.js|d/**,,", "A a.js,b.js >C; C c.js,d/**"},
+		{"tabs.tsv", "title\tfiles\na\ta.js\n", "T1 a.js"},
+		{"array.json", `[{"id":"A","scope":["a"],"edges":[{"to":"B"}]},{"id":"B","completed":true}]`, "A a"},
+		{"one.json", `{"id":"A","title":"a","scope":["a/"]}`, "A a/**"},
+	} {
+		plan, _, err := Document(source.Document{Ext: filepath.Ext(c.name), Text: c.text}, shop)
+		if err != nil {
+			t.Errorf("%s: %v", c.name, err)
+		} else if got := sketch(plan); got != c.want {
+			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"prose.md", "# Ideas\n\nLogin should be faster; src/money.js is slow too.", "free prose needs a model"},
+		{"sections.md", "# Ideas\n## Speed\nBe faster.\n## Looks\n- [ ] Be prettier", "free prose needs a model"},
+		{"unknown.md", "## T1 a\nFiles: a.js\nDepends on: T9", `T1 (line 1) refers to the unknown ticket "T9"`},
+		{"deep.md", strings.Repeat("> ", 5000) + "a", "line 1 is past the limits"},
+		{"header.csv", "a,b\n1,2", "no header row"},
+		{"comma.csv", "title,scope\nAdd a, b,a.js", "line 2 has more cells"},
+		{"quote.csv", "title,scope\n\"a,a.js\nb,b.js", "line 2"},
+		{"duration.csv", "title,scope,duration\na,a.js,\"1,234\"", `line 2: duration must be a plain positive number`},
+		{"other.json", `{"format_version":"1.2"}`, `no "tickets"`},
+	} {
+		_, _, err := Document(source.Document{Ext: filepath.Ext(c.name), Text: c.text}, shop)
+		if !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
+		}
+	}
+}
+
+func TestManyTasksOnOneFileBecomeOneChain(t *testing.T) {
+	const n = 3000
+	plan, _, err := fromMarkdown(strings.Repeat("- [ ] Extend src/money.js\n", n), shop)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if waves, edges := len(plan.Schedule().Waves), strings.Count(sketch(plan), ">"); waves != n || edges != n-1 {
+		t.Errorf("got %d waves and %d edges", waves, edges)
+	}
+}
+
+func TestCSVKeepsEveryCell(t *testing.T) {
+	plan, _, err := fromCSV("Title;Files;Tier;Duration;Risk;Owner\nAdd a;a.js;Frontier;1,5;High;Kim")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := plan.Tickets[0]
+	if got.Tier != "frontier" || got.Duration != 1.5 || got.Stored().Risk != "High" || got.Body != "Add a\n\nOwner: Kim" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// Whatever a document holds, converting and validating it ends without a panic.
+func FuzzDocument(f *testing.F) {
+	for _, path := range []string{"testdata/tasks.md", "testdata/implementation_plan.md", "../../examples/plan.md", "../../examples/tickets.csv", "../../examples/plan.json"} {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(filepath.Ext(path), string(text))
+	}
+	f.Fuzz(func(t *testing.T, ext, text string) {
+		plan, _, err := Document(source.Document{Ext: ext, Text: text}, shop)
+		if err == nil && len(plan.Validate(plancore.Rules{})) == 0 && ext != ".json" {
+			t.Error("a converted document has no repo, yet it is valid")
+		}
+	})
+}

@@ -1,0 +1,119 @@
+package convert
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+// headerSearch is how many rows, such as a title, may stand above the header.
+const headerSearch = 20
+
+func fromCSV(text string) (*plancore.Plan, []string, error) {
+	rows, header := findHeader(text)
+	if rows == nil {
+		return nil, nil, errors.New(`no header row names a "title" (or "body") and a "scope" (or "files") column; add one, or ` + modelHint)
+	}
+	var l list
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		line, _ := rows.FieldPos(0)
+		if err := l.addRow(header, row, line); err != nil {
+			return nil, nil, err
+		}
+	}
+	l.name()
+	if err := l.link(true); err != nil {
+		return nil, nil, err
+	}
+	plan, err := l.plan()
+	return plan, l.warnings, err
+}
+
+// findHeader returns the header and a reader of the rows below it. The separator
+// is the one under which some row names the columns.
+func findHeader(text string) (*csv.Reader, []string) {
+	for _, comma := range ",;\t|" {
+		rows := csv.NewReader(strings.NewReader(text))
+		rows.Comma, rows.FieldsPerRecord, rows.TrimLeadingSpace = comma, -1, comma != '\t'
+		for range headerSearch {
+			if row, err := rows.Read(); err == nil && isHeader(row) {
+				return rows, row
+			}
+		}
+	}
+	return nil, nil
+}
+
+func isHeader(row []string) bool {
+	has := func(f field) bool {
+		return slices.ContainsFunc(row, func(name string) bool { return fieldNamed(name) == f })
+	}
+	return has(scopeField) && (has(titleField) || has(bodyField))
+}
+
+// addRow makes a task of a row. The text of other columns goes into its body.
+func (l *list) addRow(header, row []string, line int) error {
+	if strings.TrimSpace(strings.Join(row, "")) == "" || slices.Equal(row, header) {
+		return nil
+	}
+	t := &task{line: line}
+	var notes string
+	seen := map[field]bool{}
+	for i, cell := range row {
+		if cell = strings.TrimSpace(cell); cell == "" {
+			continue
+		}
+		if i >= len(header) {
+			return fmt.Errorf("line %d has more cells than the header; put quotes around a cell that holds the separator", line)
+		}
+		name, f := strings.TrimSpace(header[i]), fieldNamed(header[i])
+		if f == noField || seen[f] && f <= bodyField {
+			notes += "\n\n" + cmp.Or(name, "Note") + ": " + cell
+		} else if err := t.set(f, cell); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
+		seen[f] = true
+	}
+	firstLine, _, _ := strings.Cut(t.Body, "\n")
+	t.Title, t.Body = cmp.Or(t.Title, firstLine), cmp.Or(t.Body, t.Title)+notes
+	l.tasks = append(l.tasks, t)
+	return nil
+}
+
+// taskTable returns as CSV the rows of the Markdown tables that have the same
+// header as the first table of tasks, or "" if there is none.
+func taskTable(root *section) string {
+	var text strings.Builder
+	rows := csv.NewWriter(&text)
+	var header []string
+	inTable, written := false, 0
+	for _, l := range root.all() {
+		row := strings.Split(strings.TrimSuffix(strings.TrimPrefix(l.text, "|"), "|"), "|")
+		for i := range row {
+			row[i] = strings.TrimSpace(strings.ReplaceAll(row[i], "<br>", "; "))
+		}
+		if header == nil && len(row) > 1 && isHeader(row) {
+			header = row
+		}
+		inTable = slices.Equal(row, header) || inTable && l.follows && len(row) > 1
+		if inTable && strings.Trim(l.text, "|-: ") != "" {
+			text.WriteString(strings.Repeat("\n", max(l.number-written-1, 0))) // Messages keep their line numbers.
+			_ = rows.WriteAll([][]string{row})                                 // A Builder does not fail.
+			written = l.number
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,186 @@
+package convert
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+// A list is the tasks of one document, in its order.
+type list struct {
+	tasks    []*task
+	byName   map[string]int // by id, title and number, squashed
+	warnings []string
+}
+
+func (l *list) warn(format string, args ...any) {
+	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
+}
+
+// name gives each task without an id a free one, after its number if it has one.
+func (l *list) name() {
+	used := map[string]bool{}
+	for _, t := range l.tasks {
+		used[strings.ToUpper(t.ID)] = true
+	}
+	claim := func(t *task, id string) {
+		if t.ID == "" && !used[id] {
+			t.ID, used[id] = id, true
+		}
+	}
+	for _, t := range l.tasks {
+		if t.number != "" {
+			claim(t, "T"+t.number)
+		}
+	}
+	n := 0
+	for i, t := range l.tasks {
+		for n = max(n, i); t.ID == ""; {
+			n++
+			claim(t, "T"+strconv.Itoa(n))
+		}
+	}
+	l.byName = map[string]int{}
+	for _, nameOf := range []func(*task) string{
+		func(t *task) string { return t.Title }, func(t *task) string { return t.number }, func(t *task) string { return t.ID },
+	} {
+		for i, t := range slices.Backward(l.tasks) {
+			l.byName[lookupKey(nameOf(t))] = i
+		}
+	}
+	delete(l.byName, "")
+}
+
+// lookupKey keeps dots between digits, so that 1.1 is not 11.
+func lookupKey(name string) string {
+	parts := strings.Split(name, ".")
+	for i := range parts {
+		parts[i] = squash(parts[i])
+	}
+	return strings.Trim(strings.Join(parts, "."), ".")
+}
+
+var (
+	aside     = regexp.MustCompile(`\([^)]*\)|\s[-–—]\s+\pL\pL.*`)
+	separator = regexp.MustCompile(`[,;|\n]|\s(and|&|\+)\s`)
+	span      = regexp.MustCompile(`(?i)^(?:tasks?|steps?)?\s*(\pL*\d[\d.]*)\s*(?:[-–—]|\.\.|to|through)\s*(\pL*\d[\d.]*)$`)
+	noun      = regexp.MustCompile(`(?i)\b(task|step|ticket)s?\s+`)
+	reference = regexp.MustCompile(`^((?i:task|step|ticket)\s+)?#?(\d[\d.]*|T\d+|[A-Z]+-\d+)$`)
+)
+
+// find returns the tasks that a list names, and the names that it does not know.
+func (l *list) find(names string) (found []*task, unknown []string) {
+	if at, ok := l.byName[lookupKey(names)]; ok && !strings.ContainsAny(names, ",;|") {
+		return l.tasks[at : at+1], nil
+	}
+	var pieces []string
+	if value := gjson.Parse(names); strings.HasPrefix(names, "[") && gjson.Valid(names) {
+		for _, item := range value.Array() {
+			pieces = append(pieces, item.Get("to").String()+item.Str)
+		}
+	} else {
+		pieces = separator.Split(aside.ReplaceAllString(names, ""), -1)
+	}
+	for _, piece := range pieces {
+		piece = strings.Trim(piece, "`*_[]. ")
+		tasks := l.findOne(piece)
+		if found = append(found, tasks...); tasks == nil && piece != "" {
+			unknown = append(unknown, piece)
+		}
+	}
+	return found, unknown
+}
+
+// findOne reads a name, a range such as T1-T3, or names with only spaces between.
+func (l *list) findOne(piece string) (found []*task) {
+	if m := span.FindStringSubmatch(piece); m != nil {
+		from, ok1 := l.byName[lookupKey(m[1])]
+		to, ok2 := l.byName[lookupKey(m[2])]
+		if at, isID := l.byName[lookupKey(piece)]; ok1 && ok2 && from <= to && (!isID || l.tasks[at].ID != piece) {
+			return l.tasks[from : to+1]
+		}
+	}
+	if at, ok := l.byName[lookupKey(piece)]; ok {
+		return l.tasks[at : at+1]
+	}
+	for word := range strings.FieldsSeq(noun.ReplaceAllString(piece, "")) {
+		at, ok := l.byName[lookupKey(word)]
+		if !ok {
+			at, ok = l.byName["t"+lookupKey(word)]
+		}
+		if !ok && (found == nil || reference.MatchString(word)) {
+			return nil
+		} else if !ok {
+			break // The rest is a remark, as in "T1 for its types".
+		}
+		found = append(found, l.tasks[at])
+	}
+	return found
+}
+
+// link follows what the tasks say of their order. An unknown name is an error if
+// strict or if it looks like an id; in prose it may well be a library's.
+func (l *list) link(strict bool) error {
+	for _, t := range l.tasks {
+		for i, names := range slices.Concat(t.after, t.before) {
+			found, unknown := l.find(names)
+			for _, name := range unknown {
+				if strict || reference.MatchString(name) {
+					return fmt.Errorf("%s refers to the unknown ticket %q", t, name)
+				}
+				l.warn("%s: %q names no task, so it gives no edge", t, name)
+			}
+			for _, other := range found {
+				if i < len(t.after) {
+					other.next = append(other.next, t)
+				} else {
+					t.next = append(t.next, other)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// plan makes tickets of the tasks that are to be done.
+func (l *list) plan() (*plancore.Plan, error) {
+	var open []*task
+	var done []string
+	for _, t := range l.tasks {
+		if t.done {
+			done = append(done, t.ID)
+		} else if !t.leftOut {
+			t.Edges, open = t.edges(map[*task]bool{}), append(open, t)
+		}
+	}
+	l.warnings = append(l.warnings, doneWarning(done)...)
+	text, err := json.Marshal(struct {
+		Tickets []*task `json:"tickets"`
+	}{open})
+	if err != nil {
+		return nil, err
+	}
+	return plancore.Parse(text)
+}
+
+// edges keeps the order that runs through tasks which get no ticket.
+func (t *task) edges(seen map[*task]bool) (edges []plancore.Edge) {
+	for _, next := range t.next {
+		if seen[next] {
+			continue
+		}
+		if seen[next] = true; next.done || next.leftOut {
+			edges = append(edges, next.edges(seen)...)
+		} else {
+			edges = append(edges, plancore.Edge{To: next.ID})
+		}
+	}
+	return edges
+}

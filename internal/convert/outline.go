@@ -1,0 +1,153 @@
+package convert
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Limits on a Markdown document. Parsers take more than linear time on deep
+// nesting and on long lines.
+const (
+	maxMarkdown = 8 << 20
+	maxLine     = 32 << 10
+	maxIndent   = 200
+)
+
+// A line is a line of a heading or a paragraph; code and HTML have none.
+type line struct {
+	text    string
+	start   int  // the offset of the start of its line in the document
+	number  int  // from 1
+	level   int  // of a heading, else 0
+	depth   int  // in lists
+	opens   bool // it is the first of a list item
+	ordered bool // that list is numbered
+	follows bool // it continues a paragraph
+}
+
+// A section is a heading and what stands beneath it. The root has no heading.
+type section struct {
+	heading  line
+	lines    []line // up to the first subsection
+	children []*section
+	parent   *section
+	ownEnd   int // the offsets at which lines, and the whole section, end
+	end      int
+}
+
+var (
+	frontMatter = regexp.MustCompile(`\A---\n(\w[\w-]*:.*\n)(.*\n)*?---\n`)
+	// plainHeading opens a task in text that has no Markdown headings, such as a PDF's.
+	plainHeading = regexp.MustCompile(`^(\*\*)?((Task|Ticket|Step) \d+|T\d+)(\*\*)?\s?[:.)–—-]`)
+)
+
+// plainLevel puts a plain heading beneath every real one.
+const plainLevel = 7
+
+// outline returns the tree of a document's sections.
+func outline(document string) (*section, error) {
+	if err := checkSize(document); err != nil {
+		return nil, err
+	}
+	root := &section{}
+	open := root
+	closeTo := func(level, offset int) {
+		if open.ownEnd == 0 && open.children == nil {
+			open.ownEnd = offset
+		}
+		for ; open != root && open.heading.level >= level; open = open.parent {
+			open.end = offset
+		}
+	}
+	for _, l := range linesOf(document) {
+		if l.level == 0 {
+			open.lines = append(open.lines, l)
+			continue
+		}
+		closeTo(l.level, l.start)
+		child := &section{heading: l, parent: open}
+		open.children, open = append(open.children, child), child
+	}
+	closeTo(1, len(document))
+	root.end = len(document)
+	return root, nil
+}
+
+func checkSize(document string) error {
+	if len(document) > maxMarkdown {
+		return fmt.Errorf("the document is larger than the limit of %d MiB", maxMarkdown>>20)
+	}
+	number := 0
+	for l := range strings.Lines(document) {
+		number++
+		nested := strings.TrimLeft(l, " \t>-*+.0123456789")
+		if len(l) > maxLine || len(l)-len(nested) > maxIndent && strings.TrimSpace(nested) != "" {
+			return fmt.Errorf("line %d is past the limits of %d KiB and of %d columns of nesting", number, maxLine>>10, maxIndent)
+		}
+	}
+	return nil
+}
+
+// withoutFrontMatter leaves empty lines in its place, which keeps line numbers.
+func withoutFrontMatter(document string) string {
+	matter := frontMatter.FindString(document)
+	return strings.Repeat("\n", strings.Count(matter, "\n")) + document[len(matter):]
+}
+
+func linesOf(document string) (lines []line) {
+	number, counted := 1, 0
+	var visit func(node ast.Node, context line)
+	visit = func(node ast.Node, context line) {
+		switch node := node.(type) {
+		case *ast.Heading:
+			if context.depth == 0 {
+				context.level = node.Level
+			}
+		case *ast.Paragraph, *ast.TextBlock:
+		default:
+			if list, ok := node.(*ast.List); ok {
+				context.depth, context.ordered = context.depth+1, list.IsOrdered()
+			}
+			for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+				context.opens = node.Kind() == ast.KindListItem && child == node.FirstChild()
+				visit(child, context)
+			}
+			return
+		}
+		for i := range node.Lines().Len() {
+			at, l := node.Lines().At(i), context
+			l.text, l.start = strings.TrimSpace(document[at.Start:at.Stop]), strings.LastIndexByte(document[:at.Start], '\n')+1
+			number, counted = number+strings.Count(document[counted:max(counted, l.start)], "\n"), max(counted, l.start)
+			l.number, l.opens, l.follows = number, l.opens && i == 0, i > 0
+			if i < node.Lines().Len()-1 || l.level == 0 { // "---" under a paragraph is meant as a rule.
+				l.level = plainLevelOf(l)
+			} else if i > 0 {
+				l.level = 0
+			}
+			lines = append(lines, l)
+		}
+	}
+	visit(goldmark.DefaultParser().Parse(text.NewReader([]byte(document))), line{})
+	return lines
+}
+
+func plainLevelOf(l line) int {
+	if l.depth == 0 && plainHeading.MatchString(l.text) {
+		return plainLevel
+	}
+	return 0
+}
+
+// all returns the section's lines with those of its subsections, headings included.
+func (s *section) all() []line {
+	lines := s.lines[:len(s.lines):len(s.lines)]
+	for _, child := range s.children {
+		lines = append(append(lines, child.heading), child.all()...)
+	}
+	return lines
+}
