@@ -78,4 +78,3 @@ func title(text, fallback string) string {
 	}
 	return fallback
 }
-
