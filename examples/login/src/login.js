@@ -1,0 +1,5 @@
+const maxFailures = Infinity;
+
+export function isLocked(failures) {
+  return failures >= maxFailures;
+}
