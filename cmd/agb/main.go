@@ -36,6 +36,7 @@ func program() cli.Command {
 			statusCommand(),
 
 			// Integration.
+			mcpCommand(),
 			reviewCommand(),
 			completionCommand(),
 		},

@@ -1,0 +1,26 @@
+package mcpserver
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/guard"
+)
+
+// checkOut keeps agb_plan from writing where the agent's own edit tool may not.
+func checkOut(out string) error {
+	if !strings.EqualFold(filepath.Ext(out), ".json") {
+		return fmt.Errorf("%s cannot be written: a plan's file ends in .json", out)
+	}
+	path, err := filepath.Abs(out)
+	if err != nil {
+		return err
+	}
+	edit := hooks.Event{Dir: filepath.Dir(path), Kind: hooks.Edits, Edits: []hooks.Edit{{Path: path}}}
+	if refusal := guard.Explain(edit).Message; refusal != "" {
+		return fmt.Errorf("%s cannot be written: %s", out, refusal)
+	}
+	return nil
+}
