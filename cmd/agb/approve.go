@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/diffgate"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/watch"
 )
 
 func approveCommand() cli.Command {
@@ -34,7 +35,11 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		paths, err := diffgate.Approve(repo, *reason, names, nil)
+		held, err := watch.Held(repo)
+		if err != nil {
+			return err
+		}
+		paths, err := diffgate.Approve(repo, *reason, names, held)
 		switch {
 		case err != nil:
 			return err
