@@ -65,6 +65,10 @@ func (s *Sweep) Validate(rules Rules) Problems {
 	checkPathspecs(&templates, "sweep.scopePerTarget", "scope", s.scope("target", 1))
 	f.found = append(f.found, templates.found...)
 	for i := 0; i < len(s.Targets) && templates.found == nil; i++ {
+		if isBlank(s.Targets[i]) {
+			f.add("sweep.targets", "sweep.targets[%d] is blank", i)
+			continue
+		}
 		for _, text := range s.scope(s.Targets[i], i+1) {
 			if err := checkPathspec(text); err != nil {
 				f.add(fmt.Sprintf("sweep.targets[%d]", i), "invalid scope pathspec '%.200s': %v", text, err)

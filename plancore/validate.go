@@ -147,6 +147,8 @@ func (v *validator) checkEdges(f *faults, t *Ticket) {
 			f.add(field, `edge must declare a valid 'to' field (edge missing string "to"): write {"to": "ID"}`)
 		case edge.To == t.ID:
 			f.add(field, "self-dependency edge")
+		case !known && v.folded[strings.ToLower(edge.To)] != "":
+			f.add(field, "edge to unknown ticket '%s': did you mean '%s'?", edge.To, v.folded[strings.ToLower(edge.To)])
 		case !known:
 			f.add(field, "edge to unknown ticket '%s'", edge.To)
 		}

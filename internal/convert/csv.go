@@ -89,6 +89,9 @@ func (l *list) addRow(header, row []string, line int) error {
 	}
 	firstLine, _, _ := strings.Cut(t.Body, "\n")
 	t.Title, t.Body = cmp.Or(t.Title, firstLine), cmp.Or(t.Body, t.Title)+notes
+	if len(t.Scope) == 0 && !t.done {
+		l.warn("line %d names no files", line)
+	}
 	l.tasks = append(l.tasks, t)
 	return nil
 }

@@ -4,21 +4,13 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
 var (
-	checkbox = regexp.MustCompile(`^\[([ xX/~-]?)\]\s+`)
-	// fileHeading is how Antigravity names a file under a component.
-	fileHeading = regexp.MustCompile(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\]\W?\s*(.+)`)
-	// background and aftermath are the headings of sections that hold no work.
-	background = regexp.MustCompile(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions)\W*$`)
-	aftermath  = regexp.MustCompile(`(?i)^[\W\d]*((notes?|risks?|references?|dependencies|assumptions|rollout|verification|testing|acceptance criteria|definition of done|checklist)\W*$|` +
-		`(verification plan|user review|open questions|out of scope|non-goals|future work|alternatives|format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy))`)
-	taskList     = regexp.MustCompile(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
 	phaseHeading = regexp.MustCompile(`(?i)^\W*(phase|stage|milestone|wave) \w+`)
+	specKitID    = regexp.MustCompile(`^T\d{3}`)
 )
 
 // A reader finds the tasks of a Markdown document.
@@ -39,19 +31,15 @@ type spot struct {
 	isParallel bool // Spec Kit's [P]
 }
 
-// A style finds the tasks that are directly in a section, written in one way. It
-// reports whether they take in the subsections too.
-type style func(s *section) (spots []spot, whole bool)
-
 func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) {
-	document = withoutFrontMatter(strings.ReplaceAll(document, "\u00a0", " "))
+	document = tidy(document)
 	root, err := outline(document)
 	if err != nil {
 		return nil, nil, err
 	}
 	files := newFinder(repo, document)
 	// The styles go from the one that leaves least to guess.
-	styles := []style{components, declared}
+	styles := []style{components, declared, wholeDocument}
 	table := taskTable(root)
 	if table == "" {
 		styles = append(styles, files.namingSections, listItems)
@@ -88,102 +76,6 @@ func (r *reader) gather(s *section, find style) {
 	}
 }
 
-// holdsNoWork goes by the heading, unless the section lists files of its own.
-func (s *section) holdsNoWork() bool {
-	return (background.MatchString(s.heading.text) || aftermath.MatchString(s.heading.text)) && !s.listsFiles() &&
-		!(strings.EqualFold(s.heading.text, "checklist") && s.parent.isTitle() && len(s.parent.children) == 1)
-}
-
-// isTitle reports whether the section is the whole document.
-func (s *section) isTitle() bool {
-	return s.parent == nil || s.parent.parent == nil && len(s.parent.children) == 1
-}
-
-func (s *section) asSpot() []spot {
-	return []spot{{head: s.heading, lines: s.all(), end: s.end, in: s.parent}}
-}
-
-// components reads Antigravity's plans. The files under one heading are one
-// task; files with no component over them are one each.
-func components(s *section) ([]spot, bool) {
-	isFile := func(s *section) bool { return fileHeading.MatchString(s.heading.text) }
-	isComponent := !s.isTitle() && !strings.Contains(strings.ToLower(s.heading.text), "proposed") && slices.ContainsFunc(s.children, isFile)
-	if isFile(s) || isComponent {
-		return s.asSpot(), true
-	}
-	return nil, false
-}
-
-// declared reads sections that list their files or have a task's heading, and
-// elsewhere checklists, and lists whose items list their files.
-func declared(s *section) ([]spot, bool) {
-	items := s.items(func(l line) bool { return checkbox.MatchString(l.text) })
-	itemsHaveIDs := slices.ContainsFunc(items, func(item spot) bool { return parseHead(item.head.text).id != "" })
-	hasTaskBelow := slices.ContainsFunc(s.children, func(child *section) bool { return child.listsFiles() || child.hasTaskHeading() })
-	if s.parent != nil && !itemsHaveIDs && !hasTaskBelow && (s.listsFiles() || s.hasTaskHeading() && !s.isTitle()) {
-		return s.asSpot(), true
-	}
-	if len(items) == 0 && !hasTaskBelow {
-		items = s.items(func(line) bool { return true })
-		if !slices.ContainsFunc(items, func(item spot) bool { return slices.ContainsFunc(item.lines, isScopeLabel) }) {
-			return nil, false
-		}
-	}
-	return items, false
-}
-
-func isScopeLabel(l line) bool {
-	f, _ := labelled(l)
-	return f == scopeField
-}
-
-// listsFiles reports whether the section has its own list of files, which is not
-// part of some list item.
-func (s *section) listsFiles() bool {
-	return slices.ContainsFunc(s.children, func(child *section) bool { return isScopeLabel(child.heading) }) ||
-		slices.ContainsFunc(s.lines, func(l line) bool { return isScopeLabel(l) && (l.depth == 0 || l.depth == 1 && l.opens) })
-}
-
-func (s *section) hasTaskHeading() bool { return parseHead(s.heading.text).isTask }
-
-// namingSections reads sections, short of the whole document, that mention files.
-func (f *finder) namingSections(s *section) ([]spot, bool) {
-	mentionsFiles := func(l line) bool { return len(f.mentioned(l.text)) > 0 }
-	isList := taskList.MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
-	if s.isTitle() || s.children != nil && !slices.ContainsFunc(append([]line{s.heading}, s.lines...), mentionsFiles) {
-		return nil, false
-	}
-	if isList {
-		return s.items(func(line) bool { return true }), false
-	}
-	return s.asSpot(), true
-}
-
-// listItems reads a document that is one numbered list, or a list called a plan.
-func listItems(s *section) ([]spot, bool) {
-	return s.items(func(l line) bool { return l.ordered || taskList.MatchString(s.heading.text) }), false
-}
-
-// items returns the section's outermost list items whose first line is wanted.
-func (s *section) items(wanted func(line) bool) (spots []spot) {
-	for i := 0; i < len(s.lines); i++ {
-		head := s.lines[i]
-		if !head.opens || !wanted(head) {
-			continue
-		}
-		item, first := spot{head: head, end: s.ownEnd, in: s, isItem: true}, i+1
-		for ; i+1 < len(s.lines); i++ {
-			if next := s.lines[i+1]; next.depth < head.depth || next.depth == head.depth && next.opens {
-				item.end = next.start
-				break
-			}
-		}
-		item.lines = s.lines[first : i+1]
-		spots = append(spots, item)
-	}
-	return spots
-}
-
 // order adds the edges that a format implies. Phases follow each other. In Spec
 // Kit so do tasks, except neighbours marked [P]; and Antigravity lists components
 // with their dependencies first.
@@ -206,8 +98,6 @@ func (r *reader) order(isAntigravity bool) {
 		current = append(current, r.tasks[i])
 	}
 }
-
-var specKitID = regexp.MustCompile(`^T\d{3}`)
 
 func (s *section) phase() *section {
 	for s != nil && !phaseHeading.MatchString(s.heading.text) {

@@ -38,10 +38,13 @@ type section struct {
 	parent   *section
 	ownEnd   int // the offsets at which lines, and the whole section, end
 	end      int
+
+	childListsFiles bool
 }
 
 var (
 	frontMatter = regexp.MustCompile(`\A---\n(\w[\w-]*:.*\n)(.*\n)*?---\n`)
+	colourCode  = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	// plainHeading opens a task in text that has no Markdown headings, such as a PDF's.
 	plainHeading = regexp.MustCompile(`^(\*\*)?((Task|Ticket|Step) \d+|T\d+)(\*\*)?\s?[:.)–—-]`)
 )
@@ -62,6 +65,7 @@ func outline(document string) (*section, error) {
 		}
 		for ; open != root && open.heading.level >= level; open = open.parent {
 			open.end = offset
+			open.parent.childListsFiles = open.parent.childListsFiles || open.listsFiles()
 		}
 	}
 	for _, l := range linesOf(document) {
@@ -93,8 +97,13 @@ func checkSize(document string) error {
 	return nil
 }
 
-// withoutFrontMatter leaves empty lines in its place, which keeps line numbers.
-func withoutFrontMatter(document string) string {
+// tidy drops what cannot be seen, and leaves empty lines in place of front matter.
+func tidy(document string) string {
+	lines := strings.Split(colourCode.ReplaceAllString(strings.ReplaceAll(document, "\u00a0", " "), ""), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " \t")
+	}
+	document = strings.Join(lines, "\n")
 	matter := frontMatter.FindString(document)
 	return strings.Repeat("\n", strings.Count(matter, "\n")) + document[len(matter):]
 }

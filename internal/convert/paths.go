@@ -180,7 +180,9 @@ func (f *finder) listed(value string) (paths []string) {
 		return paths
 	}
 	for _, name := range listedPaths(value) {
-		if name = f.inRepo(name); !strings.Contains(name, " ") || f.known[name] || looksLikeFile(name) && !strings.Contains(path.Dir(name), " ") {
+		name = f.inRepo(name)
+		isWord := strings.ContainsAny(name, "/.*") && !strings.Contains(name, " ")
+		if isWord || f.known[name] || looksLikeFile(name) && !strings.Contains(path.Dir(name), " ") {
 			paths = append(paths, name)
 		} else {
 			paths = append(paths, f.mentioned(name)...)

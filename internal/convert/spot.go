@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -48,14 +50,23 @@ func parseHead(text string) (h head) {
 
 // plainTitle drops markup and trailing fields, and shortens what is left.
 func plainTitle(text string) string {
-	if at := inlineLabel.FindStringIndex(text); at != nil && at[0] > 0 {
-		text = text[:at[0]]
+	if labels := inlineLabels(text); len(labels) > 0 && labels[0][0] > 0 {
+		text = text[:labels[0][0]]
 	}
 	title := []rune(strings.TrimRight(marked.ReplaceAllString(text, "$1$3"), " :.—–-"))
 	if len(title) > maxTitle {
 		return string(title[:maxTitle-1]) + "…"
 	}
 	return string(title)
+}
+
+// inlineLabels finds labels within a line. In "reads these files: a, b" there is
+// none: a label has a capital, or follows punctuation.
+func inlineLabels(text string) [][]int {
+	return slices.DeleteFunc(inlineLabel.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
+		before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:m[2]], " *"))
+		return unicode.IsLower(rune(text[m[2]])) && unicode.IsLetter(before) && fieldNamed(text[m[2]:m[3]]) != afterField
+	})
 }
 
 // labelled reads "Label: value", and a heading that is a label.
@@ -71,7 +82,9 @@ func labelled(l line) (field, string) {
 		return noField, ""
 	}
 	f := fieldNamed(m[1])
-	if f == titleField || f == bodyField {
+	// Some labels are more often about the code, as in "Path: /users" or "id: UUID".
+	if f == titleField || f == bodyField || squash(m[1]) == "path" && strings.HasPrefix(strings.Trim(m[2], "`"), "/") ||
+		f == idField && !reference.MatchString(strings.Trim(m[2], "`")) || f == statusField && m[1] != "Status" {
 		return noField, ""
 	}
 	return f, m[2]
@@ -120,7 +133,7 @@ func (r *reader) add(s spot) {
 
 // readProse takes the fields that stand within a line, and returns the rest.
 func (r *reader) readProse(t *task, text string) string {
-	for _, m := range slices.Backward(inlineLabel.FindAllStringSubmatchIndex(text, -1)) {
+	for _, m := range slices.Backward(inlineLabels(text)) {
 		value := text[m[1]:]
 		if strings.Count(value, ")") > strings.Count(value, "(") {
 			value = value[:strings.LastIndexByte(value, ')')]

@@ -150,7 +150,7 @@ func (t *task) setDuration(text string) error {
 
 func saysNothing(value string) bool {
 	word, _, _ := strings.Cut(strings.Trim(strings.ToLower(value), "`*_.-–—()[] "), " ")
-	return slices.Contains([]string{"", "none", "n/a", "nothing", "null"}, word)
+	return slices.Contains([]string{"", "none", "n/a", "nothing", "null", "tbd"}, word)
 }
 
 func (t *task) String() string {

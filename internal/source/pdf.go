@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/unicode/norm"
@@ -13,11 +14,30 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// maxPages bounds the walk through a PDF.
-const maxPages = 2000
+// Limits on a PDF. The library follows a loop in a damaged file for ever.
+const (
+	maxPages = 2000
+	maxWait  = 20 * time.Second
+)
 
 // pdfText returns the text of a PDF, line by line in the order it is drawn.
-func pdfText(data []byte) (text string, err error) {
+func pdfText(data []byte) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = extract(data)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-time.After(maxWait):
+		return "", fmt.Errorf("cannot read the PDF within the limit of %v", maxWait)
+	}
+}
+
+func extract(data []byte) (text string, err error) {
 	defer func() { // The library reports a damaged file by panicking.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("cannot read the PDF: %v", cause)

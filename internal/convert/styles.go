@@ -1,0 +1,140 @@
+package convert
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	checkbox = regexp.MustCompile(`^\[([ xX/~-]?)\]\s+`)
+	// fileHeading is how Antigravity names a file under a component.
+	fileHeading = regexp.MustCompile(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\]\W?\s*(.+)`)
+	// background and aftermath are the headings of sections that hold no work.
+	background = regexp.MustCompile(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
+	aftermath  = regexp.MustCompile(`(?i)^[\W\d]*((notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$|` +
+		`(verification plan|user review|open questions|out of scope|non-goals|future work|alternatives|format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy))`)
+	taskList   = regexp.MustCompile(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
+	imperative = regexp.MustCompile(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
+)
+
+// A style finds the tasks that are directly in a section, written in one way. It
+// reports whether they take in the subsections too.
+type style func(s *section) (spots []spot, whole bool)
+
+// holdsNoWork goes by the heading, unless the section lists files of its own.
+func (s *section) holdsNoWork() bool {
+	return (background.MatchString(s.heading.text) || aftermath.MatchString(s.heading.text)) && !s.listsFiles()
+}
+
+// isTitle reports whether the section is the whole document.
+func (s *section) isTitle() bool {
+	return s.parent == nil || s.parent.parent == nil && len(s.parent.children) == 1
+}
+
+func (s *section) asSpot() []spot {
+	return []spot{{head: s.heading, lines: s.all(), end: s.end, in: s.parent}}
+}
+
+// components reads Antigravity's plans. The files under one heading are one
+// task; files with no component over them are one each.
+func components(s *section) ([]spot, bool) {
+	isFile := func(s *section) bool { return fileHeading.MatchString(s.heading.text) }
+	isComponent := !s.isTitle() && !strings.Contains(strings.ToLower(s.heading.text), "proposed") && slices.ContainsFunc(s.children, isFile)
+	if isFile(s) || isComponent {
+		return s.asSpot(), true
+	}
+	return nil, false
+}
+
+// declared reads sections that list their files or have a task's heading, and
+// elsewhere checklists, and lists whose items list their files.
+func declared(s *section) ([]spot, bool) {
+	items := s.items(func(l line) bool { return checkbox.MatchString(l.text) })
+	itemsHaveIDs := slices.ContainsFunc(items, func(item spot) bool { return parseHead(item.head.text).id != "" })
+	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
+	isTask := s.listsFiles() || s.hasTaskHeading() || len(items) == 0 && s.commandsAmongTasks()
+	if s.isTitle() {
+		isTask = s.parent != nil && s.hasScopeLabel()
+	}
+	if isTask && !itemsHaveIDs && !hasTaskBelow {
+		return s.asSpot(), true
+	}
+	if len(items) == 0 && !hasTaskBelow {
+		items = s.items(func(line) bool { return true })
+		if !slices.ContainsFunc(items, func(item spot) bool { return slices.ContainsFunc(item.lines, isScopeLabel) }) {
+			return nil, false
+		}
+	}
+	return items, false
+}
+
+// wholeDocument reads a document that is one task, with a section for its files.
+func wholeDocument(s *section) ([]spot, bool) {
+	if s.parent != nil && s.listsFiles() {
+		return s.asSpot(), true
+	}
+	return nil, false
+}
+
+// commandsAmongTasks reports whether the section starts with an order, and stands
+// beside one that lists its files.
+func (s *section) commandsAmongTasks() bool {
+	commands := imperative.MatchString(s.heading.text) || len(s.lines) > 0 && imperative.MatchString(s.lines[0].text)
+	return commands && s.parent != nil && s.parent.childListsFiles
+}
+
+func isScopeLabel(l line) bool {
+	f, _ := labelled(l)
+	return f == scopeField
+}
+
+// listsFiles reports whether the section has its own list of files, which is not
+// part of some list item.
+func (s *section) listsFiles() bool {
+	return slices.ContainsFunc(s.children, func(child *section) bool { return isScopeLabel(child.heading) }) || s.hasScopeLabel()
+}
+
+func (s *section) hasScopeLabel() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool { return isScopeLabel(l) && (l.depth == 0 || l.depth == 1 && l.opens) })
+}
+
+func (s *section) hasTaskHeading() bool { return parseHead(s.heading.text).isTask }
+
+// namingSections reads sections, short of the whole document, that mention files.
+func (f *finder) namingSections(s *section) ([]spot, bool) {
+	mentionsFiles := func(l line) bool { return len(f.mentioned(l.text)) > 0 }
+	isList := taskList.MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
+	if s.isTitle() || s.children != nil && !slices.ContainsFunc(append([]line{s.heading}, s.lines...), mentionsFiles) {
+		return nil, false
+	}
+	if isList {
+		return s.items(func(line) bool { return true }), false
+	}
+	return s.asSpot(), true
+}
+
+// listItems reads a document that is one numbered list, or a list called a plan.
+func listItems(s *section) ([]spot, bool) {
+	return s.items(func(l line) bool { return l.ordered || taskList.MatchString(s.heading.text) }), false
+}
+
+// items returns the section's outermost list items whose first line is wanted.
+func (s *section) items(wanted func(line) bool) (spots []spot) {
+	for i := 0; i < len(s.lines); i++ {
+		head := s.lines[i]
+		if !head.opens || !wanted(head) {
+			continue
+		}
+		item, first := spot{head: head, end: s.ownEnd, in: s, isItem: true}, i+1
+		for ; i+1 < len(s.lines); i++ {
+			if next := s.lines[i+1]; next.depth < head.depth || next.depth == head.depth && next.opens {
+				item.end = next.start
+				break
+			}
+		}
+		item.lines = s.lines[first : i+1]
+		spots = append(spots, item)
+	}
+	return spots
+}
