@@ -7,6 +7,8 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/unicode/norm"
@@ -57,7 +59,21 @@ func extract(data []byte) (text string, err error) {
 	if strings.TrimSpace(all.String()) == "" {
 		return "", errors.New("the PDF holds no text; a scan needs OCR first")
 	}
+	if garbled(all.String()) {
+		return "", errors.New("cannot decode the PDF's fonts; export it as text or Markdown")
+	}
 	return norm.NFKC.String(all.String()), nil // This undoes ligatures, as in "conﬁg.js".
+}
+
+// garbled reports whether more is undecoded than a few bullets and symbols.
+func garbled(text string) bool {
+	unknown := 0
+	for _, r := range text {
+		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
+			unknown++
+		}
+	}
+	return unknown*20 > utf8.RuneCountInString(text)
 }
 
 // A pen follows a page's text operators. The library's own readers lose line

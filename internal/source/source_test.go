@@ -38,6 +38,7 @@ func TestRead(t *testing.T) {
 			`BT /F 12 Tf 1 0 0 1 72 700 Tm [(Task) -333 (2:)] TJ 40 0 Td (b) Tj 14 TL (next) ' ET`,
 		), "Task 1: café\nFiles: src/a.js\nTask 2: b\nnext\n"},
 		{"scan.pdf", pdfOf("0 0 10 10 re f"), "holds no text"},
+		{"codes.pdf", pdfOf("BT /F 12 Tf <010203> Tj ET"), "cannot decode the PDF's fonts"},
 		{"text.pdf", "# Not one", "cannot read the PDF"},
 		{"damaged.pdf", pdfOf("BT Tj ET"), "cannot read the PDF"},
 	} {
