@@ -90,7 +90,7 @@ func (b *Base) apply(parent string, change Change) (string, error) {
 }
 
 func (b *Base) commit(tree, parent string, change Change) (string, error) {
-	message := fmt.Sprintf("%s\n\n%s%s\n", change.Subject, workTrailer, change.Key)
+	message := change.Message()
 	if b.sign {
 		return b.committer.InForeground().Feed(message, "commit-tree", "--gpg-sign", "-p", parent, tree)
 	}

@@ -55,11 +55,17 @@ func (b *Base) worktrees() []*git.Repo {
 	}
 	var repos []*git.Repo
 	for _, root := range roots {
-		if repo, err := git.Open(root); err == nil && repo.CommonDir == b.repo.CommonDir {
+		if repo, err := git.Open(root); err == nil && sameFolder(repo.CommonDir, b.repo.CommonDir) {
 			repos = append(repos, repo)
 		}
 	}
 	return repos
+}
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second) // false if either is missing
 }
 
 // Checkouts lists the roots of all the repository's worktrees.
@@ -169,6 +175,9 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 				return err
 			}
 			if _, err := g.Run("read-tree", "-m", "-i", staged, newStaged); err != nil {
+				return err
+			}
+			if _, err := g.Run("update-index", "-q", "--refresh"); err != nil {
 				return err
 			}
 		}

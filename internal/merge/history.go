@@ -13,6 +13,9 @@ const workTrailer = "Agb-Work: "
 
 const revertLine = "This reverts commit "
 
+// Message returns the message of a commit that carries the change.
+func (c Change) Message() string { return c.Subject + "\n\n" + workTrailer + c.Key + "\n" }
+
 // History maps the key of each change that tip's history holds to its commit.
 // A change that was reverted is not among them.
 func History(repo *git.Repo, tip string) (map[string]string, error) {

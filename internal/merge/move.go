@@ -66,8 +66,11 @@ func (b *Base) advance(ctx context.Context, from, to string) error {
 		if err := b.swap(m); err != nil {
 			return err
 		}
-		if err := carry(); err != nil {
-			return fmt.Errorf("%s has moved, but its checkout has not: %w", b.Branch, err)
+		if cause := carry(); cause != nil { // the user saved a file at this very moment
+			if _, err := b.git.Run("update-ref", "-m", "agb: merge undone", m.Ref, from, to); err != nil {
+				return fmt.Errorf("%s has moved, but its checkout has not: %w", b.Branch, errors.Join(cause, err))
+			}
+			return cmp.Or[error](os.Remove(b.note), &Held{c.repo.Root, cause})
 		}
 		return os.Remove(b.note)
 	})
@@ -144,7 +147,7 @@ func (b *Base) finishMove() error {
 		c.unlock()
 		if head, _ := there.Commit("HEAD"); c.isOn(m.Ref) && head == m.To {
 			if err := b.whenIdle(context.Background(), startPatience, func() error { return c.catchUp(m.From, m.To) }); err != nil {
-				return fmt.Errorf("bringing %s up to the last merge: %w", m.Checkout, err)
+				return fmt.Errorf("bringing %s up to the last merge: %w\nMove that work aside, and run again", m.Checkout, err)
 			}
 		}
 	}

@@ -30,20 +30,17 @@ type Conflict []string
 
 func (c Conflict) Error() string { return "conflict in " + strings.Join(c, ", ") }
 
-// Merge returns the tree that holds the changes from the commit base to each
-// of two trees, or a Conflict. The history between them plays no part, so the
-// result is right after an amend or a rebase too.
+// Merge returns the tree that has both the changes from the commit base to the
+// tree ours and those to theirs, a descendant of base; or a Conflict. The history
+// of ours plays no part, so the result is right after an amend or a rebase too.
 func (g Git) Merge(base, ours, theirs string) (string, error) {
 	// Before 2.40, merge-tree takes its base from the history alone.
-	args := []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"}
-	for _, side := range []string{ours, theirs} {
-		commit, err := g.Draft(side, base, "merge")
-		if err != nil {
-			return "", err
-		}
-		args = append(args, commit)
+	ours, err := g.Draft(ours, base, "merge")
+	if err != nil {
+		return "", err
 	}
-	fields, err := g.WithConfig("merge.directoryRenames=false").List(args...)
+	fields, err := g.WithConfig("merge.directoryRenames=false").
+		List("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	if git.ExitCode(err) == 1 && len(fields) > 0 {
 		return "", Conflict(fields[1:])
 	}

@@ -81,7 +81,7 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 	}
 
 	// Even a builder that failed may have left work worth keeping.
-	work, err := tree.Commit(start, t.change().Subject)
+	work, err := tree.Commit(start, t.change().Message())
 	if err != nil {
 		return refusef(rebuild, "the builder's files cannot be committed: %v", err)
 	}

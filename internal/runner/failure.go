@@ -74,18 +74,23 @@ func (r *run) fail(t *task) error {
 // keepOnBranch names the work of a failure. The commit is in the name, so no
 // other branch is ever overwritten.
 func (r *run) keepOnBranch(t *task) error {
-	if t.saved.Work == "" || t.saved.Work == t.saved.Kept {
+	if t.saved.Work == "" {
 		return nil
 	}
-	g := plumbing.Git{Dir: r.repo.Root}
 	branch := fmt.Sprintf("agb/%s-%.8s", t.ID, t.saved.Work)
 	if clash, _ := r.repo.Commit("refs/heads/agb"); clash != "" {
 		branch = strings.Replace(branch, "/", "-", 1)
 	}
-	if _, err := g.Run("update-ref", "refs/heads/"+branch, t.saved.Work); err != nil {
+	tip, err := r.repo.Commit("refs/heads/" + branch)
+	if err == nil && tip == "" {
+		_, err = plumbing.Git{Dir: r.repo.Root}.Run("update-ref", "refs/heads/"+branch, t.saved.Work)
+	}
+	if err != nil {
 		return err
 	}
-	r.dropBranch(t)
+	if branch != t.saved.Branch {
+		r.dropBranch(t)
+	}
 	t.saved.Branch, t.saved.Kept = branch, t.saved.Work
 	return nil
 }

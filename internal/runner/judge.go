@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/diffgate"
 	"github.com/gatehouse/gatehouse/internal/gates"
@@ -114,8 +115,14 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 	}
 	request := r.request(t, tree, func(settings.Model) { r.enter(t, runstate.Prosecuting) })
 	request.Tier, request.NotFamily = prosecutorTier(t.Tier), t.saved.Family
-	verdict, answer, err := review.Prosecute(ctx, r.fleet, request, review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
-	t.saved.CostUSD += answer.CostUSD
+	var verdict review.Verdict
+	var answer agent.Answer
+	for range attempts {
+		verdict, answer, err = review.Prosecute(ctx, r.fleet, request, review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
+		if t.saved.CostUSD += answer.CostUSD; err == nil {
+			break
+		}
+	}
 	if err != nil {
 		return refusef(wait, "prosecution gave no verdict: %v", err)
 	}

@@ -118,7 +118,7 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
 	r.gates = gates.Gates{
 		Commands:  slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool { return command == "" }),
-		Protected: append(r.base.Checkouts(), r.repo.CommonDir, r.trees.Dir),
+		Protected: slices.Concat(r.base.Checkouts(), r.trees.Dependencies(), []string{r.repo.CommonDir, r.trees.Dir}),
 	}
 	if err := r.openStore(); err != nil {
 		return nil, err
@@ -128,10 +128,10 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.journal.Close()) }()
-	if err = r.recordStart(); err == nil {
-		err = r.dispatch(ctx)
+	if err := r.recordStart(); err != nil {
+		return nil, err
 	}
-	if err == nil {
+	if err = r.dispatch(ctx); err == nil {
 		r.journal.Record(runstate.Event{End: true})
 	} else if ctx.Err() != nil {
 		err = ErrInterrupted

@@ -44,12 +44,21 @@ func (r *run) makeTasks(keys []string, history map[string]string) error {
 		if t.row.Commit != "" {
 			t.row.Phase = runstate.Merged
 			r.merged = append(r.merged, t.ID)
-		} else if t.saved.Stage == runstate.GivenUp { // a new run is a new chance
+		} else if t.saved.Stage == runstate.GivenUp || r.isLost(t.saved.Work) { // a new run is a new chance
 			t.saved = runstate.Checkpoint{Findings: t.saved.Findings, Branch: t.saved.Branch, Kept: t.saved.Kept}
 		}
 		r.tasks = append(r.tasks, t)
 	}
 	return nil
+}
+
+// isLost reports whether someone has removed a build from the repository.
+func (r *run) isLost(work string) bool {
+	if work == "" {
+		return false
+	}
+	commit, err := r.repo.Commit(work)
+	return err == nil && commit == ""
 }
 
 func (r *run) makeJobs() {

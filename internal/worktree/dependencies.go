@@ -7,9 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/plumbing"
 )
 
@@ -23,7 +25,8 @@ type dependencies struct {
 	copied func() (string, error)
 }
 
-func findDependencies(root, copyDir string) (*dependencies, error) {
+func findDependencies(repo *git.Repo, copyDir string) (*dependencies, error) {
+	root := repo.Root
 	d := &dependencies{root: root}
 	d.copied = sync.OnceValues(func() (string, error) { return copyDir, d.copyTo(copyDir) })
 	g := plumbing.Git{Dir: root}
@@ -32,11 +35,8 @@ func findDependencies(root, copyDir string) (*dependencies, error) {
 		return nil, err
 	}
 	for _, name := range untracked {
-		switch path.Base(name) {
-		case "node_modules", "bower_components", ".venv", "venv", "vendor", "Pods", "deps":
-			if info, err := os.Stat(filepath.Join(root, name)); err == nil && info.IsDir() {
-				d.packages = append(d.packages, filepath.Clean(name))
-			}
+		if holdsPackages(repo, path.Clean(name)) {
+			d.packages = append(d.packages, filepath.Clean(name))
 		}
 	}
 	tracked, err := g.List("ls-files", "-z", "--stage")
@@ -50,18 +50,33 @@ func findDependencies(root, copyDir string) (*dependencies, error) {
 	return d, err
 }
 
-func (d *dependencies) all() []string {
-	return append(d.submodules[:len(d.submodules):len(d.submodules)], d.packages...)
+func (d *dependencies) all() []string { return slices.Concat(d.submodules, d.packages) }
+
+func holdsPackages(repo *git.Repo, name string) bool {
+	switch path.Base(name) {
+	case "vendor", "deps", "Pods":
+		if !repo.Ignored(name, true) { // may be the user's own work
+			return false
+		}
+		fallthrough
+	case "node_modules", "bower_components", ".venv", "venv":
+		info, err := os.Stat(repo.Abs(name))
+		return err == nil && info.IsDir()
+	}
+	return false
 }
 
 func (d *dependencies) copyTo(dir string) error {
 	for _, name := range d.all() {
 		source := os.DirFS(filepath.Join(d.root, name))
 		err := fs.WalkDir(source, ".", func(inner string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return err
+			if err == nil {
+				err = d.copyEntry(filepath.Join(name, inner), entry, dir)
 			}
-			return d.copyEntry(filepath.Join(name, inner), entry, dir)
+			if errors.Is(err, fs.ErrPermission) {
+				return nil // a gate could not read it either
+			}
+			return err
 		})
 		if err != nil {
 			return err

@@ -50,7 +50,7 @@ func Open(repo *git.Repo) (*Pool, error) {
 	if p.Dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
-	if p.deps, err = findDependencies(repo.Root, filepath.Join(p.Dir, "deps")); err != nil {
+	if p.deps, err = findDependencies(repo, filepath.Join(p.Dir, "deps")); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
@@ -86,6 +86,14 @@ func (p *Pool) Close() error {
 		}
 	}
 	return errors.Join(append(errs, removeAll(p.home))...)
+}
+
+// Dependencies lists the user's folders that worktrees link to.
+func (p *Pool) Dependencies() (dirs []string) {
+	for _, name := range p.deps.all() {
+		dirs = append(dirs, p.repo.Abs(name))
+	}
+	return dirs
 }
 
 // ForBuilder returns a clean worktree of commit for an agent to work in. Its
@@ -126,15 +134,18 @@ func (p *Pool) register(commit string) (tree *Tree, spare string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.made++
-	name := fmt.Sprint(entryPrefix, p.made)
-	tree = &Tree{pool: p, Dir: filepath.Join(p.Dir, name), gitDir: filepath.Join(p.repo.CommonDir, "worktrees", name)}
-	if _, err := (plumbing.Git{Dir: p.repo.Root}).Run("worktree", "add", "--quiet", "--detach", "--no-checkout", tree.Dir, commit); err != nil {
+	dir := filepath.Join(p.Dir, fmt.Sprint(entryPrefix, p.made))
+	if _, err := (plumbing.Git{Dir: p.repo.Root}).Run("worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
+		return nil, "", err
+	}
+	added, err := git.Find(dir)
+	if err != nil {
 		return nil, "", err
 	}
 	if last := len(p.spares) - 1; last >= 0 {
 		spare, p.spares = p.spares[last], p.spares[:last]
 	}
-	return tree, spare, nil
+	return &Tree{Dir: dir, pool: p, gitDir: added.GitDir}, spare, nil
 }
 
 // removeAll also removes read-only folders, such as those of Go's module cache.
