@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/proc"
 )
 
@@ -19,7 +20,7 @@ func longestArgument() int {
 }
 
 // prepareAgy passes the prompt as an argument, the only way that Antigravity
-// takes one, or names a file that holds it. Hooks come from its installed plugin.
+// takes one, or names a file that holds it.
 func prepareAgy(s *session) error {
 	prompt := s.Stdin
 	s.Stdin = ""
@@ -34,6 +35,9 @@ func prepareAgy(s *session) error {
 	s.add("--print", prompt, "--print-timeout", s.Timeout.String(), "--model", s.model, "--output-format", "json", "--sandbox")
 	if s.project != "" {
 		s.add("--project", s.project, "--add-dir", cmp.Or(s.Dir, "."))
+	}
+	if s.power == readWrite {
+		return s.lendHooks(hooks.Antigravity)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ func prepareClaude(s *session) error {
 	s.Env = append(s.Env, "CLAUDE_CODE_DISABLE_ATTACHMENTS=1")
 	config := []byte(`{"disableAllHooks":true}`)
 	if s.power == readWrite {
-		config = hooks.SessionSettings(hooks.Claude, s.hook)
+		config = s.hookSettings(hooks.Claude)
 		// Unlike --dangerously-skip-permissions, this also works as root.
 		s.add("--permission-mode", "acceptEdits", "--allowedTools", "Bash")
 	} else {

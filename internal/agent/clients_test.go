@@ -130,3 +130,25 @@ func TestBlocked(t *testing.T) {
 		}
 	}
 }
+
+func TestHooksAreLentForOneSession(t *testing.T) {
+	const own = "{\r\n  \"theme\": \"dark\" // mine\r\n}"
+	for _, c := range []struct{ before, builder, after string }{
+		{"", "", ""},
+		{own, "", own},
+		{own, "sed s/dark/light/ $f >new; mv new $f", strings.Replace(own, "dark", "light", 1)},
+	} {
+		install(t, map[string]string{"agb-hook": "", "gemini": "f=.gemini/settings.json; grep -q agb-hook $f || exit 1\n" + c.builder + "\n" + replay("gemini.json")})
+		dir := t.TempDir()
+		file := filepath.Join(dir, ".gemini", "settings.json")
+		if c.before != "" {
+			if err := errors.Join(os.Mkdir(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(c.before), 0o666)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		_, err := mustNew(t, Options{}, nil).Ask(t.Context(), Request{Role: Builder, Dir: dir})
+		if after, missing := os.ReadFile(file); err != nil || string(after) != c.after || (missing != nil) != (c.after == "") {
+			t.Errorf("%+v: left %q, %v", c, after, err)
+		}
+	}
+}

@@ -21,7 +21,7 @@ func prepareCodex(s *session) error {
 	}
 	// Codex silently skips hooks that nobody has reviewed, and nobody is there to.
 	s.add("--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
-	for event, entries := range gjson.GetBytes(hooks.SessionSettings(hooks.Codex, s.hook), "hooks").ForEach {
+	for event, entries := range gjson.GetBytes(s.hookSettings(hooks.Codex), "hooks").ForEach {
 		s.add("--config", "hooks."+event.Str+"="+inlineTOML(entries))
 	}
 	return nil

@@ -32,11 +32,10 @@ func prepareGemini(s *session) error {
 		s.Stdin += "\n\nAbove, a backslash was put before each at sign. It is not part of the text."
 	}
 	if s.power == readWrite {
-		path, err := s.write("settings.json", hooks.SessionSettings(hooks.Gemini, s.hook))
 		// --skip-trust would run without hooks.
-		s.Env = append(s.Env, "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH="+path)
+		s.Env = append(s.Env, "GEMINI_CLI_TRUST_WORKSPACE=true")
 		s.add("--approval-mode", "yolo")
-		return err
+		return s.lendHooks(hooks.Gemini)
 	}
 	policy := denyTools
 	if s.power == readOnly {

@@ -6,15 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"sync"
 
-	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/settings"
 )
+
+// commandLabel is what messages call a user's own command.
+const commandLabel = "the agent command"
 
 var (
 	errRateLimit = errors.New("rate limited")
@@ -69,8 +70,9 @@ type session struct {
 	power   power
 	model   string
 	project string
-	hook    string // agb-hook, as a word for the shell
-	scratch string // a private folder, removed afterwards
+	hook    string       // the path of agb-hook
+	scratch string       // a private folder, removed afterwards
+	undo    func() error // if set, takes back what was put in the working folder
 }
 
 func (s *session) add(args ...string) { s.Args = append(s.Args, args...) }
@@ -86,7 +88,7 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	cmd := proc.Cmd{Dir: req.Dir, Env: f.environ(model, req), Stdin: req.Prompt, Log: req.Log, Timeout: cmp.Or(req.Timeout, req.Role.timeout())}
 	if f.options.Command != "" {
 		cmd.Args = proc.Shell(f.options.Command)
-		return converse(ctx, "the agent command", cmd, func(r proc.Result) reply { return reply{text: r.Stdout} })
+		return converse(ctx, commandLabel, cmd, func(r proc.Result) reply { return reply{text: r.Stdout} })
 	}
 	scratch, err := os.MkdirTemp("", "agb-session-")
 	if err != nil {
@@ -101,17 +103,19 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 		s.Dir = scratch // away from the project's instructions, settings and hooks
 	}
 	if s.power == readWrite {
-		hook, err := hookProgram()
-		if err != nil {
+		if s.hook, err = hookProgram(); err != nil {
 			return Answer{}, err
 		}
-		s.hook = cli.ShellQuote(filepath.ToSlash(hook))
 	}
 	c, _ := clientNamed(model.Agent)
 	if err := c.prepare(s); err != nil {
 		return Answer{}, err
 	}
-	return converse(ctx, model.Agent, s.Cmd, c.read)
+	answer, err := converse(ctx, model.Agent, s.Cmd, c.read)
+	if s.undo != nil {
+		err = cmp.Or(s.undo(), err)
+	}
+	return answer, err
 }
 
 func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Result) reply) (Answer, error) {
@@ -128,7 +132,7 @@ func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Res
 	switch {
 	case rateLimitWords().MatchString(why):
 		return answer, fmt.Errorf("%s is %w: %s", name, errRateLimit, excerpt(why))
-	case loggedOutWords().MatchString(why) && name != "the agent command":
+	case loggedOutWords().MatchString(why) && name != commandLabel:
 		return answer, fmt.Errorf("%s is %w: %s", name, errLoggedOut, excerpt(why))
 	}
 	return answer, fmt.Errorf("%s failed (exit %d): %s", name, result.ExitCode, excerpt(why))
@@ -155,18 +159,4 @@ func (f *Fleet) environ(model settings.Model, req Request) []string {
 		env = append(env, "AGB_WORKER_MODE=readonly")
 	}
 	return append(env, req.Env...)
-}
-
-// hookProgram finds agb-hook, preferring the one installed with this program.
-func hookProgram() (string, error) {
-	if self, err := os.Executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "agb-hook")); err == nil {
-			return path, nil
-		}
-	}
-	path, err := exec.LookPath("agb-hook")
-	if err != nil {
-		return "", errors.New("builders run behind agb-hook, which is neither beside agb nor on the PATH: install it")
-	}
-	return path, nil
 }

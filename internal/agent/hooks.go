@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+)
+
+// hookProgram finds agb-hook, preferring the one installed with this program.
+func hookProgram() (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if found, err := exec.LookPath(filepath.Join(filepath.Dir(self), "agb-hook")); err == nil {
+			return found, nil
+		}
+	}
+	found, err := exec.LookPath("agb-hook")
+	if err != nil {
+		return "", errors.New("builders run behind agb-hook, which is neither beside agb nor on the PATH: install it")
+	}
+	return found, nil
+}
+
+// hookSettings is for a client that takes hooks on its command line.
+func (s *session) hookSettings(client hooks.Client) []byte {
+	return hooks.SessionSettings(client, cli.ShellQuote(filepath.ToSlash(s.hook)))
+}
+
+// lendHooks is for a client that takes hooks only from its settings files. It
+// puts ours in the worktree's settings until the session ends.
+func (s *session) lendHooks(client hooks.Client) error {
+	s.Env = append(s.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(s.hook))
+	file := hooks.ConfigPath(client, false)
+	var before, lent []byte
+	err := rewrite(s.Dir, file, func(settings []byte) (_ []byte, err error) {
+		before = settings
+		lent, err = hooks.Install(client, settings)
+		return lent, err
+	})
+	if err != nil || bytes.Equal(before, lent) {
+		return err
+	}
+	s.undo = func() error {
+		return rewrite(s.Dir, file, func(settings []byte) ([]byte, error) {
+			if bytes.Equal(settings, lent) {
+				return before, nil
+			}
+			return hooks.Uninstall(client, settings) // The builder's own changes stay.
+		})
+	}
+	return nil
+}
+
+// rewrite changes a file, following no link out of dir. Nil content is a missing file.
+func rewrite(dir, file string, change func([]byte) ([]byte, error)) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	before, err := root.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	after, err := change(before)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", file, err)
+	case after == nil:
+		return root.RemoveAll(file)
+	case bytes.Equal(before, after):
+		return nil
+	}
+	return errors.Join(root.MkdirAll(path.Dir(file), 0o777), root.WriteFile(file, after, 0o666))
+}
