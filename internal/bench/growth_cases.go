@@ -115,6 +115,9 @@ func (l *lab) busyProject(scale int) *project {
 	p := l.guardedProject(20 * scale)
 	p.writeFiles("src", 400*scale, "export const answer = 41;\n")
 	p.writeFiles("tests", 100*scale, "test\n")
+	for n := 2; n <= 20*scale; n++ {
+		p.write(fmt.Sprintf("services/s%d/main.test.js", n), "test\n")
+	}
 	p.writeLedger(200 * scale)
 	p.writePlan(100*scale, false)
 	p.write("sweep.json", `{"repo":".","gate":{"test":"npm test"},"operation":"Document {target}.","targetGlob":"src/**/*.js"}`)
@@ -125,7 +128,7 @@ func (l *lab) busyProject(scale int) *project {
 	p.write("tasks.md", "# Port\n\n"+tasks.String())
 	p.write("package.json", `{"scripts":{"test":"true"}}`)
 	p.commit()
-	p.sh("git switch -q -c work")
+	p.sh("git remote add origin ../origin.git && git update-ref refs/remotes/origin/main HEAD && git switch -q -c work")
 	p.writeFiles("src/new", 10*scale, "export const added = true;\n")
 	p.commit()
 	p.stage(10 * scale)
