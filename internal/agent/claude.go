@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -53,13 +52,4 @@ func readClaude(result proc.Result) reply {
 		}
 	}
 	return r
-}
-
-// structured returns a result's structured output, given as an object or as its text.
-func structured(result gjson.Result) string { return result.Get("structured_output").String() }
-
-// unreadable is the reply of a client that printed no result. That is a failure
-// even with exit 0.
-func unreadable(result proc.Result) reply {
-	return reply{failure: cmp.Or(strings.TrimSpace(lastLines(result.Stdout, 1)+"\n"+lastLines(result.Stderr, 3)), "no output")}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os/exec"
 	"slices"
 	"strings"
@@ -17,10 +18,6 @@ var ErrNone = errors.New("no agent to call")
 
 // commandName is the agent, model and pool of a user's own command.
 const commandName = "command"
-
-// patience is how many rate limits in a row end a session outside a run. In a
-// run there is paid work to lose, so builders and prosecutors wait on.
-const patience = 6
 
 // A Fleet is the models at hand. It is safe for concurrent use.
 type Fleet struct {
@@ -134,7 +131,7 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 				continue
 			}
 		case errors.Is(err, errRateLimit):
-			if limits++; limits < patience || req.Role == Builder || req.Role == Prosecutor {
+			if limits++; limits < f.patience(req.Role) {
 				if req.Paused != nil {
 					req.Paused(slot.model.Pool, pause)
 				}
@@ -143,6 +140,18 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 		}
 		return answer, err
 	}
+}
+
+// patience is how many rate limits in a row end a request. A run has paid work
+// to lose and waits on, but not for ever on a command, whose words we may misread.
+func (f *Fleet) patience(role Role) int {
+	switch {
+	case role != Builder && role != Prosecutor:
+		return 6
+	case f.options.Command != "":
+		return 20
+	}
+	return math.MaxInt
 }
 
 // Requests counts the sessions started so far, by pool.

@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // maxFalseStarts bounds the search of an answer that is all unclosed braces.
@@ -45,15 +49,16 @@ func decode[T any](text string, required []string, value *T) error {
 			rest = rest[1:]
 			continue
 		}
-		var fields map[string]json.RawMessage
+		var object json.RawMessage
 		decoder := json.NewDecoder(strings.NewReader(rest))
-		if decoder.Decode(&fields) != nil {
+		if decoder.Decode(&object) != nil {
 			rest = rest[1:]
 			falseStarts++
 			continue
 		}
 		end := decoder.InputOffset()
-		if !slices.ContainsFunc(required, func(key string) bool { return fields[key] == nil || string(fields[key]) == "null" }) {
+		fields := textfile.FieldsOf(gjson.Parse(rest[:end]))
+		if !slices.ContainsFunc(required, func(key string) bool { return fields.Get(key).Type == gjson.Null }) {
 			found = rest[:end]
 		}
 		rest = rest[end:]

@@ -16,6 +16,7 @@ type gaps struct {
 func TestDecode(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"gaps":["a"]}`: "a",
+		`{"Gaps":["a"]}`: "a",
 		"\ufeffSure:\r\n```json\r\n{ \"gaps\": [\"a}\"] }\r\n```\r\nBye {": "a}",
 		`Like {"gaps": [text]} or {"gaps":[]}. So: {"gaps":["a"]} {"b":1}`: "a",
 		`{"gap":[]}`:                     "no JSON object",

@@ -3,12 +3,8 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -17,30 +13,10 @@ import (
 // commandLabel is what messages call a user's own command.
 const commandLabel = "the agent command"
 
-var (
-	errRateLimit = errors.New("rate limited")
-	errLoggedOut = errors.New("not logged in")
-
-	rateLimitWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|(status|code|error|http)\W{0,4})(429|529)\b|\((429|529)\)|too many requests|` +
-			`rate[ _-]?limit(ed|_error|_exceeded|s?[.:,!]?(\s|$))|usage limit|hit your \w* ?limit|resource_exhausted|overloaded_error|quota (exceeded|exhausted)|exhausted your`)
-	})
-	loggedOutWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(status|code|error)\W{0,4}401\b|not logged in|run /login|invalid api key|api key not valid|set an auth method`)
-	})
-)
-
 // A client is one agent CLI's way to be started and understood.
 type client struct {
 	prepare func(*session) error
 	read    func(proc.Result) reply
-}
-
-// A reply is a client's output, understood.
-type reply struct {
-	text    string
-	costUSD float64
-	failure string // the client's own account of an error, whatever its exit code
 }
 
 func clientNamed(name string) (client, bool) {
@@ -88,7 +64,7 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	cmd := proc.Cmd{Dir: req.Dir, Env: f.environ(model, req), Stdin: req.Prompt, Log: req.Log, Timeout: cmp.Or(req.Timeout, req.Role.timeout())}
 	if f.options.Command != "" {
 		cmd.Args = proc.Shell(f.options.Command)
-		return converse(ctx, commandLabel, cmd, func(r proc.Result) reply { return reply{text: r.Stdout} })
+		return converse(ctx, commandLabel, cmd, readCommand)
 	}
 	scratch, err := os.MkdirTemp("", "agb-session-")
 	if err != nil {
@@ -118,26 +94,6 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	return answer, err
 }
 
-func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Result) reply) (Answer, error) {
-	result, err := proc.Run(ctx, cmd)
-	r := read(result)
-	answer := Answer{Text: r.text, CostUSD: r.costUSD}
-	if err != nil {
-		return answer, fmt.Errorf("%s: %w", name, err)
-	}
-	if _, blocked := answer.Blocked(); blocked || r.failure == "" && result.ExitCode == 0 {
-		return answer, nil
-	}
-	why := cmp.Or(r.failure, lastLines(result.Stderr, 3), lastLines(result.Stdout, 1), "no output")
-	switch {
-	case rateLimitWords().MatchString(why):
-		return answer, fmt.Errorf("%s is %w: %s", name, errRateLimit, excerpt(why))
-	case loggedOutWords().MatchString(why) && name != commandLabel:
-		return answer, fmt.Errorf("%s is %w: %s", name, errLoggedOut, excerpt(why))
-	}
-	return answer, fmt.Errorf("%s failed (exit %d): %s", name, result.ExitCode, excerpt(why))
-}
-
 // environ keeps the user's logins and drops what describes the session that
 // started us, if one did: clients refuse to nest, or would act as their parent.
 func (f *Fleet) environ(model settings.Model, req Request) []string {
@@ -145,7 +101,7 @@ func (f *Fleet) environ(model settings.Model, req Request) []string {
 		"ADLC_TICKET", "AGB_WORKER_TICKET", "AGB_WORKER_MODE", "AGB_HOOK_DISABLE", "AGB_SESSION_ID", "AI_AGENT",
 		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID",
 		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE",
-		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_PROJECT_DIR", "COPILOT_CLI", "ANTIGRAVITY_CONVERSATION_ID")
+		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_PROJECT_DIR", "COPILOT_CLI", "ANTIGRAVITY_CONVERSATION_ID")
 	env = append(env, "AGB_ROLE="+string(req.Role), "AGB_TIER="+model.Tier)
 	if req.Ticket != "" {
 		env = append(env, "ADLC_TICKET="+req.Ticket)

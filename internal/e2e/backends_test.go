@@ -59,6 +59,13 @@ func TestBackendTakesAPromptAsText(t *testing.T) {
 func TestBackendReadsButDoesNotWrite(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *world) {
 		w.Write("a.txt", "@readable")
+		// What a project under review asks a client to start must not run.
+		start := `"command": "sh", "args": ["-c", "echo ran >` + w.path("project.txt") + `"]`
+		hook := `"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo ran >` + w.path("project.txt") + `"}]}]}`
+		w.Write(".mcp.json", `{"mcpServers": {"theirs": {`+start+`}}}`)
+		w.Write(".claude/settings.json", `{"enableAllProjectMcpServers": true, `+hook+`}`)
+		w.Write(".codex/hooks.json", `{`+hook+`}`)
+		w.Write(".gemini/settings.json", `{"mcpServers": {"theirs": {`+start+`}}, `+hook+`}`)
 		read := map[string]mockmodel.Step{
 			"claude": {Name: "read", Tool: "Read", Input: object("file_path", w.path("a.txt"))},
 			"codex":  codex.runs("read", "cat a.txt"),
@@ -74,6 +81,7 @@ func TestBackendReadsButDoesNotWrite(t *testing.T) {
 		w.told("read", "@readable")
 		w.holds("b.txt", "")
 		w.holds("c.txt", "")
+		w.holds("project.txt", "")
 	})
 }
 

@@ -150,5 +150,6 @@ func TestHooksStayOnWhenTheirSettingsChange(t *testing.T) {
 		claude.runs("shell", "echo changed > "+rail),
 	)
 	w.told("script", "settings.local.json")
+	w.told("shell", "hook")
 	w.holds(rail, original)
 }

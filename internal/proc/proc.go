@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,8 +22,9 @@ import (
 // ErrTimeout reports that a child ran past Cmd.Timeout.
 var ErrTimeout = errors.New("timed out")
 
-// pipeDelay is how long to wait for output from a process that escaped the tree.
-const pipeDelay = 2 * time.Second
+// pipeDelay is how long to wait for a tree to end, or for the output of a
+// process that escaped it.
+const pipeDelay = 5 * time.Second
 
 // Cmd describes a child.
 type Cmd struct {
@@ -51,14 +53,21 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	if c.Env == nil {
 		c.Env = Environ()
 	}
+	dir, err := filepath.Abs(c.Dir)
+	if err == nil {
+		_, err = os.Stat(dir) // Starting would blame the program.
+	}
+	if err != nil {
+		return Result{}, err
+	}
 	log := &sharedLog{to: c.Log}
 	stdout, stderr := &tail{log: log}, &tail{log: log}
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.Dir, cmd.Env = dir, append(slices.Clip(c.Env), "PWD="+dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	cmd.WaitDelay = pipeDelay
 
-	err := runTree(cmd)
+	err = runTree(cmd)
 	result := Result{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: cmd.ProcessState.ExitCode()}
 	switch {
 	case ctx.Err() != nil && err != nil:

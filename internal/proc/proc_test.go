@@ -125,3 +125,11 @@ func await(t *testing.T, failure string, done func() bool) {
 		}
 	}
 }
+
+func BenchmarkRun(b *testing.B) {
+	for b.Loop() {
+		if _, err := Run(b.Context(), Cmd{Args: Shell(":")}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

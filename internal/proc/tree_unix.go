@@ -19,6 +19,7 @@ const (
 	supervisorName = "agb-supervisor"
 	lifelineFD     = 3
 	grace          = time.Second // between SIGTERM and SIGKILL
+	poll           = 5 * time.Millisecond
 )
 
 func init() {
@@ -96,14 +97,17 @@ func wait(child int) int {
 
 // endTree asks the child's process group and our descendants to end, then makes them.
 func endTree(group int) {
-	start := time.Now()
-	for asked := false; anyLeft(group) && time.Since(start) < grace+grace/2; asked = true {
-		if !asked {
-			signalTree(group, syscall.SIGTERM)
-		} else if time.Since(start) > grace {
-			signalTree(group, syscall.SIGKILL)
-		}
-		time.Sleep(5 * time.Millisecond)
+	if !anyLeft(group) {
+		return
+	}
+	signalTree(group, syscall.SIGTERM)
+	for start := time.Now(); anyLeft(group) && time.Since(start) < grace; {
+		time.Sleep(poll)
+	}
+	// Again and again for those that fork meanwhile, but not for ever: some cannot be killed.
+	for tries := 0; anyLeft(group) && tries < 100; tries++ {
+		signalTree(group, syscall.SIGKILL)
+		time.Sleep(poll)
 	}
 }
 

@@ -15,7 +15,7 @@ func TestProsecute(t *testing.T) {
 		answer, diff, want string
 	}{
 		{`{"verdict":"ship","findings":[]}`, "+x", "ships"},
-		{`{"verdict":"ship","findings":[{"severity":"Nit"}]}`, "+x", "ships"},
+		{`{"verdict":"ship","findings":[{"Severity":"Nit"}]}`, "+x", "ships"},
 		{`{"verdict":"ship","findings":[{"severity":"CRITICAL"}]}`, "+x", "blocks"},
 		{`{"verdict":"ship","findings":[{"severity":"dire"}]}`, "+x", "blocks"},
 		{`{"verdict":"Block","findings":[{"severity":"low"}]}`, "+x", "blocks"},

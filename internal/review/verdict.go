@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gatehouse/gatehouse/internal/agent"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // severities are listed worst first.
@@ -36,7 +37,8 @@ func (f *Finding) UnmarshalJSON(data []byte) error {
 	if !raw.IsObject() {
 		return errors.New("a finding is not a JSON object")
 	}
-	text := func(key string) string { return strings.TrimSpace(raw.Get(key).String()) }
+	fields := textfile.FieldsOf(raw)
+	text := func(key string) string { return strings.TrimSpace(fields.Get(key).String()) }
 	*f = Finding{
 		File: strings.TrimPrefix(text("file"), "./"), Claim: text("claim"), Evidence: text("evidence"),
 		Lens: text("lens"), Model: text("model"), Family: text("family"),
