@@ -20,13 +20,13 @@ type Ignores struct {
 	rules []ignoreRule
 }
 
-// An ignoreRule is one line of an ignore file. The library's patterns also match
-// whatever is beneath a match, which gives a "!" line too much reach, so a rule
-// pins its pattern to the path's last segment.
+// An ignoreRule is one line of an ignore file. The library matches each segment:
+// given a whole line, it lets "!" reach too far and misses some uses of "**".
 type ignoreRule struct {
-	name  gitignore.Pattern
-	whole gitignore.Pattern // nil if the line has no slash
-	depth int               // segments that the path must have; 0 for any
+	depth    int                 // of the file's folder
+	segments []gitignore.Pattern // nil stands for "**"
+	dirOnly  bool
+	negated  bool
 }
 
 // Ignored reports whether git's rules ignore a path or a folder above it.
@@ -65,65 +65,62 @@ func (ig Ignores) Enter(name string) Ignores {
 
 // Match reports whether an entry of the folder is ignored.
 func (ig Ignores) Match(name string, isDir bool) bool {
-	segments := ig.fold(append(slices.Clip(ig.dir), name))
+	path := append(slices.Clip(ig.dir), name)
 	for _, rule := range slices.Backward(ig.rules) {
-		result := rule.name.Match(segments[len(segments)-1:], isDir)
-		if result == gitignore.NoMatch || rule.depth != 0 && rule.depth != len(segments) {
-			continue
-		}
-		if rule.whole == nil || rule.whole.Match(segments, isDir) != gitignore.NoMatch {
-			return result == gitignore.Exclude
+		if (isDir || !rule.dirOnly) && ig.matches(rule.segments, path[rule.depth:]) {
+			return !rule.negated
 		}
 	}
 	return false
 }
 
-func (ig Ignores) fold(texts []string) []string {
-	if !ig.repo.IgnoreCase() {
-		return texts
+func (ig Ignores) matches(segments []gitignore.Pattern, path []string) bool {
+	switch {
+	case len(segments) == 0 || len(path) == 0:
+		return len(segments) == len(path)
+	case segments[0] == nil:
+		return ig.matches(segments[1:], path) || ig.matches(segments, path[1:])
 	}
-	return strings.Split(strings.ToLower(strings.Join(texts, "\x00")), "\x00")
+	return (len(segments) > 1 || len(path) == 1) &&
+		segments[0].Match([]string{ig.fold(path[0])}, false) != gitignore.NoMatch && ig.matches(segments[1:], path[1:])
+}
+
+func (ig Ignores) fold(text string) string {
+	if ig.repo.IgnoreCase() {
+		return strings.ToLower(text)
+	}
+	return text
 }
 
 func (ig *Ignores) read(file string) {
-	text, err := textfile.Read(file)
-	if err != nil {
-		return
-	}
+	text, _ := textfile.Read(file) // Git too goes on without a file that it cannot read.
 	ig.rules = slices.Clip(ig.rules)
-	domain := ig.dir
-	if len(domain) > 0 {
-		domain = ig.fold(domain)
-	}
-	for _, line := range ig.fold(strings.Split(string(text), "\n")) {
-		if line = strings.TrimSuffix(line, "\r"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			ig.rules = append(ig.rules, parseIgnoreRule(line, domain))
+	for line := range strings.Lines(ig.fold(string(text))) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			ig.rules = append(ig.rules, parseIgnoreRule(line, len(ig.dir)))
 		}
 	}
 }
 
-func parseIgnoreRule(line string, domain []string) ignoreRule {
+func parseIgnoreRule(line string, depth int) ignoreRule {
 	if !strings.HasSuffix(line, `\ `) {
 		line = strings.TrimRight(line, " ")
 	}
-	body := strings.ReplaceAll(strings.TrimPrefix(line, "!"), "[!", "[^")
-	var negation, dirOnly string
-	if line[0] == '!' {
-		negation = "!"
+	rule := ignoreRule{depth: depth}
+	line, rule.negated = strings.CutPrefix(line, "!")
+	line, rule.dirOnly = strings.CutSuffix(line, "/")
+	if !strings.Contains(line, "/") {
+		line = "**/" + line
 	}
-	if trimmed, ok := strings.CutSuffix(body, "/"); ok {
-		body, dirOnly = trimmed, "/"
+	if strings.HasSuffix(line, "/**") {
+		line += "/*"
 	}
-	if strings.HasSuffix(body, "/**") {
-		body += "/*"
-	}
-	name := body[strings.LastIndexByte(body, '/')+1:]
-	rule := ignoreRule{name: gitignore.ParsePattern(negation+name+dirOnly, nil)}
-	if name != body {
-		rule.whole = gitignore.ParsePattern(body, domain)
-		if !strings.Contains(body, "**") {
-			rule.depth = len(domain) + strings.Count(strings.TrimPrefix(body, "/"), "/") + 1
+	for _, segment := range strings.Split(strings.TrimPrefix(line, "/"), "/") {
+		var p gitignore.Pattern
+		if segment != "**" {
+			p = gitignore.ParsePattern(strings.ReplaceAll(segment, "[!", "[^"), nil)
 		}
+		rule.segments = append(rule.segments, p)
 	}
 	return rule
 }

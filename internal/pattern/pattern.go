@@ -123,6 +123,9 @@ func Escape(path string) string {
 			b.WriteString("[" + string(r) + "]")
 		case r == '\\' || r == utf8.RuneError || r == ':' && i == 1:
 			b.WriteByte('?') // The dialect has no spelling for these.
+			if strings.HasSuffix(path[:i], "[") {
+				b.WriteByte('*') // "[?]" would be an escape.
+			}
 		case r == '!' && i == 0 || atEdge && strings.TrimSpace(string(r)) == "":
 			b.WriteString("{" + string(r) + "," + string(r) + "}")
 		default:
@@ -149,8 +152,11 @@ func Key(text string, fold bool) string {
 // Prefix returns text that every matching path starts with.
 func (p Pattern) Prefix() string {
 	for i := range len(p) {
-		if c := p[i]; c == '*' || c == '?' || c == '{' {
+		switch p[i] {
+		case '*', '?':
 			return strings.TrimSuffix(string(p[:i]), "[")
+		case '{':
+			return strings.TrimRight(string(p[:i]), "[.") // A choice can leave a "." segment, which is dropped.
 		}
 	}
 	return string(p)
