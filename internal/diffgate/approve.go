@@ -20,7 +20,7 @@ import (
 // would refuse, and of those that the check after a tool call holds. With
 // names, which are files, folders or patterns as typed in the current folder,
 // it approves only those. It returns the paths that it recorded.
-func Approve(repo *git.Repo, reason string, names, held []string) ([]string, error) {
+func Approve(repo *git.Repo, reason string, names []string, held []override.Content) ([]string, error) {
 	g := newGate(repo)
 	defer g.close()
 	chosen, err := g.choose(names)
@@ -43,9 +43,9 @@ func Approve(repo *git.Repo, reason string, names, held []string) ([]string, err
 	}
 	violations := slices.DeleteFunc(report.Violations, func(v Violation) bool { return !v.approvable || !take(v.File) })
 	var others []override.Content
-	for _, path := range held {
-		if take(path) {
-			others = append(others, g.workContent(path))
+	for _, content := range held {
+		if take(content.Path) {
+			others = append(others, content)
 		}
 	}
 	for _, name := range chosen.unmatched(append(paths, report.Approved...)) {

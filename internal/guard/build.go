@@ -63,7 +63,7 @@ func (c *call) judgeDepth(p *project, active ticket.Ticket, limits depthsignal.T
 	what := fmt.Sprintf("ticket %s is high risk (%s) and ", active.ID, strings.Join(assessed.Signals, ", "))
 	switch {
 	case err != nil:
-		what += "this session's transcript cannot be read: " + err.Error()
+		what += "this session's depth is unknown: " + err.Error()
 	case signal.Depth > limits.Depth:
 		what += fmt.Sprintf("this session is degraded: more than %d tool calls", limits.Depth)
 	default:

@@ -32,6 +32,14 @@ func (c Change) What() string {
 	return "changed"
 }
 
+func (c Change) content(repo *git.Repo) override.Content {
+	content := override.Content{Path: c.Path, Missing: !c.now.exists(), SHA256: c.now.sha256}
+	if repo.TrustsFileMode() {
+		content.Mode = c.now.gitMode()
+	}
+	return content
+}
+
 // A period is what lies between two snapshots.
 type period int
 

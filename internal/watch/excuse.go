@@ -160,10 +160,8 @@ func (c *comparison) isApproved(change Change) bool {
 }
 
 func (c *comparison) content(change Change) override.Content {
-	content := override.Content{Path: change.Path, Missing: !change.now.exists(), SHA256: change.now.sha256, Blob: c.blobs()[change.Path]}
-	if c.repo.TrustsFileMode() {
-		content.Mode = change.now.gitMode()
-	}
+	content := change.content(c.repo)
+	content.Blob = c.blobs()[change.Path]
 	return content
 }
 

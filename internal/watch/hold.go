@@ -167,14 +167,14 @@ func Holds(repo *git.Repo) ([]Change, error) {
 	return nil, err
 }
 
-// Held returns the paths of Holds.
-func Held(repo *git.Repo) ([]string, error) {
+// Held returns the content that a person would approve to release each of Holds.
+func Held(repo *git.Repo) ([]override.Content, error) {
 	changes, err := Holds(repo)
-	paths := make([]string, len(changes))
+	contents := make([]override.Content, len(changes))
 	for i, c := range changes {
-		paths[i] = c.Path
+		contents[i] = c.content(repo)
 	}
-	return paths, err
+	return contents, err
 }
 
 func (h holding) outstanding(repo *git.Repo) ([]Change, error) {

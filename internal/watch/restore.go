@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/override"
 )
 
 // A Restoration is what Restore did.
@@ -48,6 +49,9 @@ func Restore(repo *git.Repo) (Restoration, error) {
 	}
 	if _, statErr := os.Stat(aside); statErr == nil {
 		result.KeptIn = aside
+	}
+	if slices.ContainsFunc(result.Restored, override.IsFile) { // The damaged ledger may have taken no entry.
+		err = errors.Join(err, record(repo, changes))
 	}
 	_, releaseErr := Holds(repo)
 	return result, errors.Join(err, releaseErr)
