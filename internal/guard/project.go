@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -23,6 +24,9 @@ type project struct {
 	store   func() (*ticket.Store, error)
 	rails   func() *frozen.Set
 	holds   func() ([]watch.Change, error)
+	files   func() ([]string, error) // the protected files that exist
+	// forced holds the files that are tracked although git's rules ignore them.
+	forced func() (map[string]bool, error)
 }
 
 func newProject(repo *git.Repo) *project {
@@ -33,6 +37,11 @@ func newProject(repo *git.Repo) *project {
 	})
 	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticket.OpenCached(repo.Root, repo.StateDir()) })
 	p.holds = sync.OnceValues(func() ([]watch.Change, error) { return watch.Holds(repo) })
+	p.files = sync.OnceValues(func() ([]string, error) { return watch.Files(repo) })
+	p.forced = sync.OnceValues(func() (map[string]bool, error) {
+		out, err := repo.Output("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+		return setOf(git.SplitZ(pattern.Key(out, repo.IgnoreCase()))), err
+	})
 	p.rails = sync.OnceValue(func() *frozen.Set {
 		store, err := p.store()
 		if err != nil {

@@ -6,10 +6,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/override"
@@ -68,12 +70,18 @@ func (c *call) protectedBeneath(dir string) []string {
 	}
 	var places []string
 	for _, p := range projects {
+		rel, inside := p.Rel(dir)
+		if _, whole := git.Within(dir, p.Root); whole {
+			rel = ""
+		} else if rel += "/"; !inside {
+			continue
+		}
 		if !p.guarded() {
 			continue
 		}
-		files, _ := watch.Files(p.Repo) // The after-call check fails too, and says why.
+		files, _ := p.files() // The after-call check fails too, and says why.
 		for _, file := range files {
-			if _, beneath := git.Within(dir, p.Abs(file)); beneath {
+			if strings.HasPrefix(file, rel) {
 				places = append(places, p.Abs(file))
 			}
 		}
@@ -112,9 +120,7 @@ func (c *call) judgeInProject(p *project, rel string, w write) {
 		c.note("%s is held, and this may restore it", rel)
 		return
 	}
-	if !slices.Contains(c.written, p) {
-		c.written = append(c.written, p)
-	}
+	c.writesIn(p)
 	switch kind := frozen.TrustRoot(rel, p.IgnoreCase()); {
 	case kind == frozen.Ledger:
 		c.refuse(fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceLedger)
@@ -124,6 +130,13 @@ func (c *call) judgeInProject(p *project, rel string, w write) {
 		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, frozen.Store), adviceTrustRoot)
 	default:
 		c.judgeRails(p, rel, w)
+	}
+}
+
+// writesIn makes the call subject to the build gate of p.
+func (c *call) writesIn(p *project) {
+	if !slices.Contains(c.written, p) {
+		c.written = append(c.written, p)
 	}
 }
 
@@ -161,13 +174,10 @@ func (c *call) protect(p *project, rel string, w write, ticketID, what, advice s
 		c.Session, c.Call, c.Command, rel, content.SHA256)
 }
 
+// tracks reports whether git tracks a file that its rules ignore.
 func (p *project) tracks(rel string) bool {
-	magic := ":(literal)"
-	if p.IgnoreCase() {
-		magic = ":(literal,icase)"
-	}
-	out, err := p.Output("ls-files", "-z", "--", magic+rel)
-	return out != "" || err != nil
+	forced, err := p.forced()
+	return forced[pattern.Key(rel, p.IgnoreCase())] || err != nil
 }
 
 // isStore recognises a store that ADLC_TICKET_STORE has moved.

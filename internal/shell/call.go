@@ -52,11 +52,12 @@ func (s *shell) run(argv []string) status {
 	if s.printer(name, args) {
 		return unsure
 	}
-	if readsOnly(argv) {
+	if !readsOnly(argv) {
+		s.checkEnvironment(name)
+	} else if name != "git" { // some of git's output is followed
 		s.print(unknown)
 		return unsure
 	}
-	s.checkEnvironment(name)
 	if strings.Contains(argv[0], "/") && s.ownScript(argv[0]) != "" {
 		return s.interpreter([]string{argv[0]}, args)
 	}

@@ -113,7 +113,7 @@ func (s *shell) carry(source, dest string, how transfer) {
 
 // copyTree reports each file that arrives at to, until budget runs out.
 func (s *shell) copyTree(from, to place, how transfer, budget *int) {
-	if *budget--; *budget < 0 || !s.spend(1) {
+	if *budget--; *budget < 0 || !s.spend(4+len(to.real)/32) {
 		s.murky = true
 		return
 	}
@@ -149,7 +149,7 @@ func (s *shell) copyFile(from, to place, how transfer) {
 	if file.isFile() && file.origin == "" && known(file.text) {
 		w.Text = append([]byte{}, file.text...)
 	}
-	if source := file; !how.setsMode && !how.hardlink {
+	if source := file; to.entry != nil && !how.setsMode && !how.hardlink {
 		w.Spares = func(path string) bool {
 			content := source.content()
 			return known(content) && content == readSmall(path)

@@ -96,7 +96,9 @@ func (s *shell) command(cmd syntax.Command) status {
 	case *syntax.CaseClause:
 		return s.caseItems(s.word(cmd.Word), cmd.Items)
 	case *syntax.FuncDecl:
-		s.funcs[cmd.Name.Value] = cmd.Body
+		if cmd.Name != nil {
+			s.funcs[cmd.Name.Value] = cmd.Body
+		}
 		return succeeded
 	case *syntax.DeclClause:
 		s.declare(cmd)

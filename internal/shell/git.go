@@ -51,6 +51,9 @@ func (s *shell) git(args []string) {
 				return failed
 			}
 		}
+		if o.has("--git-dir") {
+			s.set("GIT_DIR", o.value("--git-dir"))
+		}
 		command, args := o.operands[0], o.operands[1:]
 		settings := s.gitSettings(o)
 		if alias := s.gitAlias(command, settings); alias != "" {
@@ -114,8 +117,12 @@ func (s *shell) worktree() string {
 }
 
 func (s *shell) gitCommand(command string, args []string) {
-	if command == "rev-parse" {
+	switch {
+	case command == "rev-parse":
 		s.print(s.revParse(args) + "\n")
+		return
+	case gitReadsOnly(command, args):
+		s.print(unknown)
 		return
 	}
 	defer s.opaque()
@@ -146,7 +153,17 @@ func (s *shell) gitCommand(command string, args []string) {
 		if change, ok := gitChange(command, args); ok {
 			s.noteGit(change)
 		}
+		s.headMoved = s.headMoved || movesHead(command, o)
 	}
+}
+
+func movesHead(command string, o options) bool {
+	switch command {
+	case "checkout", "switch", "reset":
+		newBranch := o.has("-b -c --create") && len(o.operands) == 1
+		return len(o.operands) > 0 && o.dashes < 0 && !newBranch
+	}
+	return among(command, "commit merge pull fetch rebase am cherry-pick revert")
 }
 
 func (s *shell) revParse(args []string) string {
@@ -171,6 +188,9 @@ func (s *shell) noteGit(change GitChange) {
 	}
 	// A repository that the command makes is not the one that git would be asked about now.
 	if repo := s.lookup(s.worktree() + "/.git"); !ok || repo == nil || repo.origin == "" || at.entry == nil {
+		return
+	}
+	if s.headMoved && change.Op != GitRemove && !change.Ignored {
 		return
 	}
 	if known(change.Source) && !strings.HasPrefix(change.Source, "-") {

@@ -79,8 +79,10 @@ type Write struct {
 // Switch is an attempt to switch the guard off.
 type Switch struct {
 	Reason string // completes "the command ...", such as "skips git's hooks with --no-verify"
-	// Ticket, if set, is the ticket that the command makes active. Whether that
+	Dir    string // a folder of the repository that it concerns; "" if that is any, or unknown
+	// Moves says that it makes Ticket active, or none if that is "". Whether that
 	// loosens anything depends on the ticket that it leaves.
+	Moves  bool
 	Ticket string
 }
 

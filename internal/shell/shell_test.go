@@ -122,11 +122,11 @@ func TestBackgroundAndRestore(t *testing.T) {
 func TestSwitches(t *testing.T) {
 	host := scratch(t)
 	for command, want := range map[string][]Switch{
-		"git ci":                        {{Reason: "skips git's hooks with --no-verify"}},
-		"agb ticket use T2":             {{Reason: "leaves the active ticket", Ticket: "T2"}},
-		"ADLC_TICKET=T2 git commit":     {{Reason: "picks another ticket with ADLC_TICKET", Ticket: "T2"}},
-		"env -u ADLC_TICKET git commit": {{Reason: "changes ADLC_TICKET for a gate"}},
-		"pre-commit uninstall":          {{Reason: "removes git's hooks with pre-commit uninstall"}},
+		"git ci":                        {{Dir: host.Dir, Reason: "skips git's hooks with --no-verify"}},
+		"agb ticket use T2":             {{Dir: host.Dir, Moves: true, Reason: "leaves the active ticket", Ticket: "T2"}},
+		"ADLC_TICKET=T2 git commit":     {{Dir: host.Dir, Moves: true, Reason: "picks another ticket with ADLC_TICKET", Ticket: "T2"}},
+		"env -u ADLC_TICKET git commit": {{Dir: host.Dir, Reason: "changes ADLC_TICKET for a gate"}},
+		"pre-commit uninstall":          {{Dir: host.Dir, Reason: "removes git's hooks with pre-commit uninstall"}},
 		"ADLC_TICKET=T1 git commit":     nil,
 		"ADLC_TICKET=T2 make":           nil,
 		"agb ticket use T2 -h":          nil,
@@ -157,7 +157,7 @@ func TestHostileInputIsBounded(t *testing.T) {
 		"own script": "echo 'sh s; sh s' > s; sh s",
 		"globs":      "ln -s . d/p; ln -s . d/q; touch d" + strings.Repeat("/*", 40),
 		"appends":    "echo x > c; while :; do cat c c >> c; done",
-		"deep":       "i=0; while :; do mkdir -p " + strings.Repeat("e/", 2000) + "$((i++)); done",
+		"deep":       "i=0; while :; do mkdir -p " + "$((i++))" + strings.Repeat("/e", 2000) + "; done",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := written(host, Analyze(command+"\nrm b", host)); !strings.HasSuffix(got, "remove b") {

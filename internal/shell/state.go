@@ -61,8 +61,11 @@ type world struct {
 	steps  int
 	depth  int
 	// murky is set once a program may have made files that disk does not show.
-	murky   bool
-	program string // the one being followed
+	murky bool
+	// headMoved is set once git may have moved HEAD, after which the repository
+	// as it is now cannot tell what a revision means.
+	headMoved bool
+	program   string // the one being followed
 }
 
 // spend charges for work, and reports whether any budget is left.
@@ -193,8 +196,4 @@ func (s *shell) print(output string) {
 		output = unknown
 	}
 	s.out.WriteString(output)
-}
-
-func (s *shell) switchOff(reason string) {
-	s.report.Switches = append(s.report.Switches, Switch{Reason: reason})
 }

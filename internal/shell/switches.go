@@ -12,9 +12,23 @@ const (
 	hookedCommands = "commit push merge pull rebase am cherry-pick revert"
 )
 
+// note reports a switch that concerns the repository of the current folder.
+func (s *shell) note(found Switch) {
+	if at, ok := s.locate(".", true); ok && !s.vars["GIT_DIR"].Set {
+		found.Dir = at.real
+	}
+	s.report.Switches = append(s.report.Switches, found)
+}
+
+func (s *shell) switchOff(reason string) { s.note(Switch{Reason: reason}) }
+
+func (s *shell) switchOffEverywhere(reason string) {
+	s.report.Switches = append(s.report.Switches, Switch{Reason: reason})
+}
+
 func (s *shell) checkBypass(name string) {
 	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false no off") {
-		s.switchOff("sets " + name)
+		s.switchOffEverywhere("sets " + name)
 	}
 }
 
@@ -45,7 +59,7 @@ func (s *shell) checkTicketVariables() {
 }
 
 func (s *shell) useTicket(reason, id string) {
-	s.report.Switches = append(s.report.Switches, Switch{Reason: reason, Ticket: strings.ReplaceAll(id, unknown, AnyName)})
+	s.note(Switch{Reason: reason, Moves: true, Ticket: strings.ReplaceAll(id, unknown, AnyName)})
 }
 
 // gitSettings returns the key=value pairs that options and variables give to one run of git.
@@ -141,9 +155,13 @@ func (s *shell) gitConfig(args []string) {
 		s.write(file, unknown)
 		return
 	}
+	switchOff := s.switchOff
+	if o.has("-f --file --global --system") {
+		switchOff = s.switchOffEverywhere
+	}
 	switch {
 	case movesHooks(key), section && key == "core":
-		s.switchOff("changes which hooks git runs (core.hooksPath)")
+		switchOff("changes which hooks git runs (core.hooksPath)")
 	case strings.HasPrefix(key, "alias.") && !unsets:
 		// Defining an alias writes nothing yet, so only its switches count.
 		var trial Report
@@ -152,7 +170,7 @@ func (s *shell) gitConfig(args []string) {
 		apart.runAlias(o.operand(1), nil, nil)
 		s.steps = apart.steps
 		for _, found := range trial.Switches {
-			s.switchOff("defines a git alias that " + found.Reason)
+			switchOff("defines a git alias that " + found.Reason)
 		}
 	}
 }
@@ -170,7 +188,7 @@ func (s *shell) agb(args []string) {
 	case command == "ticket done":
 		s.switchOff("completes a ticket with agb ticket done")
 	case command == "ticket use" && o.has("--none"):
-		s.switchOff("clears the active ticket")
+		s.useTicket("clears the active ticket", "")
 	case command == "ticket use" && o.operand(2) != "":
 		s.useTicket("leaves the active ticket", o.operand(2))
 	}

@@ -8,14 +8,14 @@ import (
 
 // absolute returns path from the root, uncleaned, or unknown.
 func (s *shell) absolute(path string) string {
-	const longest = 4096
+	const longest, deepest = 4096, 100
 	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
 		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
 	}
 	if path != "" && !rooted(path) && !strings.HasPrefix(path, unknown) {
 		path = s.dir + "/" + path
 	}
-	if !rooted(path) || len(path) > longest {
+	if !rooted(path) || len(path) > longest || strings.Count(path, "/") > deepest {
 		return unknown
 	}
 	return path
@@ -27,7 +27,7 @@ func (s *shell) locate(path string, follow bool) (place, bool) {
 	if !known(path) {
 		return place{}, false
 	}
-	s.spend(1 + len(path)/64)
+	s.spend(1 + len(path)/32)
 	at := s.disk.locate(path, follow)
 	return at, known(at.real)
 }
