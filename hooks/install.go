@@ -26,6 +26,7 @@ func ConfigPath(client Client, user bool) string {
 // Install returns a client's settings with our entries as they should be, and
 // all else untouched. Empty settings give a new file.
 func Install(client Client, settings []byte) ([]byte, error) {
+	settings = textfile.Decode(settings) // clients read only UTF-8
 	doc, err := open(client, settings)
 	if err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func Uninstall(client Client, settings []byte) ([]byte, error) {
 	if !strings.Contains(string(settings), program) {
 		return settings, nil
 	}
-	doc, err := open(client, settings)
+	doc, err := open(client, textfile.Decode(settings))
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +114,12 @@ func Installed(client Client, settings []byte) ([]Entry, error) {
 	return ours(client, doc), nil
 }
 
+// open reads settings as strictly as their client does.
 func open(client Client, settings []byte) (*jsonedit.Doc, error) {
-	text := string(textfile.Decode(settings))
+	text := string(settings)
+	if client == Claude {
+		text = strings.TrimPrefix(text, "\ufeff")
+	}
 	if strings.TrimSpace(text) == "" {
 		text = "{}\n"
 	}

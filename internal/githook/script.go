@@ -19,7 +19,7 @@ const (
 	PrePush   = "pre-push"
 )
 
-// Probe, as a pre-commit hook's argument, runs our part without the rest.
+// Probe is the argument that makes a pre-commit hook run our part alone.
 const Probe = "--gatehouse-only"
 
 // Shebang opens the scripts that we create.
