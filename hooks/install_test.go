@@ -99,6 +99,7 @@ func TestWeakened(t *testing.T) {
 		{".codex/config.toml", "", "[features]\napps = false # hooks = false\n", ""},
 		{"lefthook.yml", "run: agb-hook pre-commit\n", "# run: agb-hook pre-commit\n", "git hook"},
 		{"lefthook.yml", "run: agb-hook pre-commit\n", "  run: agb-hook pre-commit\nx: y\n", ""},
+		{".husky/pre-commit", "agb-hook pre-commit\n", "exit 0\nagb-hook pre-commit\n", "git hook"},
 		{"package.json", claude, "", ""},
 	} {
 		got := Weakened(c.file, []byte(c.before), []byte(c.after))

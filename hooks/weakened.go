@@ -124,6 +124,9 @@ func linesLost(before, after []byte) string {
 func callingLines(text []byte) []string {
 	var lines []string
 	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "exit") { // nothing after it runs
+			break
+		}
 		line = strings.TrimSpace(line)
 		if (strings.Contains(line, program+" pre-") || strings.HasPrefix(line, name+".sh:")) && line[0] != '#' {
 			lines = append(lines, line)
