@@ -15,6 +15,10 @@ const InstallLine = "go install github.com/gatehouse/gatehouse/cmd/...@lates
 // bootstrap links it when it is not on the PATH.
 const SearchPath = `PATH="$PATH:$HOME/.local/bin"`
 
+// EnvEntry tells a user-wide hook entry from a repository's. A client that gives
+// its calls no id runs both, and each must count a call once.
+const EnvEntry = "AGB_HOOK_ENTRY"
+
 const (
 	program = "agb-hook"  // marks an entry as ours
 	name    = "gatehouse" // what our entries are called, where they have names
@@ -68,11 +72,15 @@ type entry struct{ event, json string }
 //
 // Refusing edits when the binary is missing is an entry of its own, because
 // Claude Code quotes the whole command in every refusal.
-func entries(client Client) []entry {
+func entries(client Client, user bool) []entry {
 	l := layoutOf(client)
 	found := SearchPath + "; command -v " + program + " >/dev/null"
 	missing := entryJSON(client, l.before, l.editTools, found+" && exit 0; "+refuseIfGuarded(client))
-	return append(calls(client, found+" || exit 0; exec "+program), entry{l.before, missing})
+	call := found + " || exit 0; exec " + program
+	if user && client == Copilot { // it alone has neither call ids nor a transcript
+		call = "export " + EnvEntry + "=user; " + call
+	}
+	return append(calls(client, call), entry{l.before, missing})
 }
 
 // calls returns an entry for each event, which adds the client's name to

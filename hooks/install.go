@@ -25,17 +25,24 @@ func ConfigPath(client Client, user bool) string {
 
 // Install returns a client's settings with our entries as they should be, and
 // all else untouched. Empty settings give a new file.
-func Install(client Client, settings []byte) ([]byte, error) {
+func Install(client Client, settings []byte) ([]byte, error) { return install(client, settings, false) }
+
+// InstallForUser is [Install] for the settings in the user's home folder.
+func InstallForUser(client Client, settings []byte) ([]byte, error) {
+	return install(client, settings, true)
+}
+
+func install(client Client, settings []byte, user bool) ([]byte, error) {
 	settings = textfile.Decode(settings) // clients read only UTF-8
 	doc, err := open(client, settings)
 	if err != nil {
 		return nil, err
 	}
-	if isCurrent(client, doc) {
+	if isCurrent(client, doc, user) {
 		return settings, nil
 	}
 	removeOurs(client, doc)
-	return add(client, doc, entries(client))
+	return add(client, doc, entries(client, user))
 }
 
 func add(client Client, doc *jsonedit.Doc, entries []entry) ([]byte, error) {
@@ -198,12 +205,12 @@ func members(object gjson.Result) string {
 }
 
 // isCurrent reports whether our hooks in doc are those that Install writes.
-func isCurrent(client Client, doc *jsonedit.Doc) bool {
+func isCurrent(client Client, doc *jsonedit.Doc, user bool) bool {
 	var have, want []string
 	for _, e := range ours(client, doc) {
 		have = append(have, e.identity)
 	}
-	for _, e := range entries(client) {
+	for _, e := range entries(client, user) {
 		want = append(want, oursInGroup(layoutOf(client), e.event, "", gjson.Parse(e.json))[0].identity)
 	}
 	slices.Sort(have)

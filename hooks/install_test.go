@@ -16,7 +16,7 @@ const usersSettings = `{
 }
 `
 
-func install(t *testing.T, client Client, settings string) string {
+func mustInstall(t *testing.T, client Client, settings string) string {
 	t.Helper()
 	installed, err := Install(client, []byte(settings))
 	if err != nil {
@@ -28,11 +28,11 @@ func install(t *testing.T, client Client, settings string) string {
 func TestInstallAndUninstall(t *testing.T) {
 	for _, client := range Clients() {
 		for _, settings := range []string{"", usersSettings, strings.ReplaceAll(usersSettings, "\n", "\r\n")} {
-			installed := install(t, client, settings)
-			if again := install(t, client, installed); again != installed {
+			installed := mustInstall(t, client, settings)
+			if again := mustInstall(t, client, installed); again != installed {
 				t.Errorf("%s: a second install changed the file:\n%s", client, again)
 			}
-			if found, err := Installed(client, []byte(installed)); err != nil || len(found) != len(entries(client)) {
+			if found, err := Installed(client, []byte(installed)); err != nil || len(found) != len(entries(client, false)) {
 				t.Errorf("%s: found %d entries, %v", client, len(found), err)
 			}
 			if reason := Weakened(ConfigPath(client, false), []byte(settings), []byte(installed)); reason != "" {
@@ -50,7 +50,7 @@ func TestInstallAndUninstall(t *testing.T) {
 
 func TestOnlyGeminiSettingsHaveComments(t *testing.T) {
 	settings := "{\n  // mine\n  \"theme\": \"dark\" /* too */\n}\n"
-	if removed, _ := Uninstall(Gemini, []byte(install(t, Gemini, settings))); string(removed) != settings {
+	if removed, _ := Uninstall(Gemini, []byte(mustInstall(t, Gemini, settings))); string(removed) != settings {
 		t.Errorf("got %q", removed)
 	}
 	if _, err := Install(Claude, []byte(settings)); err == nil {
@@ -60,7 +60,7 @@ func TestOnlyGeminiSettingsHaveComments(t *testing.T) {
 
 func TestInstallReplacesAnEntryOfOursInASharedGroup(t *testing.T) {
 	old := `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"command":"agb-hook claude"},{"command":"mine"}]}]}}`
-	installed := install(t, Claude, old)
+	installed := mustInstall(t, Claude, old)
 	if !strings.Contains(installed, `{"matcher":"Edit","hooks":[{"command":"mine"}]}`) {
 		t.Errorf("got %s", installed)
 	}
@@ -70,7 +70,7 @@ func TestInstallReplacesAnEntryOfOursInASharedGroup(t *testing.T) {
 }
 
 func TestWeakened(t *testing.T) {
-	claude, gemini := install(t, Claude, usersSettings), install(t, Gemini, "")
+	claude, gemini := mustInstall(t, Claude, usersSettings), mustInstall(t, Gemini, "")
 	with := func(settings, member string) string { return strings.Replace(settings, "{", "{"+member+",", 1) }
 	const project, local = ".claude/settings.json", "/home/dev/repo/.Claude/settings.local.json"
 	for _, c := range []struct{ file, before, after, want string }{

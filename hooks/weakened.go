@@ -79,10 +79,11 @@ func Weakened(file string, before, after []byte) string {
 	case path.Ext(file) == ".toml":
 		return firstNew(codexSwitches(before), codexSwitches(after))
 	}
-	return cmp.Or(firstNew(switches(before), switches(after)), entriesLost(configs[i].client, before, after))
+	return cmp.Or(firstNew(switches(before), switches(after)), entriesLost(configs[i], before, after))
 }
 
-func entriesLost(client Client, before, after []byte) string {
+func entriesLost(c config, before, after []byte) string {
+	client := c.client
 	var had []Entry
 	if doc, err := open(client, before); err == nil {
 		had = ours(client, doc)
@@ -97,7 +98,7 @@ func entriesLost(client Client, before, after []byte) string {
 	has := ours(client, doc)
 	for _, e := range had {
 		kept := slices.ContainsFunc(has, func(h Entry) bool { return h.identity == e.identity })
-		if !kept && !isCurrent(client, doc) {
+		if !kept && !isCurrent(client, doc, !c.repo) {
 			return fmt.Sprintf("our %s hook is removed or changed", e.event)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 func (e *exam) client(ctx context.Context, client hooks.Client) {
 	name, found := client.Title(), false
 	for _, user := range []bool{false, true} {
-		file, fix := e.repo.Abs(hooks.ConfigPath(client, false)), "Run `agb bootstrap`."
+		file, fix := e.repo.Abs(hooks.ConfigPath(client, false)), runBootstrap
 		if user {
 			file, fix = setup.UserFile(client, e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
 		}
@@ -34,7 +34,7 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 			continue
 		}
 		err = inScratch(ctx, func(s *scratch) error {
-			s.env = append(s.env, "CLAUDE_PROJECT_DIR="+e.repo.Root)
+			s.env = append(s.env, "CLAUDE_PROJECT_DIR="+s.dir, "AGB_REAL_PROJECT="+e.repo.Root)
 			return session{s, client, entries}.probe()
 		})
 		if err != nil {
@@ -85,7 +85,9 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 			continue
 		}
 		ran = append(ran, entry.Command)
-		result, err := s.run(s.payload(phase, c), "sh", "-c", entry.Command)
+		// A command finds its files in the real project, but must judge only the scratch one.
+		command := strings.ReplaceAll(entry.Command, "CLAUDE_PROJECT_DIR", "AGB_REAL_PROJECT")
+		result, err := s.run(s.payload(phase, c), "sh", "-c", command)
 		if err != nil {
 			return err
 		}

@@ -115,6 +115,9 @@ func (p *plan) client(client hooks.Client) error {
 		if reason := hooks.Disabled(rel, before); reason != "" {
 			p.advise("In %s, %s. Change that, or the hooks will not hold.", p.show(file), reason)
 		}
+		if p.User {
+			return hooks.InstallForUser(client, before)
+		}
 		return hooks.Install(client, before)
 	})
 	if err != nil {
