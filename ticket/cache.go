@@ -55,6 +55,31 @@ func saveCache(cache string, all stamp.Stamp, names []string, tickets []Ticket) 
 	w := cachefile.NewWriter(cacheFormat)
 	w.Uint(all.Sum)
 	w.Strings(names)
+	writeRules(w, tickets)
+	_ = w.Save(cache) // Without a cache, the next call is only slower.
+}
+
+// Cached returns the tickets that load gives, or gave when it was last called
+// with this key, which must name their content. Like those of OpenCached, they
+// may hold only what rails and risk depend on.
+func Cached(cacheFile, key string, load func() ([]Ticket, error)) ([]Ticket, error) {
+	if r := cachefile.Open(cacheFile, cacheFormat); r.String() == key {
+		if tickets := readRules(r); r.OK() {
+			return tickets, nil
+		}
+	}
+	tickets, err := load()
+	if err != nil {
+		return nil, err
+	}
+	w := cachefile.NewWriter(cacheFormat)
+	w.String(key)
+	writeRules(w, tickets)
+	_ = w.Save(cacheFile) // Without a cache, the next call is only slower.
+	return tickets, nil
+}
+
+func writeRules(w *cachefile.Writer, tickets []Ticket) {
 	w.Len(len(tickets))
 	for _, t := range tickets {
 		w.String(t.ID)
@@ -71,7 +96,6 @@ func saveCache(cache string, all stamp.Stamp, names []string, tickets []Ticket) 
 			w.String(edge.To)
 		}
 	}
-	_ = w.Save(cache) // Without a cache, the next call is only slower.
 }
 
 func loadCache(cache, path string) ([]Ticket, bool) {
@@ -80,6 +104,11 @@ func loadCache(cache, path string) ([]Ticket, bool) {
 	if !r.OK() || stampFiles(stamp.Follow(path), path, names).Sum != sum {
 		return nil, false
 	}
+	tickets := readRules(r)
+	return tickets, r.OK()
+}
+
+func readRules(r *cachefile.Reader) []Ticket {
 	tickets := make([]Ticket, r.Len())
 	for i := range tickets {
 		t := &tickets[i]
@@ -92,5 +121,5 @@ func loadCache(cache, path string) ([]Ticket, bool) {
 			t.Edges = append(t.Edges, Edge{To: r.String()})
 		}
 	}
-	return tickets, r.OK()
+	return tickets
 }

@@ -22,7 +22,7 @@ func Commit(repo *git.Repo) (*Report, error) {
 	}
 	ledger := override.Open(repo.Root)
 	_, _ = ledger.PutBack() // What cannot be put back now stays pending.
-	l.committed()           // Read while git compares the index.
+	g.loadRules(g.head())
 	report := g.judgeCommit(staged(), l)
 	if !report.Passed() && g.entriesAreStashed(ledger) {
 		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + frozen.Dir + "` and commit again")
@@ -58,6 +58,9 @@ func (g *gate) startStaged() (wait func() draft) {
 // which shows whether it puts a file back or takes trunk's own change.
 func (g *gate) judgeCommit(d draft, l *local) *Report {
 	head, p := d.Parents[0], policy{landed: true}
+	if storeChanges(d.fromHead) != nil {
+		g.forgetStores()
+	}
 	report := g.judge(g.spanTo(head, head, d), p, l)
 	suspects := map[string]bool{}
 	var lostEntries []Violation
@@ -82,6 +85,7 @@ func (g *gate) judgeCommit(d draft, l *local) *Report {
 	if base == "" {
 		return report
 	}
+	g.forgetStores()
 	whole := g.judge(g.spanTo(base, trunk, d), p, l)
 	whole.keepOnly(suspects)
 	whole.add(&Report{Violations: lostEntries, Approved: report.Approved, uncommittedRecords: report.uncommittedRecords})
@@ -116,7 +120,7 @@ func (g *gate) stageLedger(ledger *override.Ledger) bool {
 func (g *gate) explainUnstaged(report *Report, l *local) {
 	for _, v := range report.Violations {
 		for _, id := range v.Tickets {
-			if _, staged := g.store(indexID).files[id]; !staged && l.committed().files[id] == "" && !g.repo.Ignored(frozen.Dir, true) {
+			if !g.store(indexID).has(id) && !l.committed().has(id) && !g.repo.Ignored(frozen.Dir, true) {
 				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")
 				return
 			}

@@ -104,7 +104,7 @@ func (j *judgement) answerable(commit *git.Commit, c git.Change) (ids []string) 
 		}
 	}
 	for _, scope := range j.local.scopes.Rails(c.Path) {
-		if _, committed := j.local.committed().files[scope.Ticket]; isUncommitted(commit) || !committed && j.local.binds(scope.Ticket, commit, c) {
+		if isUncommitted(commit) || !j.local.committed().has(scope.Ticket) && j.local.binds(scope.Ticket, commit, c) {
 			scopes = append(scopes, scope)
 		}
 	}

@@ -25,6 +25,7 @@ type gate struct {
 	objects *git.Reader
 	err     error
 
+	headID   string
 	listings map[string]listing        // by commit
 	stores   map[string]*store         // by commit
 	parsed   map[string]*ticket.Ticket // by blob; nil for what is not a ticket

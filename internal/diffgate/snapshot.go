@@ -3,8 +3,10 @@ package diffgate
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -75,7 +77,8 @@ func storeChanges(changes []git.Change) []git.Change {
 type store struct {
 	exists  bool
 	tickets []ticket.Ticket
-	files   map[string]string // where each ticket is, by id
+	files   map[string]string // where each ticket is, by id; only for a commit's
+	ids     func() map[string]int
 	rails   *frozen.Set
 	scopes  *frozen.Set // the open tickets' scopes, matched as if they were rails
 }
@@ -85,11 +88,22 @@ func (g *gate) newStore(exists bool, tickets []ticket.Ticket) *store {
 	for i, t := range tickets {
 		scopes[i] = ticket.Ticket{ID: t.ID, Rails: t.Scope, Completed: t.Completed}
 	}
-	return &store{exists: exists, tickets: tickets, rails: frozen.New(tickets, g.fold), scopes: frozen.New(scopes, g.fold)}
+	return &store{
+		exists: exists, tickets: tickets, rails: frozen.New(tickets, g.fold), scopes: frozen.New(scopes, g.fold),
+		ids: sync.OnceValue(func() map[string]int { return ticket.NewGraph(tickets).Index }),
+	}
 }
 
 func (s *store) find(id string) (ticket.Ticket, bool) {
-	return (&ticket.Store{Tickets: s.tickets}).Find(id)
+	if i, known := s.ids()[id]; known {
+		return s.tickets[i], true
+	}
+	return ticket.Ticket{}, false
+}
+
+func (s *store) has(id string) bool {
+	_, known := s.ids()[id]
+	return known
 }
 
 // store returns the tickets in a commit. History cannot be repaired, so it
@@ -117,6 +131,31 @@ func (g *gate) store(commit string) *store {
 	s.files, g.stores[commit] = where, s
 	return s
 }
+
+// loadRules makes store answer for a commit from a cache, without the tickets'
+// bodies, until forgetStores. Most commits follow one with the same store.
+func (g *gate) loadRules(commit string) {
+	var blobs []string
+	for file, entry := range g.listing(commit) {
+		if isStoreFile(file) {
+			blobs = append(blobs, entry.ID+file)
+		}
+	}
+	if blobs == nil {
+		return
+	}
+	slices.Sort(blobs)
+	key := override.Hash([]byte(strings.Join(blobs, "\x00")))
+	tickets, err := ticket.Cached(filepath.Join(g.repo.StateDir(), "committed-tickets"), key, func() ([]ticket.Ticket, error) {
+		s := g.store(commit)
+		return s.tickets, g.err
+	})
+	if _, read := g.stores[commit]; err == nil && !read {
+		g.stores[commit] = g.newStore(true, tickets)
+	}
+}
+
+func (g *gate) forgetStores() { clear(g.stores) }
 
 // parseTicketFiles returns the files of a directory store that hold a ticket.
 // Commits share most of them, so each blob is parsed once.

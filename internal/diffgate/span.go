@@ -31,10 +31,13 @@ func (s *span) hasMerges() bool {
 
 // head returns HEAD's commit, or the empty tree before the first one.
 func (g *gate) head() string {
-	if id := g.resolve("HEAD"); id != "" {
-		return id
+	if g.headID == "" {
+		g.headID = g.resolve("HEAD")
 	}
-	return g.emptyTree()
+	if g.headID == "" {
+		g.headID = g.emptyTree()
+	}
+	return g.headID
 }
 
 func (g *gate) emptyTree() string {
