@@ -1,6 +1,7 @@
 package diffgate
 
 import (
+	"cmp"
 	"os"
 	"slices"
 
@@ -53,43 +54,75 @@ func (g *gate) startStaged() (wait func() draft) {
 	}
 }
 
-// judgeCommit compares with HEAD alone, which is all that an honest commit
-// needs. Only a suspect one is judged again, with its history since trunk,
-// which shows whether it puts a file back or takes trunk's own change.
 func (g *gate) judgeCommit(d draft, l *local) *Report {
-	head, p := d.Parents[0], policy{landed: true}
 	if storeChanges(d.fromHead) != nil {
 		g.forgetStores()
 	}
-	report := g.judge(g.spanTo(head, head, d), p, l)
-	suspects := map[string]bool{}
+	if git.Amending() {
+		return g.judgeAmend(d, l)
+	}
+	return g.judgeDraft(d, l)
+}
+
+// judgeAmend judges the commit that will replace HEAD. If trunk has HEAD, the
+// rails that it declared hold already, so it stays a step of its own.
+func (g *gate) judgeAmend(d draft, l *local) *Report {
+	g.forgetStores()
+	head, parent := g.head(), g.resolve("HEAD^")
+	if g.resolve("HEAD^2") != "" || slices.Contains(g.repo.ShallowEdges(), head) {
+		return g.judgeDraft(d, l)
+	}
+	if parent == "" {
+		parent = g.emptyTree()
+	}
+	if g.mergeBase(g.trunk().ID, head) == head {
+		return g.judge(g.spanTo(parent, parent, d), policy{landed: true}, l)
+	}
+	d.fromHead = git.Compose(g.diff(parent, head), d.fromHead)
+	d.Parents, d.Changes = []string{parent}, d.fromHead
+	return g.judgeDraft(d, l)
+}
+
+// judgeDraft compares with the parent alone, which is all that an honest commit
+// needs. Only a suspect one is judged again, with its history since trunk,
+// which shows whether it puts a file back or takes trunk's own change.
+func (g *gate) judgeDraft(d draft, l *local) *Report {
+	parent, p := d.Parents[0], policy{landed: true}
+	report := g.judge(g.spanTo(parent, parent, d), p, l)
+	suspects := g.broughtByMerge(d.Parents)
 	var lostEntries []Violation
 	for _, v := range report.Violations {
-		suspects[v.File] = true
+		suspects = append(suspects, v.File)
 		if v.Type == Ledger {
 			lostEntries = append(lostEntries, v)
 		}
 	}
-	for _, other := range d.Parents[1:] { // A merge can also undo what the other side brings.
-		if fork := g.mergeBase(head, other); fork != "" {
-			for _, c := range g.diff(fork, other) {
-				suspects[c.Path] = true
-			}
-		}
-	}
-	if len(suspects) == 0 || !report.Guarded {
+	if suspects == nil || !report.Guarded {
 		return report
 	}
-	trunk := g.trunk().ID
-	base := g.mergeBase(trunk, d.Parents...)
+	trunk := g.trunk()
+	base, tip := g.mergeBase(trunk.ID, d.Parents...), trunk.ID
+	if base == parent && tip == parent && len(d.Parents) == 1 && !isPublished(trunk) {
+		base = g.unpublishedBase(parent, "")
+		tip = base
+	}
 	if base == "" {
 		return report
 	}
 	g.forgetStores()
-	whole := g.judge(g.spanTo(base, trunk, d), p, l)
+	whole := g.judge(g.spanTo(base, tip, d), p, l)
 	whole.keepOnly(suspects)
-	whole.add(&Report{Violations: lostEntries, Approved: report.Approved, uncommittedRecords: report.uncommittedRecords})
+	whole.add(&Report{Violations: lostEntries, uncommittedRecords: report.uncommittedRecords})
 	return whole
+}
+
+// broughtByMerge returns the paths that the other sides of a merge changed. The
+// merge answers for them too, since it can undo them without a change of its own.
+func (g *gate) broughtByMerge(parents []string) (paths []string) {
+	for _, other := range parents[min(1, len(parents)):] {
+		paths = append(paths, pathsOf(g.diff(cmp.Or(g.mergeBase(parents[0], other), parents[0]), other))...)
+	}
+	return paths
 }
 
 // entriesAreStashed reports whether the pre-commit framework has taken entries

@@ -29,14 +29,14 @@ func (j *judgement) checkFiles(loosened *loosenings) {
 		maps.DeleteFunc(offences, func(path string, o offence) bool { return !j.survives(o, net) })
 	}
 	for _, c := range j.net {
-		rails := j.railsAtBase(c.Path, loosened)
+		rails := j.railsAtBase(c, loosened)
 		if rails != nil || !settled[c.Path] && j.weakens(c) != "" {
 			offences[c.Path] = offence{c, append(rails, offences[c.Path].rails...)}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(offences)) {
 		o := offences[path]
-		if _, changed := net[path]; !changed && j.railsAtBase(path, loosened) != nil || j.accepts(version{path, o.New}) {
+		if _, changed := net[path]; !changed && j.railsAtBase(o.Change, loosened) != nil || j.accepts(version{path, o.New}) {
 			continue
 		}
 		if o.rails != nil {
@@ -62,7 +62,7 @@ func (j *judgement) walk(loosened *loosenings) (open map[string]offence, settled
 			switch {
 			case o.Old == o.New || o.rails == nil && j.weakens(o.Change) == "":
 				delete(open, c.Path)
-			case j.accepts(version{c.Path, c.New}) || o.rails == nil && j.records.removesHooks(version{c.Path, c.New}):
+			case j.accepts(version{c.Path, c.New}):
 				delete(open, c.Path)
 				settled[c.Path] = true
 			default:
@@ -85,15 +85,15 @@ func (j *judgement) survives(o offence, net map[string]git.Change) bool {
 }
 
 // railsAtBase returns the rails that hold from the start of the span to its end.
-func (j *judgement) railsAtBase(path string, loosened *loosenings) []frozen.Rail {
+func (j *judgement) railsAtBase(c git.Change, loosened *loosenings) []frozen.Rail {
 	var rails []frozen.Rail
 	if !j.ownRails {
-		rails = slices.DeleteFunc(j.store(j.tip).rails.Rails(path), func(r frozen.Rail) bool { return loosened.thawed[r.Ticket] })
+		rails = slices.DeleteFunc(j.store(j.tip).railsOn(c), func(r frozen.Rail) bool { return loosened.thawed[r.Ticket] })
 	}
 	for _, s := range j.standing {
-		rails = append(rails, s.rails.Rails(path)...)
+		rails = append(rails, s.railsOn(c)...)
 	}
-	return j.counted(path, rails)
+	return j.counted(c.Path, rails)
 }
 
 // railsInCommits returns a function that gives the rails on a change in the
@@ -106,10 +106,10 @@ func (j *judgement) railsInCommits(loosened *loosenings) func(i int, c git.Chang
 		}
 		commit := &j.commits[i]
 		for _, parent := range commit.Parents {
-			rails = append(rails, j.store(parent).rails.Rails(c.Path)...)
+			rails = append(rails, j.store(parent).railsOn(c)...)
 		}
-		rails = slices.DeleteFunc(append(rails, loosened.stillHeld(i, c.Path)...), func(r frozen.Rail) bool { return !current()[r] })
-		for _, r := range j.local.rails.Rails(c.Path) {
+		rails = slices.DeleteFunc(append(rails, loosened.stillHeld(i, c)...), func(r frozen.Rail) bool { return !current()[r] })
+		for _, r := range j.local.railsDuring(commit, c) {
 			if !declared()[r] && j.local.binds(r.Ticket, commit, c) {
 				rails = append(rails, r)
 			}

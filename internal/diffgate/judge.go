@@ -52,10 +52,8 @@ type version struct {
 
 func (g *gate) judge(s *span, p policy, l *local) *Report {
 	j := &judgement{gate: g, span: s, policy: p, local: l}
-	j.records, j.byTrunk = g.newRecords(s.end, p), sync.OnceValue(j.trunkVersions)
-	for _, c := range s.net {
-		j.report.Changed = append(j.report.Changed, c.Path)
-	}
+	j.records, j.byTrunk = g.newRecords(s.end, p.sealed), sync.OnceValue(j.trunkVersions)
+	j.report.Changed = pathsOf(s.net)
 	j.shareStores()
 	if j.report.Guarded = j.guarded(); !j.report.Guarded {
 		return &j.report
@@ -70,6 +68,7 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 		j.checkPlans()
 	}
 	j.checkSuppressions()
+	j.report.Approved = slices.Compact(slices.Sorted(slices.Values(j.report.Approved)))
 	j.report.uncommittedRecords = j.records.usedWorking
 	slices.SortStableFunc(j.report.Violations, func(a, b Violation) int { return cmp.Compare(a.File, b.File) })
 	return &j.report
@@ -117,18 +116,16 @@ func (j *judgement) accepts(v version) bool {
 	if j.byTrunk()[v] {
 		return true
 	}
-	if !j.records.approves(v) {
+	if !j.records.allows(v, j.signedOnly) {
 		return false
 	}
-	if !slices.Contains(j.report.Approved, v.path) {
-		j.report.Approved = append(j.report.Approved, v.path)
-	}
+	j.report.Approved = append(j.report.Approved, v.path)
 	return true
 }
 
 // refuse reports a violation that approving a file's content would lift.
 func (j *judgement) refuse(v Violation, content git.Entry) {
 	v.content, v.approvable = content, true
-	v.Unsigned = j.signedOnly && j.records.mentions(version{v.File, content})
+	v.Unsigned = j.signedOnly && j.records.allows(version{v.File, content}, false)
 	j.report.Violations = append(j.report.Violations, v)
 }

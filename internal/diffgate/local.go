@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,6 +20,7 @@ type local struct {
 	disk      *ticket.Store // nil if there is none, or it cannot be trusted
 	committed func() *store // HEAD's
 	whole     func() *store // with the tickets' bodies
+	earlier   func() *store // as if no predecessor had been completed yet
 
 	active      string
 	activeSince time.Time
@@ -48,6 +50,15 @@ func (g *gate) newLocal(disk *ticket.Store) *local {
 	l := &local{store: g.newStore(false, nil), disk: disk}
 	l.whole = func() *store { return l.store }
 	l.committed = sync.OnceValue(func() *store { return g.store(g.head()) })
+	l.earlier = sync.OnceValue(func() *store {
+		tickets := slices.Clone(l.whole().tickets)
+		for i, t := range tickets {
+			if t.Completed {
+				tickets[i] = ticket.Ticket{ID: t.ID, Edges: t.Edges, Scope: t.Scope}
+			}
+		}
+		return g.newStore(l.exists, tickets)
+	})
 	if disk == nil {
 		return l
 	}
@@ -60,6 +71,15 @@ func (g *gate) newLocal(disk *ticket.Store) *local {
 		l.activeSince = writtenAt(g.repo.Abs(ticket.PointerFile))
 	}
 	return l
+}
+
+// railsDuring returns the working store's rails on a change. A commit that is
+// already made may have written a successor's tests while that was allowed.
+func (l *local) railsDuring(commit *git.Commit, c git.Change) []frozen.Rail {
+	if rails := l.railsOn(c); len(rails) == 0 || isUncommitted(commit) {
+		return rails
+	}
+	return l.earlier().railsOn(c)
 }
 
 // binds reports whether a working ticket was there when a change was made.

@@ -85,17 +85,13 @@ func (g *gate) judgeBranch(head, there, remote string, trunk git.Ref, l *local) 
 	}
 	s := g.span(base, tip, head)
 	report := g.judge(s, policy{landed: true}, l)
-	touched := map[string]bool{}
+	if report.Passed() && report.Approved == nil {
+		return report
+	}
+	var touched []string
 	for _, c := range s.commits {
-		if _, isFresh := fresh[c.ID]; !isFresh || report.Passed() && report.Approved == nil {
-			continue
-		}
-		changes := c.Changes
-		for _, parent := range c.Parents[min(1, len(c.Parents)):] { // All that a merge brings or undoes.
-			changes = slices.Concat(changes, g.diff(cmp.Or(g.mergeBase(c.Parents[0], parent), c.ID), parent))
-		}
-		for _, change := range changes {
-			touched[change.Path] = true
+		if _, isFresh := fresh[c.ID]; isFresh {
+			touched = append(append(touched, pathsOf(c.Changes)...), g.broughtByMerge(c.Parents)...)
 		}
 	}
 	report.keepOnly(touched)

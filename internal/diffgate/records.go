@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -14,7 +15,6 @@ import (
 // ends with, and then the work tree's, which may hold entries not yet staged.
 type records struct {
 	g           *gate
-	policy      policy
 	key         string
 	ledgers     []func() ledger
 	usedWorking bool
@@ -33,10 +33,10 @@ func lazyLedger(read func() override.History) func() ledger {
 	})
 }
 
-func (g *gate) newRecords(end string, p policy) *records {
+func (g *gate) newRecords(end string, sealed bool) *records {
 	working := override.Open(g.repo.Root)
-	r := &records{g: g, policy: p, key: working.Key}
-	if !p.sealed {
+	r := &records{g: g, key: working.Key}
+	if !sealed {
 		r.ledgers = []func() ledger{
 			lazyLedger(func() override.History { return g.ledger(end) }),
 			lazyLedger(func() override.History {
@@ -55,23 +55,16 @@ func (r *records) has(found func(ledger) bool) bool {
 	return i >= 0
 }
 
-// approves reports whether an override that the policy trusts names a version.
-func (r *records) approves(v version) bool {
-	if !r.policy.signedOnly {
-		return r.mentions(v)
-	}
-	return r.key != "" && r.hasContent(v, func(l ledger, c override.Content) bool { return l.ApprovesSigned(c, r.key) })
-}
-
-// mentions reports whether any override names a version.
-func (r *records) mentions(v version) bool { return r.hasContent(v, ledger.Approves) }
-
-// removesHooks reports whether uninstalling left a config file at this version.
-func (r *records) removesHooks(v version) bool {
+// allows reports whether an override names a version, or uninstalling left a
+// hook's config at it.
+func (r *records) allows(v version, signedOnly bool) bool {
 	return r.hasContent(v, func(l ledger, c override.Content) bool {
-		return slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
+		if signedOnly && l.ApprovesSigned(c, r.key) || !signedOnly && l.Approves(c) {
+			return true
+		}
+		return hooks.IsConfig(c.Path) && slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
 			hash, named := e.Files[c.Path]
-			return e.Gate == override.GateHooksRemoved && named && hash == c.SHA256
+			return e.Gate == override.GateHooksRemoved && named && hash == c.SHA256 && (!signedOnly || e.Authentic(r.key))
 		})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -143,9 +144,17 @@ func (r *Report) add(other *Report) {
 	r.uncommittedRecords = r.uncommittedRecords || other.uncommittedRecords
 }
 
-// keepOnly drops the violations and approvals of all other files.
-func (r *Report) keepOnly(files map[string]bool) {
-	r.Violations = slices.DeleteFunc(r.Violations, func(v Violation) bool { return !files[v.File] })
+// keepOnly drops the violations and approvals of all other files. A broken store
+// or ledger is the fault of any of its files.
+func (r *Report) keepOnly(paths []string) {
+	files, parts := map[string]bool{}, map[frozen.Kind]bool{}
+	for _, path := range paths {
+		files[path], parts[frozen.TrustRoot(path, false)] = true, true
+	}
+	delete(parts, frozen.None)
+	r.Violations = slices.DeleteFunc(r.Violations, func(v Violation) bool {
+		return !files[v.File] && (v.approvable || !parts[frozen.TrustRoot(v.File, false)])
+	})
 	r.Approved = slices.DeleteFunc(r.Approved, func(file string) bool { return !files[file] })
 }
 

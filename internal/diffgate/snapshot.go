@@ -94,6 +94,20 @@ func (g *gate) newStore(exists bool, tickets []ticket.Ticket) *store {
 	}
 }
 
+// railsOn returns the rails that a change breaks. Moving a submodule may change
+// any file in it, so that also breaks the rails that spell a path inside.
+func (s *store) railsOn(c git.Change) []frozen.Rail {
+	rails := s.rails.Rails(c.Path)
+	if c.Old.Mode == git.ModeSubmodule || c.New.Mode == git.ModeSubmodule {
+		for _, r := range s.rails.All() {
+			if strings.HasPrefix(r.Pattern.Prefix(), c.Path+"/") {
+				rails = append(rails, r)
+			}
+		}
+	}
+	return rails
+}
+
 func (s *store) find(id string) (ticket.Ticket, bool) {
 	if i, known := s.ids()[id]; known {
 		return s.tickets[i], true

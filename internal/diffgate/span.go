@@ -150,6 +150,14 @@ func differingFrom(own, theirs []git.Change) []git.Change {
 	return kept
 }
 
+func pathsOf(changes []git.Change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths
+}
+
 func byPath(changes []git.Change) map[string]git.Change {
 	index := make(map[string]git.Change, len(changes))
 	for _, c := range changes {

@@ -61,13 +61,13 @@ func (j *judgement) ownLoosenings(c *git.Commit) []frozen.Loosening {
 	return own
 }
 
-// stillHeld returns the rails on path that earlier commits loosened to no effect.
-func (l *loosenings) stillHeld(commit int, path string) (rails []frozen.Rail) {
+// stillHeld returns the rails on a change that earlier commits loosened to no effect.
+func (l *loosenings) stillHeld(commit int, c git.Change) (rails []frozen.Rail) {
 	for _, step := range l.steps {
 		if step.commit >= commit {
 			break
 		}
-		for _, r := range step.before.rails.Rails(path) {
+		for _, r := range step.before.railsOn(c) {
 			if step.tickets[r.Ticket] && !l.thawed[r.Ticket] {
 				rails = append(rails, r)
 			}
