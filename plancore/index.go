@@ -52,8 +52,8 @@ func newShape(choice pattern.Pattern, fold bool, ticket int32, entry int) *shape
 	}
 	s := &shape{ticket: ticket, entry: entry, head: segments, tail: segments, closed: first < 0}
 	if !s.closed { // A name with ** in it may start in one segment and end in another.
-		s.head = append(segments[:first:first], segment{start: segments[first].start})
-		s.tail = append([]segment{{end: segments[last].end}}, segments[last+1:]...)
+		s.head = slices.Concat(segments[:first], []segment{{start: segments[first].start}})
+		s.tail = slices.Concat([]segment{{end: segments[last].end}}, segments[last+1:])
 	}
 	return s
 }

@@ -112,11 +112,14 @@ func (p *Plan) entries(of func(*Ticket) []string) []entry {
 	return entries
 }
 
-// shapes indexes every choice of every entry. A name that may be a folder gets
-// a second shape, for what is beneath it.
+// shapes indexes every choice of the entries whose tickets have company. A name
+// that may be a folder gets a second shape, for what is beneath it.
 func (r *reach) shapes(entries []entry, fold bool, mayBeFolder func(name string) bool) []*shape {
 	shapes := make([]*shape, 0, len(entries))
 	for i, e := range entries {
+		if r.alone[r.place[e.ticket]] {
+			continue
+		}
 		for _, choice := range e.choices {
 			shapes = append(shapes, newShape(choice, fold, r.place[e.ticket], i))
 			if name, ok := choice.Name(); ok && mayBeFolder(name) {

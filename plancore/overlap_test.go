@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func planOf(scopes ...[]string) *Plan {
@@ -82,7 +83,7 @@ func drawEdges(t *rapid.T, p *Plan) []map[int]bool {
 // The index must find exactly the pairs that comparing all of them finds, and
 // the matcher must accept each witness.
 func TestOverlapsEqualEveryPairCompared(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		scopes := make([][]string, rapid.IntRange(2, 20).Draw(t, "tickets"))
 		for i := range scopes {
 			scopes[i] = []string{drawPattern(t), drawPattern(t)}
@@ -134,7 +135,7 @@ func TestOverlapsMissNoFile(t *testing.T) {
 			files = append(files, dir+name)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		scopes := make([][]string, 8)
 		for i := range scopes {
 			scopes[i] = []string{drawPattern(t)}
@@ -155,7 +156,7 @@ func TestOverlapsMissNoFile(t *testing.T) {
 }
 
 func TestReachAcrossBlocks(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		p := planOf(make([][]string, rapid.IntRange(60, 140).Draw(t, "tickets"))...)
 		reaches := drawEdges(t, p)
 		r := newReach(p.Graph())

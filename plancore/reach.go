@@ -1,6 +1,10 @@
 package plancore
 
-import "github.com/gatehouse/gatehouse/ticket"
+import (
+	"slices"
+
+	"github.com/gatehouse/gatehouse/ticket"
+)
 
 // A reach answers whether one ticket must finish before another starts.
 // Tickets are named by their place in a topological order, so edges only
@@ -11,6 +15,8 @@ type reach struct {
 	// chain splits the graph into paths. Tickets on one path are ordered,
 	// which settles most questions about long plans at once.
 	chain []int32
+	// alone marks the tickets that nothing runs beside.
+	alone []bool
 	// blocks[b][v] has a bit for each of the tickets 64b to 64b+63 that v
 	// reaches. A block is computed when it is first asked about.
 	blocks [][]uint64
@@ -29,6 +35,7 @@ func newReach(graph *ticket.Graph) *reach {
 		}
 	}
 	r.findChains()
+	r.findAlone()
 	return r
 }
 
@@ -52,6 +59,28 @@ func (r *reach) findChains() {
 		if best >= 0 {
 			r.chain[best] = r.chain[v]
 		}
+	}
+}
+
+// findAlone uses that all earlier tickets reach v if each has a successor no
+// later than v, and v reaches all later ones if each has a predecessor no earlier.
+func (r *reach) findAlone() {
+	n := int32(len(r.next))
+	r.alone = make([]bool, n)
+	lastPredecessor := slices.Repeat([]int32{-1}, int(n))
+	var bound int32
+	for v := range n {
+		r.alone[v] = bound <= v
+		firstSuccessor := n
+		for _, w := range r.next[v] {
+			firstSuccessor, lastPredecessor[w] = min(firstSuccessor, w), v
+		}
+		bound = max(bound, firstSuccessor)
+	}
+	bound = n
+	for v := n - 1; v >= 0; v-- {
+		r.alone[v] = r.alone[v] && bound >= v
+		bound = min(bound, lastPredecessor[v])
 	}
 }
 

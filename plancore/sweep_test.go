@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 const validSweep = `{"repo": ".", "gate": {"test": "npm test"}, "operation": "Tidy {target}, number {i}.", "targetGlob": "src/**/*.mjs"}`
@@ -41,7 +43,7 @@ func TestSweepPlan(t *testing.T) {
 
 func TestAnyFileNameIsItsOwnScope(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "é", " ", "*", "?", "{", "}", ",", "[", "]", "!", `\`, ":", "\n", `"`, "{i}", "{target}", "x/y", ".z", "1"})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		name := strings.Join(rapid.SliceOfN(piece, 1, 4).Draw(t, "name"), "")
 		sweep, _ := ParseSweep([]byte(validSweep))
 		sweep.TargetGlob = "**"

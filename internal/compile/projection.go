@@ -113,12 +113,13 @@ func (p *projection) renamed() []plancore.Ticket {
 	return tickets
 }
 
-// writes returns what to put in the store. An identical ticket that is completed,
+// writes returns what is new to the store. An identical ticket that is completed,
 // or is someone else's, stays as it is.
 func (p *projection) writes() []ticket.Ticket {
 	var writes []ticket.Ticket
 	for _, t := range p.renamed() {
-		if at, taken := p.taken[strings.ToLower(t.ID)]; taken {
+		at, taken := p.taken[strings.ToLower(t.ID)]
+		if taken {
 			if !p.isOurs(p.stored[at]) {
 				continue
 			}
@@ -129,7 +130,9 @@ func (p *projection) writes() []ticket.Ticket {
 			}
 		}
 		marked, _ := t.Stored().With(originField, canonjson.Quote(p.origin)) // One more string keeps it valid.
-		writes = append(writes, marked)
+		if !taken || marked.JSON() != p.stored[at].JSON() {
+			writes = append(writes, marked)
+		}
 	}
 	return writes
 }

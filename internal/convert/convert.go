@@ -5,8 +5,10 @@ package convert
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -80,4 +82,9 @@ func doneWarning(ids []string) []string {
 		return nil
 	}
 	return []string{"left out as already done: " + strings.Join(ids, ", ")}
+}
+
+// lazily compiles an expression on first use, so that other commands start no slower.
+func lazily(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/gatehouse/gatehouse/internal/source"
+	"github.com/gatehouse/gatehouse/internal/testenv"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -148,6 +151,38 @@ func TestCSVKeepsEveryCell(t *testing.T) {
 	if got.Tier != "frontier" || got.Duration != 1.5 || got.Stored().Risk != "High" || got.Body != "Add a\n\nOwner: Kim" {
 		t.Errorf("got %+v", got)
 	}
+}
+
+// However lines are mixed, a ticket gets only files that the document names, and
+// no two tickets are left to collide.
+func TestMixedLines(t *testing.T) {
+	piece := rapid.SampledFrom([]string{
+		"# Plan", "## Phase 1", "## Task 2: b", "### T3 c", "### Files", "#", "#### [NEW] `a.js`", "## Overview", "Task 4: d", "---", "===", "```", "",
+		"Files: a.js, b.js,", "Files:", "Rails: c.js", "Depends on: T1", "- a.js", "- [ ] b.js", "- [x] T001 [P] a.js", "- [ ]", "-", "1. Add c.js", "1.",
+		"| title | files |", "| t | b.js |", "- # Task 5", "- - [ ] c.js", "text", "<!-- x -->", "[r]: a.js",
+	})
+	indent := rapid.SampledFrom([]string{"", "", "", "  ", "\t", "> "})
+	line := rapid.Custom(func(t *rapid.T) string { return indent.Draw(t, "indent") + piece.Draw(t, "piece") })
+	testenv.Property(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(line, 3, 25).Draw(t, "lines"), "\n")
+		plan, _, err := fromMarkdown(text, shop)
+		if err != nil {
+			return
+		}
+		for _, ticket := range plan.Tickets {
+			for _, file := range ticket.Scope {
+				if !strings.Contains(text, file) {
+					t.Fatalf("%q is not in\n%s", file, text)
+				}
+			}
+		}
+		plan.Repo, plan.Gate.Test = ".", "npm test"
+		if len(plan.Validate(plancore.Rules{})) == 0 && !strings.Contains(text, "|") {
+			for overlap := range plan.Overlaps(plancore.Tree{}) {
+				t.Fatalf("%v in\n%s", overlap, text)
+			}
+		}
+	})
 }
 
 // Whatever a document holds, converting and validating it ends without a panic.

@@ -3,7 +3,6 @@ package convert
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,11 +67,11 @@ func lookupKey(name string) string {
 }
 
 var (
-	aside     = regexp.MustCompile(`\([^)]*\)|\s[-–—]\s+\pL\pL.*`)
-	separator = regexp.MustCompile(`[,;|\n]|\s(and|&|\+)\s`)
-	span      = regexp.MustCompile(`(?i)^(?:tasks?|steps?)?\s*(\pL*\d[\d.]*)\s*(?:[-–—]|\.\.|to|through)\s*(\pL*\d[\d.]*)$`)
-	noun      = regexp.MustCompile(`(?i)\b(task|step|ticket)s?\s+`)
-	reference = regexp.MustCompile(`^((?i:task|step|ticket)\s+)?#?(\d[\d.]*|T\d+|[A-Z]+-\d+)$`)
+	aside     = lazily(`\([^)]*\)|\s[-–—]\s+\pL\pL.*`)
+	separator = lazily(`[,;|\n]|\s(and|&|\+)\s`)
+	span      = lazily(`(?i)^(?:tasks?|steps?)?\s*(\pL*\d[\d.]*)\s*(?:[-–—]|\.\.|to|through)\s*(\pL*\d[\d.]*)$`)
+	noun      = lazily(`(?i)\b(task|step|ticket)s?\s+`)
+	reference = lazily(`^((?i:task|step|ticket)\s+)?#?(\d[\d.]*|T\d+|[A-Z]+-\d+)$`)
 )
 
 // find returns the tasks that a list names, and the names that it does not know.
@@ -86,7 +85,7 @@ func (l *list) find(names string) (found []*task, unknown []string) {
 			pieces = append(pieces, item.Get("to").String()+item.Str)
 		}
 	} else {
-		pieces = separator.Split(aside.ReplaceAllString(names, ""), -1)
+		pieces = separator().Split(aside().ReplaceAllString(names, ""), -1)
 	}
 	for _, piece := range pieces {
 		piece = strings.Trim(piece, "`*_[]. ")
@@ -100,7 +99,7 @@ func (l *list) find(names string) (found []*task, unknown []string) {
 
 // findOne reads a name, a range such as T1-T3, or names with only spaces between.
 func (l *list) findOne(piece string) (found []*task) {
-	if m := span.FindStringSubmatch(piece); m != nil {
+	if m := span().FindStringSubmatch(piece); m != nil {
 		from, ok1 := l.byName[lookupKey(m[1])]
 		to, ok2 := l.byName[lookupKey(m[2])]
 		if at, isID := l.byName[lookupKey(piece)]; ok1 && ok2 && from <= to && (!isID || l.tasks[at].ID != piece) {
@@ -110,12 +109,12 @@ func (l *list) findOne(piece string) (found []*task) {
 	if at, ok := l.byName[lookupKey(piece)]; ok {
 		return l.tasks[at : at+1]
 	}
-	for word := range strings.FieldsSeq(noun.ReplaceAllString(piece, "")) {
+	for word := range strings.FieldsSeq(noun().ReplaceAllString(piece, "")) {
 		at, ok := l.byName[lookupKey(word)]
 		if !ok {
 			at, ok = l.byName["t"+lookupKey(word)]
 		}
-		if !ok && (found == nil || reference.MatchString(word)) {
+		if !ok && (found == nil || reference().MatchString(word)) {
 			return nil
 		} else if !ok {
 			break // The rest is a remark, as in "T1 for its types".
@@ -132,7 +131,7 @@ func (l *list) link(strict bool) error {
 		for i, names := range slices.Concat(t.after, t.before) {
 			found, unknown := l.find(names)
 			for _, name := range unknown {
-				if strict || reference.MatchString(name) {
+				if strict || reference().MatchString(name) {
 					return fmt.Errorf("%s refers to the unknown ticket %q", t, name)
 				}
 				l.warn("%s: %q names no task, so it gives no edge", t, name)

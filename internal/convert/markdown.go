@@ -2,15 +2,14 @@ package convert
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
 var (
-	phaseHeading = regexp.MustCompile(`(?i)^\W*(phase|stage|milestone|wave) \w+`)
-	specKitID    = regexp.MustCompile(`^T\d{3}`)
+	phaseHeading = lazily(`(?i)^\W*(phase|stage|milestone|wave) \w+`)
+	specKitID    = lazily(`^T\d{3}`)
 )
 
 // A reader finds the tasks of a Markdown document.
@@ -82,7 +81,7 @@ func (r *reader) gather(s *section, find style) {
 func (r *reader) order(isAntigravity bool) {
 	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.next) > 0 })
 	isSpecKit := slices.ContainsFunc(r.spots, func(s spot) bool { return s.isParallel }) ||
-		r.spots[0].isItem && specKitID.MatchString(r.tasks[0].ID)
+		r.spots[0].isItem && specKitID().MatchString(r.tasks[0].ID)
 	var previous, current []*task
 	for i, spot := range r.spots {
 		if i > 0 {
@@ -100,7 +99,7 @@ func (r *reader) order(isAntigravity bool) {
 }
 
 func (s *section) phase() *section {
-	for s != nil && !phaseHeading.MatchString(s.heading.text) {
+	for s != nil && !phaseHeading().MatchString(s.heading.text) {
 		s = s.parent
 	}
 	return s

@@ -2,7 +2,6 @@ package convert
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -43,10 +42,10 @@ type section struct {
 }
 
 var (
-	frontMatter = regexp.MustCompile(`\A---\n(\w[\w-]*:.*\n)(.*\n)*?---\n`)
-	colourCode  = regexp.MustCompile(`\x1b\[[\d;]*m`)
+	frontMatter = lazily(`\A---\n(\w[\w-]*:.*\n)(.*\n)*?---\n`)
+	colourCode  = lazily(`\x1b\[[\d;]*m`)
 	// plainHeading opens a task in text that has no Markdown headings, such as a PDF's.
-	plainHeading = regexp.MustCompile(`^(\*\*)?((Task|Ticket|Step) \d+|T\d+)(\*\*)?\s?[:.)–—-]`)
+	plainHeading = lazily(`^(\*\*)?((Task|Ticket|Step) \d+|T\d+)(\*\*)?\s?[:.)–—-]`)
 )
 
 // plainLevel puts a plain heading beneath every real one.
@@ -99,12 +98,12 @@ func checkSize(document string) error {
 
 // tidy drops what cannot be seen, and leaves empty lines in place of front matter.
 func tidy(document string) string {
-	lines := strings.Split(colourCode.ReplaceAllString(strings.ReplaceAll(document, "\u00a0", " "), ""), "\n")
+	lines := strings.Split(colourCode().ReplaceAllString(strings.ReplaceAll(document, "\u00a0", " "), ""), "\n")
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " \t")
 	}
 	document = strings.Join(lines, "\n")
-	matter := frontMatter.FindString(document)
+	matter := frontMatter().FindString(document)
 	return strings.Repeat("\n", strings.Count(matter, "\n")) + document[len(matter):]
 }
 
@@ -146,7 +145,7 @@ func linesOf(document string) (lines []line) {
 }
 
 func plainLevelOf(l line) int {
-	if l.depth == 0 && plainHeading.MatchString(l.text) {
+	if l.depth == 0 && plainHeading().MatchString(l.text) {
 		return plainLevel
 	}
 	return 0

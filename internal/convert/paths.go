@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,15 +14,15 @@ import (
 
 var (
 	// marked is a link, with its label and address, or a code span.
-	marked    = regexp.MustCompile("\\[((?:[^\\[\\]]|\\[[^\\]]*\\])*)\\]\\(((?:[^()]|\\([^()]*\\))*)\\)|`([^`]+)`")
-	remark    = regexp.MustCompile(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
-	lineRange = regexp.MustCompile(`(:\d+([-:]\d+)?|#L\d+.*)$`)
-	handsOff  = regexp.MustCompile(`(?i)\b(do not|don't|never|must not|without) (touch|chang|modify|edit).*?(\.\s|;|$)`)
-	extension = regexp.MustCompile(`[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}$|/\.\w+$`)
+	marked    = lazily("\\[((?:[^\\[\\]]|\\[[^\\]]*\\])*)\\]\\(((?:[^()]|\\([^()]*\\))*)\\)|`([^`]+)`")
+	remark    = lazily(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
+	lineRange = lazily(`(:\d+([-:]\d+)?|#L\d+.*)$`)
+	handsOff  = lazily(`(?i)\b(do not|don't|never|must not|without) (touch|chang|modify|edit).*?(\.\s|;|$)`)
+	extension = lazily(`[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}$|/\.\w+$`)
 	// commonFile is a name that is a file's even with no folder before it.
-	commonFile = regexp.MustCompile(`^([\w*-][\w.*-]*\.([cm]?[jt]s|[jt]sx|jsonc?|py|go|mod|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|cs|php|sh|sql|` +
+	commonFile = lazily(`^([\w*-][\w.*-]*\.([cm]?[jt]s|[jt]sx|jsonc?|py|go|mod|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|cs|php|sh|sql|` +
 		`s?css|html|vue|svelte|mdx?|rst|txt|toml|ya?ml|xml|ini|cfg|gradle|proto|prisma|tf|dart|exs?|lua)|Dockerfile|Makefile|\.gitignore|\.env\.\w+)$`)
-	product = regexp.MustCompile(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine)\.js$`)
+	product = lazily(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine)\.js$`)
 )
 
 // listedPaths reads a value that is nothing but files, and perhaps remarks on them.
@@ -35,7 +34,7 @@ func listedPaths(value string) (paths []string) {
 		return paths
 	}
 	for _, piece := range splitList(value) {
-		piece = strings.TrimSpace(remark.ReplaceAllString(piece, " "))
+		piece = strings.TrimSpace(remark().ReplaceAllString(piece, " "))
 		words := slices.DeleteFunc(strings.Fields(piece), func(word string) bool { return word == "and" || word == "&" })
 		if len(words) > 1 && slices.ContainsFunc(words, func(word string) bool { return !looksLikeFile(trimWord(word)) }) {
 			words = []string{strings.TrimPrefix(piece, "and ")} // one name with spaces
@@ -64,7 +63,7 @@ func splitList(value string) []string {
 }
 
 func cleanPath(text string) string {
-	return strings.TrimPrefix(strings.ReplaceAll(lineRange.ReplaceAllString(text, ""), `\`, "/"), "./")
+	return strings.TrimPrefix(strings.ReplaceAll(lineRange().ReplaceAllString(text, ""), `\`, "/"), "./")
 }
 
 // trimWord drops the punctuation and emphasis around a word in a sentence.
@@ -81,13 +80,13 @@ func looksLikeFile(word string) bool {
 	first, _, hasFolder := strings.Cut(word, "/")
 	switch {
 	case !hasFolder:
-		return commonFile.MatchString(word) && !product.MatchString(word)
+		return commonFile().MatchString(word) && !product().MatchString(word)
 	case first == "" || first == ".." || strings.ContainsAny(first[:1], "@~$-") || strings.ContainsAny(word, ":<>=\"'"):
 		return false
 	case strings.Contains(strings.TrimPrefix(first, "."), "."): // a host, or two names as in a.js/b.js
 		return false
 	}
-	return extension.MatchString(word) || strings.HasSuffix(word, "/") || strings.HasSuffix(word, "*")
+	return extension().MatchString(word) || strings.HasSuffix(word, "/") || strings.HasSuffix(word, "*")
 }
 
 // A finder recognises a repository's files in Markdown.
@@ -114,7 +113,7 @@ func newFinder(repo Repo, document string) *finder {
 // their segments are known in the repository, or which ends in its name.
 func (f *finder) guessRoot(document string) (root string) {
 	score := map[string]int{}
-	for _, m := range marked.FindAllStringSubmatch(document, -1) {
+	for _, m := range marked().FindAllStringSubmatch(document, -1) {
 		segments := strings.Split(linkedFile(m[2]), "/")
 		for start := 1; start < len(segments); start++ {
 			prefix := strings.Join(segments[:start], "/") + "/"
@@ -166,7 +165,7 @@ func (f *finder) linked(label, address string) string {
 
 // listed is listedPaths for Markdown, where links and code spans mark the files.
 func (f *finder) listed(value string) (paths []string) {
-	for _, m := range marked.FindAllStringSubmatch(value, -1) {
+	for _, m := range marked().FindAllStringSubmatch(value, -1) {
 		name := cleanPath(m[3])
 		if m[3] == "" {
 			name = f.linked(m[1], m[2])
@@ -211,8 +210,8 @@ func (f *finder) mentioned(text string) (paths []string) {
 			paths = append(paths, name)
 		}
 	}
-	text = marked.ReplaceAllStringFunc(handsOff.ReplaceAllString(text, " "), func(match string) string {
-		switch m := marked.FindStringSubmatch(match); {
+	text = marked().ReplaceAllStringFunc(handsOff().ReplaceAllString(text, " "), func(match string) string {
+		switch m := marked().FindStringSubmatch(match); {
 		case m[3] == "":
 			add(f.linked(m[1], m[2]))
 		case !strings.Contains(m[3], " ") || f.known[m[3]]: // Otherwise it is a command.

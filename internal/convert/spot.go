@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,12 +14,12 @@ const (
 )
 
 var (
-	idPrefix     = regexp.MustCompile(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
-	numberPrefix = regexp.MustCompile(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|(\d+(?:\.\d+)*)(?:[.):]\s*|\s+))`)
-	tag          = regexp.MustCompile(`^\[(P|US\d+)\]\s*`)
-	label        = regexp.MustCompile(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
-	inlineLabel  = regexp.MustCompile(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
-	inlineOrder  = regexp.MustCompile(`(?i)(?:\b(?:depends on|blocked by)|\(after|\(requires) ((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
+	idPrefix     = lazily(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
+	numberPrefix = lazily(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|(\d+(?:\.\d+)*)(?:[.):]\s*|\s+))`)
+	tag          = lazily(`^\[(P|US\d+)\]\s*`)
+	label        = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
+	inlineLabel  = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
+	inlineOrder  = lazily(`(?i)(?:\b(?:depends on|blocked by)|\(after|\(requires) ((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
 )
 
 // A head is what the first line of a task says.
@@ -30,18 +29,18 @@ type head struct {
 }
 
 func parseHead(text string) (h head) {
-	if m := checkbox.FindStringSubmatch(text); m != nil {
+	if m := checkbox().FindStringSubmatch(text); m != nil {
 		h.done, text = strings.EqualFold(m[1], "x"), text[len(m[0]):]
 	}
 	if strings.HasPrefix(text, "**") && !strings.HasPrefix(text, "**/") {
 		text = strings.Replace(text, "**", "", 2)
 	}
-	if m := idPrefix.FindStringSubmatch(text); m != nil && (m[1][0] == 'T' || strings.TrimSpace(m[2]) != "") {
+	if m := idPrefix().FindStringSubmatch(text); m != nil && (m[1][0] == 'T' || strings.TrimSpace(m[2]) != "") {
 		h.id, h.isTask, text = m[1], true, text[len(m[0]):]
-	} else if m := numberPrefix.FindStringSubmatch(text); m != nil {
+	} else if m := numberPrefix().FindStringSubmatch(text); m != nil {
 		h.number, h.isTask, text = m[2]+m[3], m[1] != "", text[len(m[0]):]
 	}
-	for m := tag.FindStringSubmatch(text); m != nil; m = tag.FindStringSubmatch(text) {
+	for m := tag().FindStringSubmatch(text); m != nil; m = tag().FindStringSubmatch(text) {
 		h.isParallel, text = h.isParallel || m[1] == "P", text[len(m[0]):]
 	}
 	h.title = text
@@ -53,7 +52,7 @@ func plainTitle(text string) string {
 	if labels := inlineLabels(text); len(labels) > 0 && labels[0][0] > 0 {
 		text = text[:labels[0][0]]
 	}
-	title := []rune(strings.TrimRight(marked.ReplaceAllString(text, "$1$3"), " :.—–-"))
+	title := []rune(strings.TrimRight(marked().ReplaceAllString(text, "$1$3"), " :.—–-"))
 	if len(title) > maxTitle {
 		return string(title[:maxTitle-1]) + "…"
 	}
@@ -63,7 +62,7 @@ func plainTitle(text string) string {
 // inlineLabels finds labels within a line. In "reads these files: a, b" there is
 // none: a label has a capital, or follows punctuation.
 func inlineLabels(text string) [][]int {
-	return slices.DeleteFunc(inlineLabel.FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
+	return slices.DeleteFunc(inlineLabel().FindAllStringSubmatchIndex(text, -1), func(m []int) bool {
 		before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:m[2]], " *"))
 		return unicode.IsLower(rune(text[m[2]])) && unicode.IsLetter(before) && fieldNamed(text[m[2]:m[3]]) != afterField
 	})
@@ -77,14 +76,14 @@ func labelled(l line) (field, string) {
 		}
 		return noField, ""
 	}
-	m := label.FindStringSubmatch(l.text)
+	m := label().FindStringSubmatch(l.text)
 	if m == nil {
 		return noField, ""
 	}
 	f := fieldNamed(m[1])
 	// Some labels are more often about the code, as in "Path: /users" or "id: UUID".
 	if f == titleField || f == bodyField || squash(m[1]) == "path" && strings.HasPrefix(strings.Trim(m[2], "`"), "/") ||
-		f == idField && !reference.MatchString(strings.Trim(m[2], "`")) || f == statusField && m[1] != "Status" {
+		f == idField && !reference().MatchString(strings.Trim(m[2], "`")) || f == statusField && m[1] != "Status" {
 		return noField, ""
 	}
 	return f, m[2]
@@ -96,7 +95,7 @@ func (r *reader) add(s spot) {
 	s.isParallel = h.isParallel
 	t := &task{ID: h.id, number: h.number, Title: plainTitle(cmp.Or(h.title, s.head.text)), done: h.done, line: s.head.number}
 	if s.head.ordered && s.isItem && t.number == "" {
-		t.number = numberPrefix.ReplaceAllString(strings.Fields(r.document[s.head.start:s.end])[0], "$3")
+		t.number = numberPrefix().ReplaceAllString(strings.Fields(r.document[s.head.start:s.end])[0], "$3")
 	}
 	t.Body = trimRules(r.document[s.head.start:max(s.head.start, s.end)])
 
@@ -104,7 +103,7 @@ func (r *reader) add(s spot) {
 	var prose []string
 	for i := 0; i < len(lines); i++ {
 		f, value := labelled(lines[i])
-		if m := fileHeading.FindStringSubmatch(lines[i].text); m != nil && lines[i].level > 0 {
+		if m := fileHeading().FindStringSubmatch(lines[i].text); m != nil && lines[i].level > 0 {
 			f, value = scopeField, m[2]
 		}
 		switch {
@@ -141,7 +140,7 @@ func (r *reader) readProse(t *task, text string) string {
 		r.set(t, fieldNamed(text[m[2]:m[3]]), strings.TrimRight(value, ";,. "))
 		text = text[:m[0]]
 	}
-	for _, m := range inlineOrder.FindAllStringSubmatch(text, -1) {
+	for _, m := range inlineOrder().FindAllStringSubmatch(text, -1) {
 		t.after = append(t.after, m[1])
 	}
 	return text
@@ -166,7 +165,7 @@ func listUnder(label line, rest []line) []line {
 	for i, l := range rest {
 		f, _ := labelled(l)
 		inList := l.depth > label.depth || l.follows && f == noField || label.level > 0 && i == 0
-		if l.level > 0 || !inList || checkbox.MatchString(l.text) || f != noField && f != scopeField {
+		if l.level > 0 || !inList || checkbox().MatchString(l.text) || f != noField && f != scopeField {
 			return rest[:i]
 		}
 	}
@@ -175,7 +174,7 @@ func listUnder(label line, rest []line) []line {
 
 // withoutVerb drops the first word of a line such as "Create: src/a.js".
 func withoutVerb(l line) string {
-	if m := label.FindStringSubmatch(l.text); m != nil && !strings.ContainsAny(m[1], "/") {
+	if m := label().FindStringSubmatch(l.text); m != nil && !strings.ContainsAny(m[1], "/") {
 		return m[2]
 	}
 	return l.text
@@ -207,7 +206,7 @@ func (r *reader) context(in *section) string {
 		}
 		own := []string{trimRules(r.document[s.heading.start:max(s.heading.start, end)])}
 		for _, child := range s.children {
-			if background.MatchString(child.heading.text) && child.holdsNoWork() {
+			if background().MatchString(child.heading.text) && child.holdsNoWork() {
 				own = append(own, trimRules(r.document[child.heading.start:child.end]))
 			}
 		}

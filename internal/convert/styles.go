@@ -1,21 +1,20 @@
 package convert
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	checkbox = regexp.MustCompile(`^\[([ xX/~-]?)\]\s+`)
+	checkbox = lazily(`^\[([ xX/~-]?)\]\s+`)
 	// fileHeading is how Antigravity names a file under a component.
-	fileHeading = regexp.MustCompile(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\]\W?\s*(.+)`)
+	fileHeading = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\]\W?\s*(.+)`)
 	// background and aftermath are the headings of sections that hold no work.
-	background = regexp.MustCompile(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
-	aftermath  = regexp.MustCompile(`(?i)^[\W\d]*((notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$|` +
+	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
+	aftermath  = lazily(`(?i)^[\W\d]*((notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$|` +
 		`(verification plan|user review|open questions|out of scope|non-goals|future work|alternatives|format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy))`)
-	taskList   = regexp.MustCompile(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
-	imperative = regexp.MustCompile(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
+	taskList   = lazily(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
+	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
 )
 
 // A style finds the tasks that are directly in a section, written in one way. It
@@ -24,7 +23,7 @@ type style func(s *section) (spots []spot, whole bool)
 
 // holdsNoWork goes by the heading, unless the section lists files of its own.
 func (s *section) holdsNoWork() bool {
-	return (background.MatchString(s.heading.text) || aftermath.MatchString(s.heading.text)) && !s.listsFiles()
+	return (background().MatchString(s.heading.text) || aftermath().MatchString(s.heading.text)) && !s.listsFiles()
 }
 
 // isTitle reports whether the section is the whole document.
@@ -39,7 +38,7 @@ func (s *section) asSpot() []spot {
 // components reads Antigravity's plans. The files under one heading are one
 // task; files with no component over them are one each.
 func components(s *section) ([]spot, bool) {
-	isFile := func(s *section) bool { return fileHeading.MatchString(s.heading.text) }
+	isFile := func(s *section) bool { return fileHeading().MatchString(s.heading.text) }
 	isComponent := !s.isTitle() && !strings.Contains(strings.ToLower(s.heading.text), "proposed") && slices.ContainsFunc(s.children, isFile)
 	if isFile(s) || isComponent {
 		return s.asSpot(), true
@@ -50,7 +49,7 @@ func components(s *section) ([]spot, bool) {
 // declared reads sections that list their files or have a task's heading, and
 // elsewhere checklists, and lists whose items list their files.
 func declared(s *section) ([]spot, bool) {
-	items := s.items(func(l line) bool { return checkbox.MatchString(l.text) })
+	items := s.items(func(l line) bool { return checkbox().MatchString(l.text) })
 	itemsHaveIDs := slices.ContainsFunc(items, func(item spot) bool { return parseHead(item.head.text).id != "" })
 	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
 	isTask := s.listsFiles() || s.hasTaskHeading() || len(items) == 0 && s.commandsAmongTasks()
@@ -80,7 +79,7 @@ func wholeDocument(s *section) ([]spot, bool) {
 // commandsAmongTasks reports whether the section starts with an order, and stands
 // beside one that lists its files.
 func (s *section) commandsAmongTasks() bool {
-	commands := imperative.MatchString(s.heading.text) || len(s.lines) > 0 && imperative.MatchString(s.lines[0].text)
+	commands := imperative().MatchString(s.heading.text) || len(s.lines) > 0 && imperative().MatchString(s.lines[0].text)
 	return commands && s.parent != nil && s.parent.childListsFiles
 }
 
@@ -104,7 +103,7 @@ func (s *section) hasTaskHeading() bool { return parseHead(s.heading.text).isTas
 // namingSections reads sections, short of the whole document, that mention files.
 func (f *finder) namingSections(s *section) ([]spot, bool) {
 	mentionsFiles := func(l line) bool { return len(f.mentioned(l.text)) > 0 }
-	isList := taskList.MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
+	isList := taskList().MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
 	if s.isTitle() || s.children != nil && !slices.ContainsFunc(append([]line{s.heading}, s.lines...), mentionsFiles) {
 		return nil, false
 	}
@@ -116,7 +115,7 @@ func (f *finder) namingSections(s *section) ([]spot, bool) {
 
 // listItems reads a document that is one numbered list, or a list called a plan.
 func listItems(s *section) ([]spot, bool) {
-	return s.items(func(l line) bool { return l.ordered || taskList.MatchString(s.heading.text) }), false
+	return s.items(func(l line) bool { return l.ordered || taskList().MatchString(s.heading.text) }), false
 }
 
 // items returns the section's outermost list items whose first line is wanted.
