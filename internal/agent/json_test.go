@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 type gaps struct {
@@ -34,7 +36,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestDecodeFindsAnAnswerInAnyProse(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		want := gaps{rapid.SliceOfN(rapid.String(), 1, 3).Draw(t, "gaps")}
 		object, _ := json.Marshal(want)
 		prose := rapid.StringOf(rapid.SampledFrom([]rune("{}[]`\":, a\n")))

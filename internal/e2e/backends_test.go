@@ -50,6 +50,9 @@ func TestBackendTakesAPromptAsText(t *testing.T) {
 		if !strings.Contains(sent.Prompt, "/compact") || !strings.Contains(sent.Prompt, "the end") || strings.Contains(sent.Prompt, "must not be") {
 			t.Errorf("the model was sent %.2000q", sent.Prompt)
 		}
+		if len(sent.Tools) > 0 || !strings.Contains(sent.Model, answer.Model.Name) {
+			t.Errorf("the model %s was offered %v", sent.Model, sent.Tools)
+		}
 		if result, _ := w.model.Result("shell"); strings.Contains(result, "must not be") {
 			t.Error("a text-only session ran a command")
 		}

@@ -120,3 +120,34 @@ func TestAGuardedSessionRunsAPlan(t *testing.T) {
 		})
 	}
 }
+
+// Claude Code starts its shell in a session of its own, beyond a process group's reach.
+func TestAKilledRunLeavesNoProcessAndResumes(t *testing.T) {
+	w := guarded(t, claude, "").buildable()
+	w.Write("plan.json", plan(ticketFor("A")))
+	w.Write("../home/once.sh", "test -s ~/pid || { echo $$ >~/pid; exec sleep 600; }")
+	w.serve(prosecutorShips, builderOf("A", claude.runs("", "sh ~/once.sh"), claude.writes("", "src/A.txt", "a")))
+	w.Sh(`await() { for i in $(seq 1200); do eval "$1" && return; sleep 0.1; done; return 1; }
+agb run --agent claude >/dev/null 2>&1 &
+await 'test -s ~/pid'
+kill -9 $!
+await '! kill -0 $(cat ~/pid)'`)
+	w.merged(w.Sh("agb run --json --agent claude"), 1)
+}
+
+func TestPlanAndReview(t *testing.T) {
+	w := guarded(t, claude, "").buildable()
+	says := func(when, text string) mockmodel.Script {
+		return mockmodel.Script{When: when, Steps: []mockmodel.Step{{Text: text}}}
+	}
+	w.serve(
+		says("one lens", `{"verdict": "block", "findings": [{"severity": "high", "claim": "It is wrong"}]}`),
+		says(`"gaps"`, `{"gaps": []}`),
+		says("Some prose", "The plan:\n```json\n"+plan(ticketFor("A"))+"\n```"),
+	)
+	w.Write("spec.md", "Some prose.")
+	w.Sh("agb plan spec.md . --agent claude --no-premortem; agb validate; agb ticket show A")
+	if got := w.Run("agb review . HEAD~ --agent claude", ""); got.Exit != 2 || strings.Count(got.Stdout, "It is wrong") != 1 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -46,7 +46,8 @@ func connect(t *testing.T) *client {
 	c.Write("tests/a.txt", "")
 	c.Sh("agb bootstrap; agb ticket add T --title T --rails 'tests/**'; git add -A; git commit -qm start --no-verify")
 	server := exec.Command(filepath.Join(testenv.Binaries(t), "agb"), "mcp", "--agent-command", standIn)
-	server.Dir, server.Env = c.Dir, append(c.Env, "AGB_SANDBOX_GATES=0")
+	c.Env = append(c.Env, "AGB_SANDBOX_GATES=0") // Not every system has a sandbox.
+	server.Dir, server.Env = c.Dir, c.Env
 	options := &mcp.ClientOptions{ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) {
 		c.progress <- req.Params.Message
 	}}
@@ -163,7 +164,7 @@ func TestARunEndsWhenItsClientLeaves(t *testing.T) {
 	c.Sh(`(echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}'
 echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
 echo '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"agb_run"}}'
-for i in $(seq 600); do test -s ../home/pid || sleep 0.1; done) | AGB_SANDBOX_GATES=0 agb mcp --agent-command 'sh ~/agent.sh'
+for i in $(seq 600); do test -s ../home/pid || sleep 0.1; done) | agb mcp --agent-command 'sh ~/agent.sh'
 test -s ../home/pid; ! kill -0 $(cat ../home/pid)`)
 }
 

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gatehouse/gatehouse/internal/agent"
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func TestProsecute(t *testing.T) {
@@ -38,7 +39,7 @@ func TestProsecute(t *testing.T) {
 
 func TestSplitLosesNothingAndNamesEveryFile(t *testing.T) {
 	const size = 200
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		var diff strings.Builder
 		for i, lengths := range rapid.SliceOf(rapid.SliceOf(rapid.IntRange(1, 300))).Draw(t, "files") {
 			fmt.Fprintf(&diff, "diff --git a/%d b/%d\n@@ -0 +0 @@\n", i, i)
