@@ -51,19 +51,15 @@ func (e *exam) gitHook(ctx context.Context, path string) {
 // wayToOurBlock returns the command that reaches our block as the hook at path
 // does, or nil. It goes past a manager that would also run the person's jobs.
 func (e *exam) wayToOurBlock(path string) []string {
-	has := func(file string) bool { return githook.Has(string(content(file))) }
-	script, hook := string(content(path)), filepath.Base(path)
+	script := string(content(path))
 	husky, huskyRuns := githook.HuskyDir(filepath.Dir(path))
-	lefthook, _, _ := githook.FindLefthook(e.repo) // unreadable, it runs nothing
-	switch {
-	case has(path), script != "" && huskyRuns && has(filepath.Join(husky, hook)):
-		return []string{"sh", "-c", `exec "$0" "$@"`, path} // like git, this runs a script without a #! line
-	case strings.Contains(script, "hook-impl") && has(path+".legacy"):
-		return []string{path + ".legacy"}
-	case strings.Contains(script, "lefthook") && lefthook.Runs(hook) && has(e.repo.Abs(lefthook.Script(hook))):
-		return []string{"sh", e.repo.Abs(lefthook.Script(hook))}
+	throughHusky := script != "" && huskyRuns && githook.Has(string(content(filepath.Join(husky, filepath.Base(path)))))
+	if !githook.Has(script) && !throughHusky {
+		if path = githook.Managed(e.repo, path); path == "" {
+			return nil
+		}
 	}
-	return nil
+	return []string{"sh", "-c", `exec "$0" "$@"`, path} // like git, this runs a script without a #! line
 }
 
 // probeGit shows a hook a commit or a push that changes the frozen file.

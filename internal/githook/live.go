@@ -31,5 +31,5 @@ func reachesUs(file string) bool {
 	if before, _, found := strings.Cut(script, opening); found {
 		return !strings.Contains(before, "exit") && strings.Contains(script, "agb-hook pre-")
 	}
-	return strings.Contains(script, "agb-hook pre-") || strings.Contains(script, "lefthook") || strings.Contains(script, "hook-impl")
+	return strings.Contains(script, "agb-hook pre-") || strings.Contains(script, "lefthook") || IsPreCommits(script)
 }

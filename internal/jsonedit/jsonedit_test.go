@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func TestAddThenDelete(t *testing.T) {
@@ -32,7 +34,7 @@ func TestAddThenDelete(t *testing.T) {
 }
 
 func TestDeleteKeepsTheRest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		gap := rapid.SampledFrom([]string{"", " ", "\n  ", " // note\n", "/* note */"})
 		keys := []string{"a", "b", "c"}[:rapid.IntRange(1, 3).Draw(t, "members")]
 		var members []string

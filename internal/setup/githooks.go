@@ -54,9 +54,11 @@ func (p *plan) gitHook(dir, hook string) error {
 	if huskyRuns && script != nil && !githook.Has(string(script)) {
 		return err
 	}
-	// pre-commit and prek run a hook of this name too, and never overwrite it.
-	if strings.Contains(string(script), "hook-impl") || p.Remove {
-		err = errors.Join(err, p.script(path+".legacy", githook.Block{Hook: hook}))
+	if githook.IsPreCommits(string(script)) || p.Remove {
+		err = errors.Join(err, p.script(path+githook.Legacy, githook.Block{Hook: hook}))
+	}
+	if !githook.Has(string(script)) && githook.IsExecutable(path) && githook.Managed(p.repo, path) != "" {
+		return err
 	}
 	return errors.Join(err, p.script(path, githook.Block{Hook: hook}))
 }
