@@ -33,7 +33,9 @@ func (s *Screen) Draw(status *runstate.Status, notes ...string) {
 // Clear takes the last table away.
 func (s *Screen) Clear() {
 	if s.lines > 0 {
-		fmt.Fprintf(s.File, "\r\x1b[%dA\x1b[J", s.lines)
+		// The first line goes by itself: erasing down from the top of the
+		// screen would copy the table to the scrollback. There are always more.
+		fmt.Fprintf(s.File, "\r\x1b[%dA\x1b[J\x1b[A\x1b[2K", s.lines-1)
 	}
 	s.lines = 0
 }

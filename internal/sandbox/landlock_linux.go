@@ -19,6 +19,9 @@ import (
 // restricts only the caller, so this program is started again for each gate.
 const enterArg = "__sandbox"
 
+// self is this program, even after an upgrade has replaced its file.
+const self = "/proc/self/exe"
+
 func available() error {
 	if _, err := ll.LandlockGetABIVersion(); err != nil {
 		return errors.New("this kernel has no Landlock (Linux 5.13 or later, with it enabled)")
@@ -31,7 +34,7 @@ func (r *rules) lists() map[string]*[]string {
 }
 
 func wrap(r rules, argv []string) ([]string, error) {
-	wrapped := []string{"/proc/self/exe", enterArg} // this program, even after an upgrade has replaced its file
+	wrapped := []string{self, enterArg, "--temp=" + r.temp}
 	for name, paths := range r.lists() {
 		for _, path := range *paths {
 			wrapped = append(wrapped, "--"+name+"="+path)
@@ -55,7 +58,18 @@ func enter(args []string) error {
 	for name, paths := range r.lists() {
 		flags.StringArrayVar(paths, name, nil, "")
 	}
-	if err := flags.Parse(args); err != nil {
+	flags.StringVar(&r.temp, "temp", "", "")
+	inNamespace := flags.Bool("in-namespace", false, "")
+	err := flags.Parse(args)
+	if err == nil && *inNamespace {
+		err = r.mount()
+	} else if err == nil && len(enclosed(r.protected, r.shared)) > 0 {
+		exitThroughNamespace(append([]string{enterArg, "--in-namespace"}, args...))
+	}
+	if temp := resolve(os.TempDir()); err == nil && (len(temp) == 0 || holdsAny(temp[0], r.protected)) {
+		err = os.Setenv("TMPDIR", r.temp)
+	}
+	if err != nil {
 		return err
 	}
 	program, err := exec.LookPath(flags.Arg(0))

@@ -18,7 +18,7 @@ const Switch = "AGB_SANDBOX_GATES"
 type Box struct {
 	Worktree string
 	// Temp is a folder for this command alone. It becomes TMPDIR when the
-	// usual one holds something protected.
+	// usual one cannot be opened to it.
 	Temp string
 	// Protected folders stay read-only even when they lie in a temporary
 	// folder or a cache. The home folder always does.
@@ -27,6 +27,7 @@ type Box struct {
 
 // rules is a Box with every link resolved, as the kernel will see it.
 type rules struct {
+	temp      string
 	own       []string // writable throughout
 	shared    []string // writable, less what is protected beneath them
 	protected []string
@@ -56,15 +57,13 @@ func (b Box) Confine(argv, env []string) (confinedArgv, confinedEnv []string, er
 	}
 	home, _ := os.UserHomeDir() // without a home there is none to protect
 	r := rules{
+		temp:      b.Temp,
 		own:       resolve(b.Worktree, b.Temp),
 		shared:    resolve(append(caches(home, b.Worktree), os.TempDir(), "/tmp", "/var/tmp", "/dev/shm")...),
 		protected: resolve(append([]string{home}, b.Protected...)...),
 		hidden:    resolve(credentials(home)...),
 	}
 	r.protected = append(r.protected, r.hidden...)
-	if temp := resolve(os.TempDir()); len(temp) == 0 || holdsAny(temp[0], r.protected) {
-		env = append(env, "TMPDIR="+b.Temp)
-	}
 	argv, err = wrap(r, argv)
 	return argv, env, err
 }

@@ -19,7 +19,7 @@ func TestConfinement(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	setUp := exec.Command("sh", "-c", "echo x | tee home/.ssh/id home/.profile repo/file; ln -s ../repo tree/link; ln -s home shortcut")
+	setUp := exec.Command("sh", "-c", "echo x | tee home/.netrc home/.ssh/id home/.profile repo/file; ln -s ../repo tree/link; ln -s home shortcut")
 	setUp.Dir = root
 	if err := setUp.Run(); err != nil {
 		t.Fatal(err)
@@ -28,10 +28,12 @@ func TestConfinement(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", "")
 	t.Setenv(Switch, "")
 	box := Box{Worktree: filepath.Join(root, "tree"), Temp: filepath.Join(root, "temp"), Protected: []string{filepath.Join(root, "repo")}}
+	hasNamespaces := exec.Command("unshare", "-Urm", "true").Run() == nil
 	for script, allowed := range map[string]bool{
 		"mkdir a && echo x > a/f && mv a/f g && rm -r a g": true,
 		"echo x > $(mktemp) && echo x > /dev/null":         true,
 		"echo x > ../elsewhere/f":                          true,
+		"echo x > ~/.cache/f":                              true,
 		"cat ../repo/file ~/.profile":                      true,
 		"echo x > ../repo/file":                            false,
 		"echo x > link/file":                               false,
@@ -40,17 +42,35 @@ func TestConfinement(t *testing.T) {
 		"mv ../repo moved":                                 false,
 		"echo x >> ~/.profile":                             false,
 		"echo x > ../shortcut/new":                         false,
-		"cat ~/.ssh/id":                                    false,
+		"cat ~/.ssh/id ~/.netrc | grep x":                  false,
 	} {
-		args, env, err := box.Confine([]string{"sh", "-c", script}, os.Environ())
-		if err != nil {
-			t.Fatal(err)
+		check(t, box, script, allowed)
+		if hasNamespaces {
+			check(t, box, script, allowed, withoutNamespaces...)
 		}
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Env = box.Worktree, env
-		if out, err := cmd.CombinedOutput(); (err == nil) != allowed {
-			t.Errorf("%s: allowed is %v, want %v: %s", script, err == nil, allowed, out)
-		}
+	}
+	if hasNamespaces {
+		check(t, box, "echo x > ../beside && cat ../beside", true)
+		check(t, box, "echo x > ../another", false, withoutNamespaces...)
+	}
+}
+
+// withoutNamespaces runs a command in a namespace that allows no further ones.
+var withoutNamespaces = []string{"unshare", "-Ur", "sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh"}
+
+func check(t *testing.T, box Box, script string, allowed bool, wrapper ...string) {
+	t.Helper()
+	args, env, err := box.Confine([]string{"sh", "-c", script}, os.Environ())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if wrapper != nil {
+		args = slices.Concat(wrapper, os.Args[:1], args[1:])
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = box.Worktree, env
+	if out, err := cmd.CombinedOutput(); (err == nil) != allowed {
+		t.Errorf("%s %v: allowed is %v, want %v: %s", script, wrapper, err == nil, allowed, out)
 	}
 }
 
