@@ -37,10 +37,11 @@ func runCommand() cli.Command {
 type runFlags struct {
 	options runner.Options
 	asJSON  bool
+	given   func(flag string) bool
 }
 
 func addRunFlags(flags *pflag.FlagSet) *runFlags {
-	f := &runFlags{}
+	f := &runFlags{given: flags.Changed}
 	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "work on at most `N` tickets at once (default 8, or what the plan's caps allow)")
 	flags.Var(&f.options.Shard, "shard", "build only part I of N; connected and overlapping tickets stay together")
 	flags.StringVar(&f.options.Into, "into", "", "merge into `BRANCH`, made from the base if need be, and leave the base alone")
@@ -50,6 +51,9 @@ func addRunFlags(flags *pflag.FlagSet) *runFlags {
 }
 
 func (f *runFlags) start(run func(context.Context, string, runner.Options) (*runner.Report, error), path string) error {
+	if f.given("jobs") && f.options.Jobs < 1 {
+		return cli.Usagef("--jobs must be at least 1")
+	}
 	ctx, stop := interruptible()
 	defer stop()
 	progress, stopProgress := runview.Follow()

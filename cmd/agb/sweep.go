@@ -27,6 +27,7 @@ func sweepCommand() cli.Command {
 				if err != nil {
 					return err
 				}
+				loaded.Plan.Tickets = runner.InShard(loaded, run.options.Shard)
 				return cli.PrintJSON(loaded.Plan)
 			}
 		},

@@ -26,7 +26,7 @@ type dispatcher struct {
 }
 
 func (r *run) jobLimit() int {
-	limit := r.options.Jobs
+	limit := max(0, r.options.Jobs)
 	if limit == 0 {
 		for _, sessions := range r.plan.Caps {
 			limit += sessions
@@ -87,11 +87,7 @@ func (d *dispatcher) startTasks(ctx context.Context, limit int) {
 			err := d.work(ctx, t)
 			d.reports <- func() error {
 				d.working--
-				if err != nil {
-					return fmt.Errorf("%s: %w", t.ID, err)
-				}
-				d.route(t)
-				return nil
+				return d.route(t, err)
 			}
 		}()
 	}
@@ -106,7 +102,7 @@ func (d *dispatcher) startMerge(ctx context.Context) {
 	d.merging, d.ready = true, nil
 	go func() {
 		err := d.merge(ctx, batch, func(t *task) {
-			d.reports <- func() error { d.route(t); return nil }
+			d.reports <- func() error { return d.route(t, nil) }
 		})
 		d.reports <- func() error {
 			d.merging = false
@@ -116,7 +112,10 @@ func (d *dispatcher) startMerge(ctx context.Context) {
 }
 
 // route takes back a task from a goroutine, and sends it where it is due.
-func (d *dispatcher) route(t *task) {
+func (d *dispatcher) route(t *task, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.ID, err)
+	}
 	switch t.row.Phase {
 	case runstate.Merging:
 		d.ready = append(d.ready, t)
@@ -131,4 +130,5 @@ func (d *dispatcher) route(t *task) {
 	default:
 		d.retries = append(d.retries, t)
 	}
+	return nil
 }

@@ -97,9 +97,6 @@ type run struct {
 }
 
 func start(ctx context.Context, project planfile.Project, header plancore.Header, options Options, source source) (report *Report, err error) {
-	if options.Jobs < 0 {
-		return nil, errors.New("--jobs must be at least 1")
-	}
 	if err := project.NeedRepo(); err != nil {
 		return nil, err
 	}

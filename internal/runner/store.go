@@ -73,11 +73,11 @@ func (s *store) fill(plan *plancore.Plan, open []ticket.Ticket) error {
 	names := map[string]string{}
 	for _, t := range open {
 		name := t.ID
-		if place, ok := places[name]; ok && plan.Tickets[place].Projected(t) {
-			s.projected[name] = true
-		} else {
-			for ; has(places, name) || name != t.ID && has(taken, name); name += "-stored" {
-			}
+		place, clashes := places[name]
+		s.projected[name] = clashes && plan.Tickets[place].Projected(t)
+		for clashes && !s.projected[t.ID] {
+			name += "-stored"
+			clashes = has(places, name) || has(taken, name)
 		}
 		names[t.ID] = name
 	}
@@ -87,7 +87,8 @@ func (s *store) fill(plan *plancore.Plan, open []ticket.Ticket) error {
 	for _, t := range open {
 		var edges []ticket.Edge
 		for _, edge := range t.Edges {
-			if name := names[edge.To]; name != "" && !(s.projected[t.ID] && s.projected[edge.To]) {
+			planned := s.projected[t.ID] && s.projected[edge.To] // the plan's own edges stand
+			if name := names[edge.To]; name != "" && !planned {
 				edges = append(edges, ticket.Edge{To: name, Contract: edge.Contract})
 			}
 		}

@@ -10,12 +10,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/merge"
 	"github.com/gatehouse/gatehouse/internal/runstate"
-	"github.com/gatehouse/gatehouse/internal/schedule"
 	"github.com/gatehouse/gatehouse/plancore"
 )
-
-// overlapNotices is how many overlapping pairs are named.
-const overlapNotices = 10
 
 // A task is one ticket in a run. One goroutine has it at a time.
 type task struct {
@@ -33,7 +29,7 @@ func (r *run) makeTasks(keys []string, history map[string]string) error {
 	if err != nil {
 		return err
 	}
-	r.makeJobs()
+	r.jobs = makeJobs(r.plan, r.project.Tree(), r.notice)
 	members := r.options.Shard.Members(r.jobs)
 	for i, ticket := range r.plan.Tickets {
 		if !members[i] {
@@ -59,25 +55,6 @@ func (r *run) isLost(work string) bool {
 	}
 	commit, err := r.repo.Commit(work)
 	return err == nil && commit == ""
-}
-
-func (r *run) makeJobs() {
-	graph, ahead := r.plan.Graph(), r.plan.Schedule().Remaining
-	r.jobs = make([]schedule.Job, len(r.plan.Tickets))
-	for i, t := range r.plan.Tickets {
-		r.jobs[i] = schedule.Job{Duration: t.Duration, Ahead: ahead[i], Next: graph.Next[i]}
-	}
-	pairs := 0
-	for overlap := range r.plan.Overlaps(r.project.Tree()) {
-		a, b := graph.Index[overlap.A], graph.Index[overlap.B]
-		r.jobs[a].Rivals, r.jobs[b].Rivals = append(r.jobs[a].Rivals, b), append(r.jobs[b].Rivals, a)
-		if pairs++; pairs <= overlapNotices {
-			r.notice(fmt.Sprintf("the scopes of %s and %s overlap at %s, so they run one after the other", overlap.A, overlap.B, overlap.Path))
-		}
-	}
-	if pairs > overlapNotices {
-		r.notice(fmt.Sprintf("%d more pairs overlap", pairs-overlapNotices))
-	}
 }
 
 func (t *task) change() merge.Change {

@@ -51,11 +51,11 @@ func Acquire(repo *git.Repo) (*State, error) {
 }
 
 // Release lets another run start.
-func (s *State) Release() error { return s.lock.Unlock() }
+func (s *State) Release() { _ = s.lock.Unlock() }
 
 func isHeld(repo *git.Repo) bool {
 	lock := lockOf(repo)
-	defer lock.Unlock()
+	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
 }

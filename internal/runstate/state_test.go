@@ -16,7 +16,7 @@ func stateWith(t *testing.T, name, content string) *State {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = state.Release() })
+	t.Cleanup(state.Release)
 	path := filepath.Join(state.Dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		t.Fatal(err)

@@ -115,7 +115,7 @@ func (r rules) restrict() error {
 		}
 		grants = append(grants, landlock.PathAccess(access, path).IgnoreIfMissing())
 	}
-	return landlock.MustConfig(dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock).RestrictPaths(grants...)
+	return landlock.Config{HandledAccessFS: dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}.RestrictPaths(grants...)
 }
 
 // around lists the fewest paths that cover root without the holes. Landlock

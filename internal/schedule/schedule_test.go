@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func nothingDone(int) bool { return false }
@@ -36,22 +38,26 @@ func drawJobs(t *rapid.T) []Job {
 	return jobs
 }
 
+func checkStart(t *rapid.T, jobs []Job, job int, running []int, succeeded []bool) {
+	for other := range jobs {
+		if slices.Contains(jobs[other].Next, job) && !succeeded[other] {
+			t.Fatalf("%d started before its predecessor %d", job, other)
+		}
+		if slices.Contains(jobs[job].Rivals, other) && slices.Contains(running, other) {
+			t.Fatalf("%d started beside its rival %d", job, other)
+		}
+	}
+}
+
 func TestEveryJobEndsOnceAndInOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		jobs := drawJobs(t)
 		s := New(jobs, nothingDone)
 		var running []int
 		succeeded, ended := make([]bool, len(jobs)), make([]int, len(jobs))
 		for {
 			for job, ok := s.Start(); ok; job, ok = s.Start() {
-				for other := range jobs {
-					if slices.Contains(jobs[other].Next, job) && !succeeded[other] {
-						t.Fatalf("%d started before its predecessor %d", job, other)
-					}
-					if slices.Contains(jobs[job].Rivals, other) && slices.Contains(running, other) {
-						t.Fatalf("%d started beside its rival %d", job, other)
-					}
-				}
+				checkStart(t, jobs, job, running, succeeded)
 				running = append(running, job)
 			}
 			if len(running) == 0 {
@@ -76,7 +82,7 @@ func TestEveryJobEndsOnceAndInOrder(t *testing.T) {
 }
 
 func TestShardsPartitionAndKeepTiesTogether(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		jobs, count := drawJobs(t), rapid.IntRange(1, 5).Draw(t, "shards")
 		seen := make([]int, len(jobs))
 		for index := 1; index <= count; index++ {
