@@ -12,15 +12,16 @@ import (
 
 // The gates that Gatehouse records. Other tools may record others.
 const (
-	GateBuildBypass  = "build-gate-bypass" // A high-risk build went on in a degraded session.
-	GateRailsBypass  = "rails-bypass"      // A person allowed a change to one frozen file.
-	GateRailsCheck   = "rails-check"       // A diff passed rails-guard.
-	GateRailsTamper  = "rails-tamper"      // A tool call changed a frozen file.
-	GateTicketUse    = "ticket-use"        // The active ticket changed.
-	GateTicketDone   = "ticket-done"       // A ticket was completed.
-	GateHooksRemoved = "hooks-removed"     // The hooks were uninstalled.
-	GateLedgerRepair = "ledger-repair"     // Bytes that cannot be in the chain were set aside.
-	GateRunPrefix    = "run-"              // Starts the gate of each piece of a run's evidence.
+	GateBuildBypass  = "build-gate-bypass"      // A high-risk build went on in a degraded session.
+	GateRailsBypass  = "rails-bypass"           // A person allowed a change to one frozen file.
+	GateRailsCheck   = "rails-check"            // A diff passed rails-guard.
+	GateRailsTamper  = "rails-tamper"           // A tool call changed a frozen file.
+	GateTicketUse    = "ticket-use"             // The active ticket changed.
+	GateTicketDone   = "ticket-done"            // A ticket was completed.
+	GateHooksRemoved = "hooks-removed"          // The hooks were uninstalled.
+	GateLedgerRepair = "ledger-repair"          // Bytes that cannot be in the chain were set aside.
+	GateRunMerged    = GateRunPrefix + "merged" // A run merged a ticket, as the commit in its data.
+	GateRunPrefix    = "run-"                   // Starts the gate of each piece of a run's evidence.
 
 	gateCutover = "manifest-cutover" // ADLC froze the root file and moved to segments.
 )

@@ -88,7 +88,9 @@ func (j *judgement) survives(o offence, net map[string]git.Change) bool {
 func (j *judgement) railsAtBase(c git.Change, loosened *loosenings) []frozen.Rail {
 	var rails []frozen.Rail
 	if !j.ownRails {
-		rails = slices.DeleteFunc(j.store(j.tip).railsOn(c), func(r frozen.Rail) bool { return loosened.thawed[r.Ticket] })
+		rails = slices.DeleteFunc(j.store(j.tip).railsOn(c), func(r frozen.Rail) bool {
+			return loosened.thawed[r.Ticket] || !j.mergedByRun(r.Ticket, loosened).IsZero()
+		})
 	}
 	for _, s := range j.standing {
 		rails = append(rails, s.railsOn(c)...)
@@ -108,7 +110,10 @@ func (j *judgement) railsInCommits(loosened *loosenings) func(i int, c git.Chang
 		for _, parent := range commit.Parents {
 			rails = append(rails, j.store(parent).railsOn(c)...)
 		}
-		rails = slices.DeleteFunc(append(rails, loosened.stillHeld(i, c)...), func(r frozen.Rail) bool { return !current()[r] })
+		rails = slices.DeleteFunc(append(rails, loosened.stillHeld(i, c)...), func(r frozen.Rail) bool {
+			merged := j.mergedByRun(r.Ticket, loosened)
+			return !current()[r] || !merged.IsZero() && !commit.Authored.Before(merged)
+		})
 		for _, r := range j.local.railsDuring(commit, c) {
 			if !declared()[r] && j.local.binds(r.Ticket, commit, c) {
 				rails = append(rails, r)

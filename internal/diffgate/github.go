@@ -2,7 +2,6 @@ package diffgate
 
 import (
 	"fmt"
-	"html"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -25,7 +24,8 @@ func (r *Report) Annotations() string {
 // Summary returns the report as Markdown for a job's summary.
 func (r *Report) Summary() string {
 	// Within a block of HTML, GitHub reads no Markdown.
-	plain := func(text string) string { return html.EscapeString(cli.Line(text)) }
+	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	plain := func(text string) string { return escape.Replace(cli.Line(text)) }
 	var b strings.Builder
 	if r.Passed() {
 		b.WriteString("### rails-guard: all checks passed\n\n")

@@ -2,13 +2,13 @@ package diffgate
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // records answers what a person has allowed. It asks the ledger that the span
@@ -69,10 +69,33 @@ func (r *records) allows(v version, signedOnly bool) bool {
 	})
 }
 
-func (r *records) completes(id string) bool {
+// completes reports whether a completion is on record for one of a ticket's
+// versions, and not just for an earlier ticket with its id.
+func (r *records) completes(versions ...ticket.Ticket) bool {
+	var hashes []string
+	for _, t := range versions {
+		if done, err := t.With("completed", "true"); err == nil {
+			hashes = append(hashes, done.Hash())
+		}
+	}
 	return r.has(func(l ledger) bool {
-		return slices.ContainsFunc(l.entries(), func(e override.Entry) bool { return e.Gate == override.GateTicketDone && e.Ticket == id })
+		return slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
+			return e.Gate == override.GateTicketDone && slices.Contains(hashes, e.Detail("ticketHash"))
+		})
 	})
+}
+
+// lastMerge returns the entry of the last run that merged a ticket.
+func (r *records) lastMerge(id string) (last override.Entry, found bool) {
+	found = r.has(func(l ledger) bool {
+		for _, e := range l.entries() {
+			if e.Gate == override.GateRunMerged && e.Ticket == id && !e.Time.Before(last.Time) {
+				last = e
+			}
+		}
+		return last.Gate != ""
+	})
+	return last, found
 }
 
 // hasContent also tries a file with CRLF line endings: an entry that knows no
@@ -92,77 +115,4 @@ func (v version) content(data []byte) override.Content {
 		c.SHA256 = override.Hash(data)
 	}
 	return c
-}
-
-// checkLedger refuses a ledger that lost an entry of the base, or no longer verifies.
-func (j *judgement) checkLedger() {
-	changed := slices.IndexFunc(j.net, func(c git.Change) bool { return override.IsFile(c.Path) })
-	if changed < 0 {
-		return
-	}
-	before, after := j.ledger(j.base), j.records.ledgers[0]().History
-	options := override.VerifyOptions{Key: j.records.key}
-	v := Violation{File: j.net[changed].Path, Type: Ledger}
-	if lost := before.Without(after).Entries(); len(lost) > 0 {
-		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). Put it back with `git checkout %.12s -- %s`, and record newer entries again",
-			count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
-	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
-		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
-	} else {
-		return
-	}
-	j.report.Violations = append(j.report.Violations, v)
-}
-
-func (j *judgement) ledgerFileOf(e override.Entry) string {
-	if segment := override.SegmentDir + "/" + e.Segment; j.listing(j.base)[segment].Exists() {
-		return segment
-	}
-	return override.RootFile
-}
-
-// record appends an override for each of the violations.
-func (g *gate) record(violations []Violation, reason string, more ...override.Content) error {
-	entries := make([]override.Entry, 0, len(violations)+len(more))
-	for _, v := range violations {
-		id := ""
-		if len(v.Tickets) > 0 {
-			id = v.Tickets[0]
-		}
-		entries = append(entries, override.RailEntry(id, version{v.File, v.content}.content(g.content(v.content)), reason))
-	}
-	for _, content := range more {
-		entries = append(entries, override.RailEntry("", content, reason))
-	}
-	if g.err != nil {
-		return g.err
-	}
-	return override.Open(g.repo.Root).Append(entries...)
-}
-
-// bypass lifts a report's violations if ADLC_RAILS_BYPASS covers them all, and
-// reports whether it did. An override that cannot be recorded lifts nothing.
-func (g *gate) bypass(report *Report, door string) bool {
-	if report.Passed() {
-		return false
-	}
-	bypass, err := override.RailsBypass()
-	if err == nil && slices.ContainsFunc(report.Violations, func(v Violation) bool { return !v.approvable || !bypass.Covers(v.File, g.fold) }) {
-		if bypass.On() {
-			report.notice(override.EnvRailsBypass + " does not cover all of this, so nothing is recorded")
-		}
-		return false
-	}
-	if err == nil {
-		err = g.record(report.Violations, override.EnvRailsBypass+" at "+door)
-	}
-	if err != nil {
-		report.notice(fmt.Sprintf("the override is refused: %v", err))
-		return false
-	}
-	for _, v := range report.Violations {
-		report.Approved = append(report.Approved, v.File)
-	}
-	report.Violations, report.uncommittedRecords = nil, true
-	return true
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -14,6 +15,8 @@ type loosenings struct {
 	steps   []looseStep
 	thawed  map[string]bool // tickets whose loosening has taken effect
 	excused map[frozen.Loosening]bool
+	done    map[string]bool      // tickets whose completion is excused
+	merged  map[string]time.Time // what mergedByRun has answered
 }
 
 // A looseStep is a commit with loosenings that have not taken effect.
@@ -26,7 +29,7 @@ type looseStep struct {
 
 // loosenings follows the store through the commits.
 func (j *judgement) loosenings() *loosenings {
-	l := &loosenings{thawed: map[string]bool{}, excused: map[frozen.Loosening]bool{}}
+	l := &loosenings{thawed: map[string]bool{}, excused: map[frozen.Loosening]bool{}, done: map[string]bool{}, merged: map[string]time.Time{}}
 	for i := range j.commits {
 		c := &j.commits[i]
 		changes := storeChanges(c.Changes)
@@ -37,6 +40,7 @@ func (j *judgement) loosenings() *loosenings {
 		for _, loosening := range j.ownLoosenings(c) {
 			excused := j.excuses(loosening, step, c.ID)
 			l.excused[loosening] = l.excused[loosening] || excused
+			l.done[loosening.Ticket] = l.done[loosening.Ticket] || excused && loosening.Completed
 			if excused && j.landed {
 				l.thawed[loosening.Ticket] = true
 			} else {
@@ -76,9 +80,34 @@ func (l *loosenings) stillHeld(commit int, c git.Change) (rails []frozen.Rail) {
 	return rails
 }
 
+// mergedByRun returns when a run merged a ticket that it then completed, or the
+// zero time. A run builds on at once, and the completion is committed later.
+func (j *judgement) mergedByRun(id string, loosened *loosenings) time.Time {
+	at, known := loosened.merged[id]
+	if known || !j.landed {
+		return at
+	}
+	committed, _ := j.store(j.end).find(id)
+	working, _ := j.local.find(id)
+	if committed.Completed || working.Completed {
+		working, _ = j.local.whole().find(id)
+		if entry, found := j.records.lastMerge(id); found && j.records.completes(committed, working) {
+			at = entry.Time.Truncate(time.Second) // Dates outlast a rebase; the commit's id does not.
+			commit := entry.Detail("commit")
+			if i := slices.IndexFunc(j.commits, func(c git.Commit) bool { return c.ID == commit }); i >= 0 {
+				at = j.commits[i].Authored
+			}
+		}
+	}
+	loosened.merged[id] = at
+	return at
+}
+
 // excuses reports whether a loosening is on record, as the store stands in a commit.
 func (j *judgement) excuses(l frozen.Loosening, step looseStep, commit string) bool {
-	if l.Completed && j.records.completes(l.Ticket) {
+	was, _ := step.before.find(l.Ticket)
+	is, _ := j.store(commit).find(l.Ticket)
+	if l.Completed && j.records.completes(was, is) {
 		return true
 	}
 	return !slices.ContainsFunc(j.blame(l, step, commit), func(v version) bool { return !j.accepts(v) })
@@ -132,13 +161,8 @@ func (j *judgement) checkStore(loosened *loosenings) {
 }
 
 func (j *judgement) checkLoosening(l frozen.Loosening, step looseStep, loosened *loosenings, faults map[version][]string) {
-	completed := frozen.Loosening{Ticket: l.Ticket, Completed: true}
-	for other, excused := range loosened.excused {
-		if excused && other.Ticket == l.Ticket && other.Completed {
-			completed = other // What follows a completion, such as archiving, loosens no further.
-		}
-	}
-	if loosened.excused[l] || loosened.excused[completed] || j.excuses(l, step, j.end) {
+	// What follows a completion, such as archiving, loosens no further.
+	if loosened.excused[l] || loosened.done[l.Ticket] || j.excuses(l, step, j.end) {
 		if !j.landed {
 			j.report.notice(fmt.Sprintf("%s; this takes effect once it is merged", l))
 		}

@@ -13,7 +13,7 @@ import (
 // The gates of a run's entries in the ledger.
 const (
 	gateStart  = override.GateRunPrefix + "start"
-	gateMerged = override.GateRunPrefix + "merged"
+	gateMerged = override.GateRunMerged
 	gateFailed = override.GateRunPrefix + "failed"
 )
 

@@ -1,0 +1,36 @@
+package diffgate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// checkLedger refuses a ledger that lost an entry of the base, or no longer verifies.
+func (j *judgement) checkLedger() {
+	changed := slices.IndexFunc(j.net, func(c git.Change) bool { return override.IsFile(c.Path) })
+	if changed < 0 {
+		return
+	}
+	before, after := j.ledger(j.base), j.records.ledgers[0]().History
+	options := override.VerifyOptions{Key: j.records.key}
+	v := Violation{File: j.net[changed].Path, Type: Ledger}
+	if lost := before.Without(after).Entries(); len(lost) > 0 {
+		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). Put it back with `git checkout %.12s -- %s`, and record newer entries again",
+			count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
+	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
+		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
+	} else {
+		return
+	}
+	j.report.Violations = append(j.report.Violations, v)
+}
+
+func (j *judgement) ledgerFileOf(e override.Entry) string {
+	if segment := override.SegmentDir + "/" + e.Segment; j.listing(j.base)[segment].Exists() {
+		return segment
+	}
+	return override.RootFile
+}
