@@ -101,11 +101,12 @@ EOF
 
 // Strip returns a script without our block.
 func Strip(script string) string {
-	before, rest, _ := strings.Cut(script, opening)
-	_, after, found := strings.Cut(rest, closing)
+	before, rest, _ := strings.Cut(script, strings.TrimSpace(opening)) // git may have made the line ends CRLF
+	_, after, found := strings.Cut(rest, strings.TrimSpace(closing))
 	if !found {
 		return script
 	}
+	_, after, _ = strings.Cut(after, "\n")
 	return before + after
 }
 

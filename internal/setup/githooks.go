@@ -51,7 +51,8 @@ func (p *plan) gitHook(dir, hook string) error {
 		err = p.script(filepath.Join(husky, hook), githook.Block{Hook: hook, Husky: true})
 	}
 	script, _ := read(path) // p.script reports the error
-	if huskyRuns && script != nil && !githook.Has(string(script)) {
+	// Husky's generated folder needs a hook of ours only where nothing else would run.
+	if linked := p.repo.GitDir != p.repo.CommonDir; huskyRuns && (script != nil || linked) && !githook.Has(string(script)) {
 		return err
 	}
 	if githook.IsPreCommits(string(script)) || p.Remove {
