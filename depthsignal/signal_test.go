@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 var unlimited = Thresholds{Depth: math.MaxInt64, Bytes: math.MaxInt64}
@@ -123,7 +125,7 @@ func TestShapes(t *testing.T) {
 func TestAnyConversation(t *testing.T) {
 	dir := t.TempDir()
 	pieces := rapid.SampledFrom([]string{`"`, `\`, sizeMark + "9;", "\x01", "\n", "é", "<", "😀", "}", `{"type":"tool_use"}`, "word "})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		var text strings.Builder
 		var want Signal
 		text.WriteString(`{"type":"queue-operation"}` + "\n")

@@ -24,6 +24,7 @@ func growthCases() []benchCase {
 		"agb bootstrap", "agb doctor", "agb explain src/app.js", "agb explain --command make",
 		"agb ticket list", "agb ticket show T2", "agb ledger verify", "agb ledger show",
 		"agb validate", preflight, "agb sweep --dry-run", "agb plan tasks.md . --agent none --force --out compiled.json", "agb brains",
+		"agb completion bash", "agb mcp", // The server starts, and ends with its empty input.
 	} {
 		add(line, func(l *lab, scale int) job { return always(l.busyProject(scale).command(line)) })
 	}
