@@ -53,14 +53,21 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 		}
 		s.args = append([]string{s.args[0]}, s.args[1+n:]...)
 	case "unset":
-		for _, name := range parseOptions(args, "").operands {
-			s.vars[name] = expand.Variable{}
-			delete(s.funcs, name)
-		}
+		s.unset(parseOptions(args, "").operands)
 	default:
 		return unsure, false
 	}
 	return succeeded, true
+}
+
+func (s *shell) unset(names []string) {
+	for _, name := range names {
+		if whole, _, element := strings.Cut(name, "["); element {
+			s.set(whole, unknown)
+		}
+		s.vars[name] = expand.Variable{}
+		delete(s.funcs, name)
+	}
 }
 
 func (s *shell) cd(name string, args []string) status {
@@ -187,6 +194,9 @@ func (s *shell) setOptions(args []string) {
 		}
 		if strings.Contains(letters, "e") || long == "errexit" {
 			s.errexit = on
+		}
+		if strings.Contains(letters, "C") || long == "noclobber" {
+			s.noClobber = on
 		}
 		if strings.Contains(letters, "f") || long == "noglob" {
 			s.globs.off = on

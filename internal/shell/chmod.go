@@ -30,6 +30,7 @@ func (s *shell) chmod(args []string) {
 	for _, file := range files {
 		at, ok := s.locate(file, true)
 		if tree := at.entry.IsDir(); ok && at.entry != nil && (!tree || o.has("-R --recursive")) {
+			at.entry.newMode = true
 			s.record(at, Write{Kind: Mode, Tree: tree, Spares: spares})
 		}
 	}

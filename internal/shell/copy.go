@@ -149,11 +149,9 @@ func (s *shell) copyFile(from, to place, how transfer) {
 	if file.isFile() && file.origin == "" && known(file.text) {
 		w.Text = append([]byte{}, file.text...)
 	}
-	if source := file; to.entry != nil && !how.setsMode && !how.hardlink {
-		w.Spares = func(path string) bool {
-			content := source.content()
-			return known(content) && content == readSmall(path)
-		}
+	file.newMode = file.newMode || how.setsMode
+	if source := file; to.entry != nil && !file.newMode && !how.hardlink {
+		w.Spares = source.equals
 	}
 	if how.hardlink {
 		file.twin = from.real

@@ -21,6 +21,8 @@ type entry struct {
 	origin string // where the real disk has it; "" if the command made it
 	text   string // what the command wrote to a file, or a link's target
 	twin   string // the file that a hard link made by the command shares
+	// newMode is set once the command may have changed its permissions.
+	newMode bool
 	// children holds what has been looked at; nil stands for a name that is absent.
 	children map[string]*entry
 	listed   bool
@@ -85,6 +87,14 @@ func (e *entry) content() string {
 		return e.text
 	}
 	return readSmall(e.origin)
+}
+
+// equals reports whether the real file at path has e's content and permissions.
+func (e *entry) equals(path string) bool {
+	content := e.content()
+	own, err := e.Info()
+	other, otherErr := os.Stat(path)
+	return known(content) && content == readSmall(path) && otherErr == nil && (err != nil || own.Mode() == other.Mode())
 }
 
 // readSmall returns the text of a regular file of modest size, or unknown.

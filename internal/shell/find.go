@@ -1,14 +1,9 @@
 package shell
 
 import (
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"mvdan.cc/sh/v3/pattern"
 )
 
 // findActions are the parts of an expression that write or run something.
@@ -31,6 +26,7 @@ type finder struct {
 	rest               []string // of the expression, while it is parsed
 	minDepth, maxDepth int
 	acts, stopped      bool
+	follows, extended  bool // links, and POSIX's extended regular expressions
 	atEnd              []func()
 }
 
@@ -38,9 +34,9 @@ func (s *shell) find(args []string) {
 	if s.out == nil && !slices.ContainsFunc(args, func(arg string) bool { return among(arg, findActions) }) {
 		return
 	}
-	follow := false
+	leading := ""
 	for len(args) > 0 && among(args[0], "-H -L -P -E") {
-		follow, args = follow || among(args[0], "-H -L"), args[1:]
+		leading, args = leading+args[0], args[1:]
 	}
 	n := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || among(arg, "( !") })
 	if n < 0 {
@@ -52,6 +48,7 @@ func (s *shell) find(args []string) {
 	}
 	const longest = 1000
 	f := &finder{shell: s, rest: args[n:], maxDepth: maxDepth}
+	f.follows, f.extended = strings.Contains(leading, "L"), strings.Contains(leading, "E")
 	if len(args)-n > longest {
 		s.opaque()
 		return
@@ -61,7 +58,7 @@ func (s *shell) find(args []string) {
 		test = both(test, f.printer("\n"))
 	}
 	for _, root := range roots {
-		at, ok := s.locate(root, follow)
+		at, ok := s.locate(root, strings.ContainsAny(leading, "HL"))
 		if !ok || at.entry == nil {
 			s.print(unknown)
 			continue
@@ -82,6 +79,11 @@ func (f *finder) visit(file found, depth int, test findTest) {
 		f.stopped = true
 		f.opaque()
 		return
+	}
+	if f.follows && file.entry.isLink() {
+		if target := f.disk.locate(file.real, true); target.entry.IsDir() {
+			file.place = target
+		}
 	}
 	if file.sure = true; depth >= f.minDepth {
 		test(&file)
@@ -154,7 +156,7 @@ func (f *finder) term() findTest {
 	case "-maxdepth":
 		f.maxDepth, _ = strconv.Atoi(f.next())
 	case "-regextype":
-		f.next()
+		f.extended = among(f.next(), "posix-extended posix-egrep egrep awk posix-awk")
 	case "-prune":
 		return func(file *found) status { file.pruned = true; return succeeded }
 	case "-quit":
@@ -167,71 +169,4 @@ func (f *finder) term() findTest {
 		return f.test(word)
 	}
 	return always(succeeded)
-}
-
-func (f *finder) test(word string) findTest {
-	mode := pattern.Mode(0)
-	if strings.HasPrefix(word, "-i") {
-		mode = pattern.NoGlobCase
-	}
-	switch word {
-	case "-name", "-iname":
-		match := wildcard(f.next(), mode)
-		return func(file *found) status { return match(path.Base(file.name)) }
-	case "-path", "-ipath", "-wholename":
-		match := wildcard(f.next(), mode)
-		return func(file *found) status { return match(file.name) }
-	case "-regex":
-		match := matcher("^(?:" + goRegexp(f.next(), false) + ")$")
-		return func(file *found) status { return match(file.name) }
-	case "-type":
-		types := f.next()
-		return func(file *found) status {
-			return statusOf(file.entry.isFile() && strings.Contains(types, "f") ||
-				file.entry.IsDir() && strings.Contains(types, "d") || file.entry.isLink() && strings.Contains(types, "l"))
-		}
-	case "-empty":
-		return func(file *found) status {
-			if file.entry.IsDir() {
-				return statusOf(len(file.entry.list()) == 0)
-			}
-			return measure("0", 1, fs.FileInfo.Size)(file)
-		}
-	case "-size":
-		return sizeTest(f.next())
-	case "-mmin":
-		return measure(f.next(), 60, age)
-	case "-mtime":
-		const day = 24 * 60 * 60
-		return measure(f.next(), day, func(info fs.FileInfo) int64 { return age(info) - day + 1 })
-	}
-	return always(unsure) // its value, if it has one, is read as another unsure test
-}
-
-func age(info fs.FileInfo) int64 { return int64(time.Since(info.ModTime()).Seconds()) }
-
-func sizeTest(limit string) findTest {
-	number := strings.TrimRight(limit, "ckMG")
-	unit := int64(512)
-	if number != limit {
-		unit = 1 << (10 * strings.IndexByte("ckMG", limit[len(number)]))
-	}
-	return measure(number, unit, fs.FileInfo.Size)
-}
-
-// measure compares a quantity, rounded up to units, with find's N, +N or -N.
-func measure(limit string, unit int64, quantity func(fs.FileInfo) int64) findTest {
-	op := "-eq"
-	if number, ok := strings.CutPrefix(limit, "+"); ok {
-		op, limit = "-gt", number
-	} else if number, ok := strings.CutPrefix(limit, "-"); ok {
-		op, limit = "-lt", number
-	}
-	return func(file *found) status {
-		info, err := file.entry.Info()
-		if err != nil {
-			return unsure
-		}
-		return binaryTest(strconv.FormatInt((quantity(info)+unit-1)/unit, 10), op, limit)
-	}
 }

@@ -198,6 +198,10 @@ func (s *shell) caseItems(subject string, items []*syntax.CaseItem) status {
 // round runs a loop's body once and reports whether the loop goes on.
 func (s *shell) round(body []*syntax.Stmt) bool {
 	s.list(body)
+	if s.jump != noJump && s.outer > 0 {
+		s.outer--
+		return false
+	}
 	more := s.jump <= continueLoop
 	if s.jump <= breakLoop {
 		s.jump = noJump
@@ -267,13 +271,14 @@ func (s *shell) function(body *syntax.Stmt, args []string) status {
 
 // leave follows break, continue, return and exit.
 func (s *shell) leave(to jump, args []string) status {
-	s.jump = to
-	if len(args) == 0 || to < leaveFunction {
-		return unsure
-	}
-	code, err := strconv.Atoi(args[0])
+	s.jump, s.outer = to, 0
+	number, err := strconv.Atoi(lastOf(args))
 	if err != nil {
 		return unsure
 	}
-	return statusOf(code == 0)
+	if to < leaveFunction {
+		s.outer = number - 1
+		return succeeded
+	}
+	return statusOf(number == 0)
 }

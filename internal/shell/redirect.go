@@ -45,17 +45,11 @@ func (s *shell) redirect(r *syntax.Redirect, lasting bool) func() {
 		return nil
 	}
 	isStdout := fd == "1" || fd == "" && r.Op != syntax.RdrInOut
-	names := s.fields(r.Word)
-	if len(names) != 1 || r.Op == syntax.RdrInOut && fd == "" {
-		return nil // bash calls several names ambiguous
-	}
-	if r.Op == syntax.DplOut && strings.Trim(names[0], "0123456789-") == "" {
-		if isStdout && names[0] != "1" {
-			s.out = nil
-		}
+	path := s.outputFile(r, fd, isStdout)
+	if path == "" {
 		return nil
 	}
-	path, content := s.absolute(names[0]), &strings.Builder{}
+	content := &strings.Builder{}
 	if isStdout {
 		s.out = content
 	}
@@ -70,6 +64,25 @@ func (s *shell) redirect(r *syntax.Redirect, lasting bool) func() {
 			s.write(path, content.String())
 		}
 	}
+}
+
+// outputFile returns the absolute path that r writes, or "" if there is none.
+func (s *shell) outputFile(r *syntax.Redirect, fd string, isStdout bool) string {
+	names := s.fields(r.Word)
+	switch {
+	case len(names) != 1: // bash calls that ambiguous
+	case r.Op == syntax.RdrInOut && !isStdout:
+		s.opened[fd] = s.absolute(names[0])
+	case r.Op == syntax.DplOut && strings.Trim(names[0], "0123456789-") == "":
+		if isStdout && names[0] != "1" {
+			s.out = nil
+		}
+		return s.opened[names[0]]
+	case r.Op == syntax.RdrOut && s.noClobber && s.lookup(names[0]).isFile():
+	default:
+		return s.absolute(names[0])
+	}
+	return ""
 }
 
 // redirectedInput returns what r gives to read, or nil if it is for output.

@@ -67,6 +67,8 @@ func TestWrites(t *testing.T) {
 		"mkdir e; rsync -a --delete e/ d":      "remove d/x, remove d/y",
 		"rename s/a/c/ a b":                    "remove a",
 		"wget -qO a example.invalid":           "content a",
+		"curl -sSLo a example.invalid":         "content a",
+		"curl -so - example.invalid":           "",
 		"zstd a":                               "content a.zst",
 		"rm $UNSET/a; cd $UNSET; rm b":         "",
 		"echo > $(date).txt":                   "",

@@ -65,7 +65,8 @@ type world struct {
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.
 	headMoved bool
-	program   string // the one being followed
+	opened    map[string]string // by descriptor, the files opened with <>, which may never be written
+	program   string            // the one being followed
 }
 
 // spend charges for work, and reports whether any budget is left.
@@ -77,25 +78,26 @@ func (w *world) spend(steps int) bool {
 // shell is the state of one shell process.
 type shell struct {
 	*world
-	dir     string // may be unknown
-	pushed  []string
-	vars    map[string]expand.Variable
-	locals  map[string]expand.Variable // what the running function's locals hide
-	funcs   map[string]*syntax.Stmt
-	args    []string // $0 and the positional parameters
-	globs   globOptions
-	errexit bool
-	onExit  string
-	jump    jump
-	in      *input
-	out     *strings.Builder // nil when nothing reads it
+	dir                string // may be unknown
+	pushed             []string
+	vars               map[string]expand.Variable
+	locals             map[string]expand.Variable // what the running function's locals hide
+	funcs              map[string]*syntax.Stmt
+	args               []string // $0 and the positional parameters
+	globs              globOptions
+	errexit, noClobber bool
+	onExit             string
+	jump               jump
+	outer              int // how many more loops a break or continue leaves
+	in                 *input
+	out                *strings.Builder // nil when nothing reads it
 }
 
 type globOptions struct{ star, dot, null, noCase, off bool }
 
 func newShell(host Host, report *Report) *shell {
 	return &shell{
-		world: &world{host: host, report: report},
+		world: &world{host: host, report: report, opened: map[string]string{}},
 		dir:   host.Dir,
 		vars:  map[string]expand.Variable{},
 		funcs: map[string]*syntax.Stmt{},
@@ -158,7 +160,7 @@ func (s *shell) forgetDifferences(other *shell) {
 	}
 	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
 		for name := range vars {
-			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) {
+			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
 				s.vars[name] = text(unknown, a.Exported || b.Exported)
 			}
 		}

@@ -26,6 +26,14 @@ func (s *shell) switchOffEverywhere(reason string) {
 	s.report.Switches = append(s.report.Switches, Switch{Reason: reason})
 }
 
+// checkExport looks at a variable that may outlast the command, in a client that keeps its shell.
+func (s *shell) checkExport(name string) {
+	s.checkBypass(name)
+	if strings.HasPrefix(name, "GIT_CONFIG_") && slices.ContainsFunc(splitQuoted(s.vars[name].Str), movesHooks) {
+		s.switchOff("sets core.hooksPath through " + name)
+	}
+}
+
 func (s *shell) checkBypass(name string) {
 	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false no off") {
 		s.switchOffEverywhere("sets " + name)

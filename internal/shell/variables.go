@@ -99,16 +99,7 @@ func (s *shell) assign(as *syntax.Assign) {
 		if as.Append {
 			values = slices.Clone(s.Get(name).List)
 		}
-		keyed := false
-		for _, elem := range as.Array.Elems {
-			keyed = keyed || elem.Index != nil
-			if elem.Value != nil {
-				values = append(values, s.fields(elem.Value)...)
-			}
-		}
-		if s.vars[name] = array(values); keyed {
-			s.set(name, unknown)
-		}
+		s.vars[name] = s.elements(values, as.Array.Elems)
 	case as.Index != nil:
 		s.word(as.Value)
 		s.set(name, unknown)
@@ -117,6 +108,22 @@ func (s *shell) assign(as *syntax.Assign) {
 	case !as.Naked:
 		s.set(name, s.expanded(expand.AssignValue, as.Value))
 	}
+}
+
+// elements adds to values those of an array's literal, unless it has keys.
+func (s *shell) elements(values []string, elems []*syntax.ArrayElem) expand.Variable {
+	keyed := map[string]string{}
+	for _, elem := range elems {
+		if key, ok := elem.Index.(*syntax.Word); ok {
+			keyed[s.word(key)] = s.word(elem.Value)
+		} else if elem.Value != nil {
+			values = append(values, s.fields(elem.Value)...)
+		}
+	}
+	if len(keyed) > 0 {
+		return expand.Variable{Set: true, Kind: expand.Associative, Map: keyed}
+	}
+	return array(values)
 }
 
 // declare follows export, local, declare and their like.
@@ -148,9 +155,9 @@ func (s *shell) declareOne(variant, flags, name string, assign func()) {
 		value.Exported = !strings.Contains(flags, "n")
 		s.vars[name] = value
 		if value.Exported && known(value.Str) {
-			s.checkBypass(name)
+			s.checkExport(name)
 		}
-	case strings.ContainsAny(flags, "nAilu"):
+	case strings.ContainsAny(flags, "nilu"):
 		s.set(name, unknown) // attributes that change what the name means
 	}
 }

@@ -147,7 +147,10 @@ func (s *shell) env(args []string) status {
 
 // interpreter follows a new shell with these arguments, then extra.
 func (s *shell) interpreter(args, extra []string) status {
-	o := leadingOptions(append(args, extra...), "-o -O --rcfile --init-file")
+	for len(args) > 0 && strings.HasPrefix(args[0], "+") { // options that are switched off
+		args = args[1:]
+	}
+	o := leadingOptions(slices.Concat(args, extra), "-o -O --rcfile --init-file")
 	if o.has("-n --version --help") {
 		return unsure
 	}

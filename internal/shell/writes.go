@@ -12,6 +12,9 @@ func (s *shell) absolute(path string) string {
 	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
 		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
 	}
+	if rest, ok := strings.CutPrefix(path, "/proc/self/cwd/"); ok {
+		path = rest
+	}
 	if path != "" && !rooted(path) && !strings.HasPrefix(path, unknown) {
 		path = s.dir + "/" + path
 	}
