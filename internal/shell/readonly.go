@@ -98,6 +98,11 @@ func readsOnly(argv []string) bool {
 	return readsWith(name, args)
 }
 
+// mayHave reports whether args hold one of the options, even after a "--", which may be another's value.
+func mayHave(args []string, names string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return parseOptions([]string{arg}, "").has(names) })
+}
+
 func readsWith(name string, args []string) bool {
 	switch name {
 	case "test", "[":
@@ -107,11 +112,11 @@ func readsWith(name string, args []string) bool {
 	case "date", "env", "hostname":
 		return len(args) == 0 || name == "date" && len(args) == 1 && strings.HasPrefix(args[0], "+")
 	case "sort", "tree":
-		return !parseOptions(args, "").has("-o -R --output --compress-program")
+		return !mayHave(args, "-o -R --output --compress-program")
 	case "uniq":
 		return allKnown(args) && len(parseOptions(args, "").operands) < 2
 	case "file":
-		return !parseOptions(args, "").has("-C --compile")
+		return !mayHave(args, "-C --compile")
 	case "rg":
 		return !slices.ContainsFunc(args, func(arg string) bool {
 			return strings.HasPrefix(arg, "--pre") || strings.HasPrefix(arg, "--hostname-bin")
@@ -135,7 +140,7 @@ func readsWith(name string, args []string) bool {
 func gitReadsOnly(command string, args []string) bool {
 	o := parseOptions(args, "")
 	switch {
-	case o.has("--output -O --open-files-in-pager --ext-diff --textconv --filters"), slices.ContainsFunc(args, isOutputOption):
+	case mayHave(args, "--output -O --open-files-in-pager --ext-diff --textconv --filters"):
 		return false
 	case command == "branch", command == "remote", command == "tag":
 		return len(o.operands) == 0 && len(o.flags) == len(o.values("-a -r -v -l --list --all --show-current"))
@@ -144,6 +149,3 @@ func gitReadsOnly(command string, args []string) bool {
 	}
 	return among(command, gitReaders)
 }
-
-// isOutputOption finds git's --output even after a "--" that is another option's value.
-func isOutputOption(arg string) bool { return strings.HasPrefix(arg, "--output") }

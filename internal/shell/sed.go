@@ -22,7 +22,8 @@ func (s *shell) sed(args []string) {
 
 func sedReadsOnly(args []string) bool {
 	script, o := sedCommand(args)
-	return !script.unclear && len(script.outputs) == 0 && !o.has("-i -I --in-place")
+	harmless := o.values("-n -e -E -r -s -z --quiet --expression --regexp-extended")
+	return !script.unclear && len(script.outputs) == 0 && len(harmless) == len(o.flags)
 }
 
 // sedCommand returns sed's script, and its options with only the files as operands.
@@ -33,7 +34,7 @@ func sedCommand(args []string) (sedScript, options) {
 	}
 	source := strings.Join(o.values("-e --expression"), "\n")
 	switch {
-	case o.has("-f --file"):
+	case o.has("-f --file"), slices.Contains(o.values("--expression"), ""): // abbreviated, it takes the next word
 		source = unknown
 	case !o.has("-e --expression"):
 		source, o.operands = o.operand(0), after(o.operands, 1)
@@ -104,6 +105,17 @@ func (p *sedParser) until(delimiter byte) string {
 	return field
 }
 
+// regexp is like until, but gives up where the delimiter may have stood within brackets.
+func (p *sedParser) regexp(delimiter byte) string {
+	expr := p.until(delimiter)
+	if !strings.Contains(expr, "[") {
+		return expr
+	}
+	bare := strings.NewReplacer(`\\`, "", `\[`, "", "[]", "[", "[^]", "[", ":]", "", "=]", "", ".]", "").Replace(expr)
+	p.unclear = p.unclear || strings.LastIndexByte(bare, '[') > strings.LastIndexByte(bare, ']')
+	return expr
+}
+
 func (p *sedParser) next() byte {
 	if p.rest == "" {
 		p.unclear = true
@@ -119,7 +131,7 @@ func (p *sedParser) address() (pattern string) {
 	const numeric = "0123456789$,+~ IM"
 	lines := p.skip(numeric)
 	for strings.HasPrefix(p.rest, "/") {
-		if found := p.until(p.next()); lines == "" {
+		if found := p.regexp(p.next()); lines == "" {
 			pattern = found
 		}
 		lines += "/" + p.skip(numeric)
@@ -135,7 +147,7 @@ func (p *sedParser) command() {
 	switch c := p.next(); c {
 	case 's', 'y':
 		delimiter := p.next()
-		from := p.until(delimiter)
+		from := p.regexp(delimiter)
 		p.until(delimiter)
 		p.skip("gpiImM0123456789") // a w or e flag is read as the next command
 		if c == 's' && from != "" {

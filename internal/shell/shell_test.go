@@ -86,7 +86,7 @@ func TestReadOnly(t *testing.T) {
 		"", "cat a", "ls -la d/*", "cd d && grep -rn x . | sort | uniq -c | head -5", "git status --short", "git -C d --no-pager log -n 3",
 		"git diff HEAD~1 -- d 2>&1", "git branch --show-current", "sed -n '1,5p' a", "sed 's/a/b/g;/x/d' d/*", "find . -name '*.go' 2>/dev/null",
 		`for f in d/*; do wc -l "$f"; done`, "LC_ALL=C sort a", "awk -F: '{print $1}' a", `echo "$(pwd)"`, "[ -f a ] && cat a", "rg -n x",
-		"diff <(cat a) b", "cat <<EOF\n$HOME\nEOF", "wc -l < a",
+		"diff <(cat a) b", "cat <<EOF\n$HOME\nEOF", "wc -l < a", "sed 's/[[:space:]]*$//' a",
 	} {
 		if !Analyze(command, host).ReadOnly {
 			t.Errorf("not read-only: %s", command)
@@ -99,7 +99,7 @@ func TestReadOnly(t *testing.T) {
 		`awk 'BEGIN{system("x")}'`, "awk -f a", "git diff --output=a", "git -c core.pager=x log", "git grep -Ox y", "git branch x", "git stash",
 		"git ci", "PAGER=x git log", "PATH=.; cat a", "for PATH in .; do cat a; done", "cat() { rm a; }; cat", "false && rm a", "env rm a",
 		"echo ${x@P}", "echo $((x))", "echo ${a[x]}", "echo ${!x}", "printf -v PATH .", "rg --pre=x y", "echo ${x:-$(rm a)}", "tree -o a",
-		"o=-v; [ $o x ]", "cat a {fd}>/dev/null",
+		"sed 's/[/]/a/w b' a", "sed --expr 'w b' a", "sort -T -- -o a b", "o=-v; [ $o x ]", "cat a {fd}>/dev/null",
 	} {
 		if Analyze(command, host).ReadOnly {
 			t.Errorf("read-only: %s", command)

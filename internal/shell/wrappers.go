@@ -211,8 +211,8 @@ func (s *shell) xargs(args []string) status {
 }
 
 // runAlone runs one of the commands that xargs or find starts.
-func (s *shell) runAlone(argv []string) status {
-	return s.process(func(child *shell) status { return child.run(argv) })
+func (s *shell) runAlone(argv []string) {
+	s.process(func(child *shell) status { return child.run(argv) })
 }
 
 func xargsItems(all string, o options, byLine bool) []string {
