@@ -14,6 +14,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/sandbox"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 const (
@@ -73,7 +74,7 @@ func tail(text string) string {
 // environ makes the worktree's own Python environment and code the ones in use:
 // an editable install would otherwise import the user's checkout.
 func environ(dir string) []string {
-	env := append(proc.Without(proc.Environ(), "ADLC_TICKET", "ADLC_TICKET_STORE", "ADLC_TICKETS"), "PWD="+dir)
+	env := proc.Without(proc.Environ(), ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy)
 	prepend := func(variable string, dirs ...string) {
 		dirs = append(dirs, filepath.SplitList(os.Getenv(variable))...)
 		env = append(env, variable+"="+strings.Join(dirs, string(filepath.ListSeparator)))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/plumbing"
+	"github.com/gatehouse/gatehouse/internal/worktree"
 )
 
 // Held says that merging would have destroyed uncommitted work of the user's.
@@ -19,7 +20,11 @@ type Held struct {
 }
 
 func (h *Held) Error() string {
-	return fmt.Sprintf("uncommitted work in %s is in the way (%v)", h.Checkout, h.Cause)
+	cause, _, _ := strings.Cut(h.Cause.Error(), "\n")
+	if _, said, ok := strings.Cut(cause, ": error: "); ok { // git's words, without its command line
+		cause = said
+	}
+	return fmt.Sprintf("uncommitted work in %s is in the way (%s)", h.Checkout, cause)
 }
 
 // A checkout is the user's worktree that has the branch checked out.
@@ -33,19 +38,19 @@ func newCheckout(repo *git.Repo) *checkout {
 	return &checkout{repo: repo, git: plumbing.Git{Dir: repo.Root}, index: filepath.Join(repo.GitDir, "index")}
 }
 
-func (c *checkout) isOn(ref string) bool {
-	branch, err := c.repo.Branch()
-	return err == nil && "refs/heads/"+branch == ref
+func isOn(repo *git.Repo, ref string) (bool, error) {
+	branch, err := repo.Branch()
+	return "refs/heads/"+branch == ref, err
 }
 
-// worktrees reads git's records itself, since `git worktree list` fails while
-// another worktree is being added.
+// worktrees returns the user's. It reads git's records itself, since `git
+// worktree list` fails while another worktree is being added.
 func (b *Base) worktrees() []*git.Repo {
 	roots := []string{b.repo.Root, filepath.Dir(b.repo.CommonDir)}
 	records := filepath.Join(b.repo.CommonDir, "worktrees")
 	entries, _ := os.ReadDir(records) // missing until there is a worktree
 	for _, entry := range entries {
-		if text, err := os.ReadFile(filepath.Join(records, entry.Name(), "gitdir")); err == nil {
+		if text, err := os.ReadFile(filepath.Join(records, entry.Name(), "gitdir")); err == nil && !worktree.IsOurs(entry.Name()) {
 			root := filepath.Dir(strings.TrimSpace(string(text)))
 			if !filepath.IsAbs(root) {
 				root = filepath.Join(records, entry.Name(), root)
@@ -68,7 +73,7 @@ func sameFolder(a, b string) bool {
 	return os.SameFile(first, second) // false if either is missing
 }
 
-// Checkouts lists the roots of all the repository's worktrees.
+// Checkouts lists the roots of the user's worktrees.
 func (b *Base) Checkouts() (roots []string) {
 	for _, repo := range b.worktrees() {
 		roots = append(roots, repo.Root)
@@ -86,7 +91,9 @@ func (b *Base) findCheckout() (*checkout, error) {
 				return nil, fmt.Errorf("%w: finish or abort the rebase in %s", errBusy, repo.Root)
 			}
 		}
-		if found != nil || !newCheckout(repo).isOn(b.ref()) {
+		if on, err := isOn(repo, b.ref()); err != nil {
+			return nil, err
+		} else if !on || found != nil {
 			continue
 		}
 		found = newCheckout(repo)
@@ -125,12 +132,19 @@ func (c *checkout) unlock() {
 	}
 }
 
-func (c *checkout) catchUp(from, to string) error {
+// catchUp follows a move, unless that never happened or the user has moved on.
+func (c *checkout) catchUp(m move) error {
 	if err := c.lock(); err != nil {
 		return err
 	}
 	defer c.unlock()
-	carry, err := c.prepare(from, to)
+	if on, err := isOn(c.repo, m.Ref); err != nil || !on {
+		return err
+	}
+	if head, err := c.repo.Commit("HEAD"); err != nil || head != m.To {
+		return err
+	}
+	carry, err := c.prepare(m.From, m.To)
 	if err != nil {
 		return err
 	}

@@ -143,12 +143,8 @@ func (b *Base) finishMove() error {
 	}
 	clearRefLock(b.repo, m)
 	if there, err := git.Find(m.Checkout); m.Checkout != "" && err == nil {
-		c := newCheckout(there)
-		c.unlock()
-		if head, _ := there.Commit("HEAD"); c.isOn(m.Ref) && head == m.To {
-			if err := b.whenIdle(context.Background(), startPatience, func() error { return c.catchUp(m.From, m.To) }); err != nil {
-				return fmt.Errorf("bringing %s up to the last merge: %w\nMove that work aside, and run again", m.Checkout, err)
-			}
+		if err := b.whenIdle(context.Background(), startPatience, func() error { return newCheckout(there).catchUp(m) }); err != nil {
+			return fmt.Errorf("bringing %s up to the last merge: %w\nPut that right, and run again", m.Checkout, err)
 		}
 	}
 	return os.Remove(b.note)

@@ -83,6 +83,8 @@ func (q Queue) land(ctx context.Context, s stack) error {
 		return err
 	case refusal == nil:
 		return q.Merged(s.commits)
+	case ctx.Err() != nil: // which may be why it was refused
+		return ctx.Err()
 	case len(s.changes) == 1:
 		return q.Refused(s.changes[0].Key, refusal)
 	}

@@ -107,7 +107,7 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 func (r *run) request(t *task, tree *worktree.Tree, started func(settings.Model)) agent.Request {
 	return agent.Request{
 		Dir: tree.Dir, Ticket: t.ID, Tier: t.Tier, Log: t.log, Started: started,
-		Env: []string{ticket.EnvStore + "=" + r.store.path, "PWD=" + tree.Dir},
+		Env: []string{ticket.EnvStore + "=" + r.store.path},
 		Paused: func(pool string, pause time.Duration) {
 			r.notice(fmt.Sprintf("%s met a rate limit: the pool %s pauses for %s", t.ID, pool, pause))
 			r.enter(t, runstate.Paused)

@@ -100,6 +100,11 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 	if err := project.NeedRepo(); err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil && ctx.Err() != nil { // Ctrl-C also makes git commands fail
+			err = ErrInterrupted
+		}
+	}()
 	r := &run{options: options, project: project, repo: project.Repo, merged: []string{}}
 	if r.state, err = runstate.Acquire(r.repo); err != nil {
 		return nil, err
@@ -130,8 +135,6 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 	}
 	if err = r.dispatch(ctx); err == nil {
 		r.journal.Record(runstate.Event{End: true})
-	} else if ctx.Err() != nil {
-		err = ErrInterrupted
 	}
 	return r.report(), err
 }

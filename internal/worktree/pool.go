@@ -75,13 +75,16 @@ func stateHome() string {
 // which even a half-written record is known.
 const entryPrefix = "agb-run-"
 
+// IsOurs reports whether a name among git's records of worktrees is a run's.
+func IsOurs(record string) bool { return strings.HasPrefix(record, entryPrefix) }
+
 // Close removes every worktree of ours, and none of the user's.
 func (p *Pool) Close() error {
 	records := filepath.Join(p.repo.CommonDir, "worktrees")
 	entries, _ := os.ReadDir(records) // missing until there is a worktree
 	var errs []error
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), entryPrefix) {
+		if IsOurs(entry.Name()) {
 			errs = append(errs, removeAll(filepath.Join(records, entry.Name())))
 		}
 	}
