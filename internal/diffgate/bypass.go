@@ -26,29 +26,28 @@ func (g *gate) record(violations []Violation, reason string, more ...override.Co
 	return override.Open(g.repo.Root).Append(entries...)
 }
 
-// bypass lifts a report's violations if ADLC_RAILS_BYPASS covers them all, and
-// reports whether it did. An override that cannot be recorded lifts nothing.
-func (g *gate) bypass(report *Report, door string) bool {
+// bypass lifts a report's violations if ADLC_RAILS_BYPASS covers them all.
+// An override that cannot be recorded lifts nothing.
+func (g *gate) bypass(report *Report, door string) {
 	if report.Passed() {
-		return false
+		return
 	}
 	bypass, err := override.RailsBypass()
 	if err == nil && slices.ContainsFunc(report.Violations, func(v Violation) bool { return !v.approvable || !bypass.Covers(v.File, g.fold) }) {
 		if bypass.On() {
 			report.notice(override.EnvRailsBypass + " does not cover all of this, so nothing is recorded")
 		}
-		return false
+		return
 	}
 	if err == nil {
 		err = g.record(report.Violations, override.EnvRailsBypass+" at "+door)
 	}
 	if err != nil {
 		report.notice(fmt.Sprintf("the override is refused: %v", err))
-		return false
+		return
 	}
 	for _, v := range report.Violations {
 		report.Approved = append(report.Approved, v.File)
 	}
 	report.Violations, report.uncommittedRecords = nil, true
-	return true
 }

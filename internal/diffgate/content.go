@@ -59,9 +59,8 @@ func (j *judgement) checkSuppressions() {
 		lines := j.forbiddenLines()
 		forbidden = func(h suppress.Hit) bool { return lines[markedLineOf(h)] }
 	}
-	net := byPath(j.net)
 	for _, h := range added {
-		if forbidden(h) && !j.byTrunk()[version{h.Path, net[h.Path].New}] {
+		if forbidden(h) && !j.byTrunk()[version{h.Path, j.netByPath[h.Path].New}] {
 			j.report.Violations = append(j.report.Violations, Violation{File: h.Path, Type: Suppression, Marker: h.Marker, LineNo: h.LineNo, Line: h.Line})
 		}
 	}

@@ -41,7 +41,9 @@ type judgement struct {
 	records *records
 	report  Report
 
-	byTrunk func() map[version]bool
+	netByPath map[string]git.Change
+	approved  map[string]bool
+	byTrunk   func() map[version]bool
 }
 
 // A version is a path and what it holds.
@@ -51,7 +53,7 @@ type version struct {
 }
 
 func (g *gate) judge(s *span, p policy, l *local) *Report {
-	j := &judgement{gate: g, span: s, policy: p, local: l}
+	j := &judgement{gate: g, span: s, policy: p, local: l, netByPath: byPath(s.net), approved: map[string]bool{}}
 	j.records, j.byTrunk = g.newRecords(s.end, p.sealed), sync.OnceValue(j.trunkVersions)
 	j.report.Changed = pathsOf(s.net)
 	j.shareStores()
@@ -68,10 +70,18 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 		j.checkPlans()
 	}
 	j.checkSuppressions()
-	j.report.Approved = slices.Compact(slices.Sorted(slices.Values(j.report.Approved)))
+	j.report.Approved = j.stillApproved()
 	j.report.uncommittedRecords = j.records.usedWorking
 	slices.SortStableFunc(j.report.Violations, func(a, b Violation) int { return cmp.Compare(a.File, b.File) })
 	return &j.report
+}
+
+// stillApproved leaves out the files that were put back or changed again after their approval.
+func (j *judgement) stillApproved() []string {
+	for _, v := range j.report.Violations {
+		delete(j.approved, v.File)
+	}
+	return slices.DeleteFunc(pathsOf(j.net), func(path string) bool { return !j.approved[path] })
 }
 
 // shareStores gives a commit that leaves the store alone its parent's, unread.
@@ -119,7 +129,7 @@ func (j *judgement) accepts(v version) bool {
 	if !j.records.allows(v, j.signedOnly) {
 		return false
 	}
-	j.report.Approved = append(j.report.Approved, v.path)
+	j.approved[v.path] = true
 	return true
 }
 

@@ -28,7 +28,7 @@ func amends(args []string) bool {
 	amend := false
 	for i := start + 1; start >= 0 && i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
-		case len(arg) >= len("--am") && strings.HasPrefix("--amend", arg):
+		case arg == "--amend" || arg == "--amen" || arg == "--ame" || arg == "--am":
 			amend = true
 		case arg == "--no-amend":
 			amend = false
