@@ -19,8 +19,9 @@ type call struct {
 	dryRun bool   // record nothing, and keep no state
 
 	projects []*project
-	written  []*project // those that the call visibly writes in
-	unseen   bool       // it may do more than can be seen beforehand
+	folders  map[string]folder // where projectOf found each
+	written  []*project        // those that the call visibly writes in
+	unseen   bool              // it may do more than can be seen beforehand
 	faults   []fault
 	needed   []neededOverride
 	notes    []string // why things pass, for Explain

@@ -55,6 +55,23 @@ func newProject(repo *git.Repo) *project {
 // projectOf returns the worktree that contains a folder as it is written, and the
 // folder's path in it. The project is nil outside every worktree.
 func (c *call) projectOf(dir string) (p *project, rel string) {
+	found, seen := c.folders[dir]
+	if !seen {
+		if c.folders == nil {
+			c.folders = map[string]folder{}
+		}
+		found.project, found.rel = c.findProject(dir)
+		c.folders[dir] = found
+	}
+	return found.project, found.rel
+}
+
+type folder struct {
+	project *project
+	rel     string
+}
+
+func (c *call) findProject(dir string) (p *project, rel string) {
 	repo, err := git.Find(dir)
 	if err != nil {
 		return nil, ""

@@ -117,7 +117,9 @@ func (c *call) judgeTree(dir string, how write, spares func(string) bool) {
 	}
 	places := slices.Concat(c.protectedBeneath(dir), c.guardFilesBeneath(dir))
 	for _, place := range places {
-		c.judgeUnless(func() bool { return spares != nil && spares(place) }, place, how)
+		if len(c.faults) <= maxListed && (spares == nil || !spares(place)) {
+			c.judgePath(place, how)
+		}
 	}
 	if p != nil && p.guarded() && !how.restoring {
 		c.writesIn(p)

@@ -49,7 +49,7 @@ func (e *entry) child(name string) *entry {
 		return nil
 	}
 	if _, seen := e.children[name]; !seen && e.origin != "" {
-		origin := filepath.Join(e.origin, name)
+		origin := join(e.origin, name)
 		if info, err := os.Lstat(origin); err == nil {
 			e.adopt(name, &entry{kind: info.Mode().Type(), origin: origin})
 		}
@@ -63,18 +63,22 @@ func (e *entry) list() []*entry {
 		found, _ := os.ReadDir(e.origin)
 		for _, f := range found {
 			if _, seen := e.children[f.Name()]; !seen {
-				e.adopt(f.Name(), &entry{kind: f.Type(), origin: filepath.Join(e.origin, f.Name())})
+				e.adopt(f.Name(), &entry{kind: f.Type(), origin: join(e.origin, f.Name())})
 			}
 		}
 	}
 	e.listed = true
-	var entries []*entry
-	for _, child := range e.children {
+	names := make([]string, 0, len(e.children))
+	for name, child := range e.children {
 		if child != nil {
-			entries = append(entries, child)
+			names = append(names, name)
 		}
 	}
-	slices.SortFunc(entries, func(a, b *entry) int { return strings.Compare(a.name, b.name) })
+	slices.Sort(names)
+	entries := make([]*entry, len(names))
+	for i, name := range names {
+		entries[i] = e.children[name]
+	}
 	return entries
 }
 
@@ -159,7 +163,7 @@ func (d *disk) locate(path string, follow bool) place {
 				enter(next.target())
 				continue
 			}
-			at.real, trail = filepath.Join(at.real, name), append(trail, next)
+			at.real, trail = join(at.real, name), append(trail, next)
 		}
 	}
 	if climbed && strings.Contains(path, "..") {
@@ -167,6 +171,12 @@ func (d *disk) locate(path string, follow bool) place {
 	}
 	at.entry = trail[len(trail)-1]
 	return at
+}
+
+// join is filepath.Join for a clean folder and one name, which need no cleaning.
+func join(dir, name string) string {
+	const separator = string(filepath.Separator)
+	return strings.TrimSuffix(dir, separator) + separator + name
 }
 
 func rooted(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "/") }
@@ -202,5 +212,5 @@ func (d *disk) put(at place, e *entry) {
 
 // child returns the place of a name in the folder at, without following it.
 func (at place) child(name string) place {
-	return place{filepath.Join(at.written, name), filepath.Join(at.real, name), at.entry.child(name)}
+	return place{join(at.written, name), join(at.real, name), at.entry.child(name)}
 }

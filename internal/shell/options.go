@@ -1,12 +1,12 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // among reports whether word is in a space-separated list. The tables are kept
 // as such strings, because constants cost nothing at start-up.
+// Inlined in its many callers, it would swell the hook.
+//
+//go:noinline
 func among(word, list string) bool {
 	for item := range strings.SplitSeq(list, " ") {
 		if item == word {
@@ -83,10 +83,11 @@ func (f flag) is(names string) bool {
 	return false
 }
 
-func (o options) has(names string) bool {
-	return slices.ContainsFunc(o.flags, func(f flag) bool { return f.is(names) })
-}
+func (o options) has(names string) bool { return len(o.values(names)) > 0 }
 
+// values returns every value given to one of names. Like among, it is kept out of line.
+//
+//go:noinline
 func (o options) values(names string) []string {
 	var values []string
 	for _, f := range o.flags {

@@ -123,7 +123,8 @@ func filterLines(name string, args []string, o options, lines []string) []string
 	counted := err == nil && count >= 0 && !strings.Contains(o.value("-n"), "+")
 	switch {
 	case name == "sort" && len(args) == 0:
-		return slices.Sorted(slices.Values(lines))
+		slices.Sort(lines)
+		return lines
 	case name == "head" && counted:
 		return lines[:min(count, len(lines))]
 	case name == "tail" && counted:

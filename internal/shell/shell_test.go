@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 // Which writes are refused is tested against real bash, in package guard.
@@ -171,7 +173,7 @@ func TestHostileInputIsBounded(t *testing.T) {
 
 func TestQuotedNamesAreReadExactly(t *testing.T) {
 	host := scratch(t)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		name := "f" + rapid.StringOfN(rapid.RuneFrom([]rune("a é*?[]{},$`'\"~#;&|<>()!\n\t")), 0, 12, -1).Draw(t, "name")
 		quoted, err := syntax.Quote(name, syntax.LangBash)
 		if err != nil {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -31,6 +32,18 @@ func (s *shell) checkExport(name string) {
 	s.checkBypass(name)
 	if strings.HasPrefix(name, "GIT_CONFIG_") && slices.ContainsFunc(splitQuoted(s.vars[name].Str), movesHooks) {
 		s.switchOff("sets core.hooksPath through " + name)
+	}
+}
+
+// checkProfile looks for a bypass variable that is added to a file which later shells read.
+func (s *shell) checkProfile(at place, content string) {
+	if !among(filepath.Base(at.written), ".profile .bashrc .bash_profile .zshrc .zshenv .zprofile .envrc") {
+		return
+	}
+	for name := range strings.SplitSeq(bypassVariables, " ") {
+		if strings.Count(content, name+"=") > strings.Count(at.entry.content(), name+"=") {
+			s.switchOffEverywhere("sets " + name + " in a shell's profile")
+		}
 	}
 }
 

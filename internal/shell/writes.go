@@ -90,6 +90,7 @@ func (s *shell) write(path, content string) {
 	if !ok {
 		return
 	}
+	s.checkProfile(at, content)
 	w, file := Write{Kind: Content}, &entry{text: content}
 	if known(content) {
 		w.Text = append([]byte{}, content...)
