@@ -99,17 +99,15 @@ func cleanListing(change shell.GitChange) []string {
 
 // followsHistory returns a test for the files that a git command only brings up
 // to date: nobody's edit is lost, and they become trunk's version, or that of a
-// commit which HEAD moves to without going back.
+// commit which HEAD moves to without rewinding.
 func (p *project) followsHistory(change shell.GitChange) func(rel string) bool {
 	if change.Source == "" || change.Source == "HEAD" || change.Op == shell.GitRevert {
 		return func(string) bool { return false }
 	}
 	exceptions := sync.OnceValues(func() (map[string]bool, error) {
 		edited := p.listed(diffListing("HEAD")...)
-		if change.Op == shell.GitReset {
-			if _, err := p.Output("merge-base", "--is-ancestor", change.Source, "HEAD"); err != nil {
-				return setOf(edited), nil
-			}
+		if change.Op == shell.GitReset && !p.rewinds(change.Source) {
+			return setOf(edited), nil
 		}
 		trunk, err := p.Trunk()
 		return setOf(append(edited, p.listed(diffListing(trunk.ID, change.Source)...)...)), err
@@ -118,6 +116,16 @@ func (p *project) followsHistory(change shell.GitChange) func(rel string) bool {
 		except, err := exceptions()
 		return err == nil && !except[rel]
 	}
+}
+
+// rewinds reports whether a reset to revision goes back in history. Undoing a
+// pull, merge or rebase by naming where HEAD stood before does not count.
+func (p *project) rewinds(revision string) bool {
+	if revision == "ORIG_HEAD" || strings.HasSuffix(revision, "@{1}") {
+		return false
+	}
+	_, err := p.Output("merge-base", "--is-ancestor", revision, "HEAD")
+	return err == nil
 }
 
 func setOf(items []string) map[string]bool {
