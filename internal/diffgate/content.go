@@ -46,7 +46,7 @@ func (j *judgement) checkSuppressions() {
 	for i := range j.commits {
 		for _, c := range j.commits[i].Changes {
 			if !ticketed[c.Path] && suppress.Scanned(c.Path) {
-				ticketed[c.Path] = j.everywhere || j.answerable(&j.commits[i], c) != nil
+				ticketed[c.Path] = j.everywhere || j.isTicketed(&j.commits[i], c)
 			}
 		}
 	}
@@ -77,8 +77,8 @@ func (j *judgement) forbiddenLines() map[markedLine]bool {
 	for i := range j.commits {
 		commit := &j.commits[i]
 		changes := byPath(commit.Changes)
-		for _, h := range j.addedMarkers(commit.Changes, func(path string) bool { return j.answerable(commit, changes[path]) != nil }) {
-			if !slices.ContainsFunc(j.answerable(commit, changes[h.Path]), func(id string) bool { return j.allows(id, h, commit) }) {
+		for _, h := range j.addedMarkers(commit.Changes, func(path string) bool { return j.isTicketed(commit, changes[path]) }) {
+			if !j.anyAnswerable(commit, changes[h.Path], func(id string) bool { return j.allows(id, h, commit) }) {
 				lines[markedLineOf(h)] = true
 			}
 		}
@@ -86,31 +86,29 @@ func (j *judgement) forbiddenLines() map[markedLine]bool {
 	return lines
 }
 
-// answerable returns the tickets that a change was made under: the active one,
-// and the open ones that have the file in scope.
-func (j *judgement) answerable(commit *git.Commit, c git.Change) (ids []string) {
-	if j.local.active != "" && (isUncommitted(commit) || !commit.Authored.Before(j.local.activeSince)) {
-		ids = append(ids, j.local.active)
+func (j *judgement) isTicketed(commit *git.Commit, c git.Change) bool {
+	return j.anyAnswerable(commit, c, func(string) bool { return true })
+}
+
+// anyAnswerable reports whether accept is true of a ticket that a change was
+// made under: the active one, or an open one that has the file in scope.
+func (j *judgement) anyAnswerable(commit *git.Commit, c git.Change, accept func(id string) bool) bool {
+	if j.local.active != "" && (isUncommitted(commit) || !commit.Authored.Before(j.local.activeSince)) && accept(j.local.active) {
+		return true
 	}
 	stores := append(j.parentStores(commit), j.store(commit.ID))
 	if !j.landed {
 		stores = append(stores, j.store(j.tip))
 	}
-	var scopes []frozen.Rail
-	for i, s := range stores {
-		if slices.Index(stores, s) == i {
-			scopes = append(scopes, s.scopes.Rails(c.Path)...)
+	for _, s := range slices.Compact(stores) {
+		if slices.ContainsFunc(s.scopes().Rails(c.Path), func(scope frozen.Rail) bool { return accept(scope.Ticket) }) {
+			return true
 		}
 	}
-	for _, scope := range j.local.scopes.Rails(c.Path) {
-		if isUncommitted(commit) || !j.local.committed().has(scope.Ticket) && j.local.binds(scope.Ticket, commit, c) {
-			scopes = append(scopes, scope)
-		}
-	}
-	for _, scope := range scopes {
-		ids = append(ids, scope.Ticket)
-	}
-	return ids
+	return slices.ContainsFunc(j.local.scopes().Rails(c.Path), func(scope frozen.Rail) bool {
+		id := scope.Ticket
+		return (isUncommitted(commit) || !j.local.committed().has(id) && j.local.binds(id, commit, c)) && accept(id)
+	})
 }
 
 // allows reports whether a ticket permits a marker. Adding the permission to a

@@ -14,65 +14,6 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// A listing is the trust root's files in one commit.
-type listing map[string]git.Entry
-
-func (g *gate) listing(commit string) listing {
-	files, known := g.listings[commit]
-	if !known {
-		var err error
-		files, err = g.objects.List(commit, frozen.Dir, func(dir string) bool { return frozen.TrustRoot(dir, false) != frozen.None })
-		g.note(err)
-		g.listings[commit] = files
-	}
-	return files
-}
-
-// with returns the listing after changes.
-func (l listing) with(changes []git.Change) listing {
-	next := maps.Clone(l)
-	for _, c := range changes {
-		switch {
-		case frozen.TrustRoot(c.Path, false) == frozen.None:
-		case c.New.Exists():
-			next[c.Path] = c.New
-		default:
-			delete(next, c.Path)
-		}
-	}
-	return next
-}
-
-// read returns the content of the files that keep accepts.
-func (g *gate) read(files listing, keep func(path string) bool) map[string][]byte {
-	var paths []string
-	var entries []git.Entry
-	for path, entry := range files {
-		if keep(path) {
-			paths, entries = append(paths, path), append(entries, entry)
-		}
-	}
-	contents := map[string][]byte{}
-	g.each(entries, func(i int, content []byte) { contents[paths[i]] = content })
-	return contents
-}
-
-func (g *gate) ledger(commit string) override.History {
-	return override.FromFiles(g.read(g.listing(commit), override.IsFile))
-}
-
-func isStoreFile(path string) bool { return frozen.TrustRoot(path, false) == frozen.Store }
-
-func storeChanges(changes []git.Change) []git.Change {
-	var kept []git.Change
-	for _, c := range changes {
-		if isStoreFile(c.Path) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
 // A store is the tickets at one moment.
 type store struct {
 	exists  bool
@@ -80,18 +21,20 @@ type store struct {
 	files   map[string]string // where each ticket is, by id; only for a commit's
 	ids     func() map[string]int
 	rails   *frozen.Set
-	scopes  *frozen.Set // the open tickets' scopes, matched as if they were rails
+	scopes  func() *frozen.Set // the open tickets' scopes, matched as if they were rails
 }
 
 func (g *gate) newStore(exists bool, tickets []ticket.Ticket) *store {
-	scopes := make([]ticket.Ticket, len(tickets))
-	for i, t := range tickets {
-		scopes[i] = ticket.Ticket{ID: t.ID, Rails: t.Scope, Completed: t.Completed}
-	}
-	return &store{
-		exists: exists, tickets: tickets, rails: frozen.New(tickets, g.fold), scopes: frozen.New(scopes, g.fold),
-		ids: sync.OnceValue(func() map[string]int { return ticket.NewGraph(tickets).Index }),
-	}
+	s := &store{exists: exists, tickets: tickets, rails: frozen.New(tickets, g.fold)}
+	s.ids = sync.OnceValue(func() map[string]int { return ticket.NewGraph(tickets).Index })
+	s.scopes = sync.OnceValue(func() *frozen.Set {
+		scopes := make([]ticket.Ticket, len(tickets))
+		for i, t := range tickets {
+			scopes[i] = ticket.Ticket{ID: t.ID, Rails: t.Scope, Completed: t.Completed}
+		}
+		return frozen.New(scopes, g.fold)
+	})
+	return s
 }
 
 // railsOn returns the rails that a change breaks. Moving a submodule may change
@@ -127,8 +70,7 @@ func (g *gate) store(commit string) *store {
 		return s
 	}
 	files := g.listing(commit)
-	var tickets []ticket.Ticket
-	where := map[string]string{}
+	tickets, where := make([]ticket.Ticket, 0, len(files)), make(map[string]string, len(files))
 	if _, single := files[ticket.SingleFile]; single {
 		if parsed, err := ticket.FromFiles(map[string][]byte{ticket.SingleFile: g.content(files[ticket.SingleFile])}); err == nil {
 			tickets = parsed.Tickets
