@@ -78,9 +78,17 @@ func (g *gate) judgeAmend(d draft, l *local) *Report {
 	if g.mergeBase(g.trunk().ID, head) == head {
 		return g.judge(g.spanTo(parent, parent, d), policy{landed: true}, l)
 	}
-	d.fromHead = git.Compose(g.diff(parent, head), d.fromHead)
+	// What HEAD holds already may be older than a working ticket, so HEAD answers for that.
+	replaced := g.span(parent, parent, head)
+	suspects := pathsOf(d.fromHead)
+	for _, v := range g.judge(replaced, policy{landed: true}, l).Violations {
+		suspects = append(suspects, v.File)
+	}
+	d.fromHead = git.Compose(replaced.net, d.fromHead)
 	d.Parents, d.Changes = []string{parent}, d.fromHead
-	return g.judgeDraft(d, l)
+	report := g.judgeDraft(d, l)
+	report.keepOnly(suspects)
+	return report
 }
 
 // judgeDraft compares with the parent alone, which is all that an honest commit

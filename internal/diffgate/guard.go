@@ -53,7 +53,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		return nil, cmp.Or(g.err, storeErr, err)
 	}
 	report := g.judgeUncommitted(from.base, from.tip, p, l)
-	if storeErr != nil && !p.ownRails && !report.Has(TrustRoot) { // Unless this change broke it.
+	if storeErr != nil && !p.ownRails && !report.has(TrustRoot) { // Unless this change broke it.
 		return nil, errors.New(untrusted(storeErr))
 	}
 	if p.railsOnly && !inCI() {
@@ -181,8 +181,8 @@ func (g *gate) railsOf(p policy, from origin, l *local) []pattern.Pattern {
 func newResult(report *Report, base, id string, rails []pattern.Pattern) *Result {
 	result := &Result{
 		Tool: "rails-guard", Base: base, RailGlobs: []string{}, Report: report,
-		RailsDiffEmpty:    !report.Has(RailEdit) && len(report.Approved) == 0,
-		SuppressionsClean: !report.Has(Suppression),
+		RailsDiffEmpty:    !report.has(RailEdit) && len(report.Approved) == 0,
+		SuppressionsClean: !report.has(Suppression),
 		Passed:            report.Passed(),
 		Violations:        append([]Violation{}, report.Violations...),
 	}

@@ -62,8 +62,8 @@ func (v Violation) Place() string {
 	return v.File
 }
 
-// Reason says what is wrong at the place.
-func (v Violation) Reason() string {
+// reason says what is wrong at the place.
+func (v Violation) reason() string {
 	reason := v.Message
 	switch v.Type {
 	case RailEdit:
@@ -82,7 +82,7 @@ func (v Violation) Reason() string {
 
 // String returns the violation as one line that is safe to print.
 func (v Violation) String() string {
-	return harmless(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.Reason()))
+	return harmless(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.reason()))
 }
 
 // harmless also breaks "##[", which starts a command anywhere in a line of GitHub's log.
@@ -117,8 +117,8 @@ type Report struct {
 // Passed reports whether there is no violation.
 func (r *Report) Passed() bool { return len(r.Violations) == 0 }
 
-// Has reports whether there is a violation of a type.
-func (r *Report) Has(violationType string) bool {
+// has reports whether there is a violation of a type.
+func (r *Report) has(violationType string) bool {
 	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Type == violationType })
 }
 
@@ -158,16 +158,16 @@ func (r *Report) keepOnly(paths []string) {
 	r.Approved = slices.DeleteFunc(r.Approved, func(file string) bool { return !files[file] })
 }
 
-// AllNotices returns what is worth saying even though it is allowed.
-func (r *Report) AllNotices() []string {
+// allNotices returns what is worth saying even though it is allowed.
+func (r *Report) allNotices() []string {
 	if len(r.Approved) == 0 {
 		return r.Notices
 	}
 	return append([]string{"a recorded override allows " + some(r.Approved)}, r.Notices...)
 }
 
-// NextSteps says what can be done about the violations.
-func (r *Report) NextSteps() []string {
+// nextSteps says what can be done about the violations.
+func (r *Report) nextSteps() []string {
 	var steps []string
 	for _, v := range r.Violations {
 		switch {
@@ -189,7 +189,7 @@ const maxListed = 50
 
 // Print writes the notices and, if there are violations, the refusal to stderr.
 func (r *Report) Print(program, refusal string) {
-	for _, text := range r.AllNotices() {
+	for _, text := range r.allNotices() {
 		cli.Notef("%s: %s\n", program, harmless(text))
 	}
 	if r.Passed() {
@@ -202,7 +202,7 @@ func (r *Report) Print(program, refusal string) {
 	if more := len(r.Violations) - maxListed; more > 0 {
 		cli.Notef("  and %d more\n", more)
 	}
-	for _, step := range r.NextSteps() {
+	for _, step := range r.nextSteps() {
 		cli.Notef("%s\n", step)
 	}
 }
