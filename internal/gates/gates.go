@@ -75,6 +75,7 @@ func tail(text string) string {
 // an editable install would otherwise import the user's checkout.
 func environ(dir string) []string {
 	env := proc.Without(proc.Environ(), ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy)
+	env = append(env, "npm_config_update_notifier=false") // would have a gate wait for the network
 	prepend := func(variable string, dirs ...string) {
 		dirs = append(dirs, filepath.SplitList(os.Getenv(variable))...)
 		env = append(env, variable+"="+strings.Join(dirs, string(filepath.ListSeparator)))
