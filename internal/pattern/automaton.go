@@ -35,15 +35,15 @@ func commonPath(a, b tokens, fold bool) (string, bool) {
 		return "", false
 	}
 	queue := []visit{{from: -1}}
-	seen := map[state]bool{{}: true}
+	seen := make([]uint8, (len(a)+1)*(len(b)+1)) // a bit for each kind of segment
 	for at := 0; at < len(queue); at++ {
 		s := queue[at].state
 		if s == (state{len(a), len(b), named}) {
 			return spell(queue, at), true
 		}
 		step := func(next state, char rune) {
-			if !seen[next] {
-				seen[next] = true
+			if bits := &seen[next.a*(len(b)+1)+next.b]; *bits&(1<<next.segment) == 0 {
+				*bits |= 1 << next.segment
 				queue = append(queue, visit{next, at, char})
 			}
 		}
@@ -93,6 +93,32 @@ func spell(queue []visit, at int) string {
 	}
 	slices.Reverse(path)
 	return string(path)
+}
+
+// match reports whether the automaton accepts path. It follows all its states at once.
+func (list tokens) match(path string) bool {
+	var states, before []int
+	reachedAt := make([]int, len(list)+1) // the step that last reached each state
+	step := 1
+	var reach func(int)
+	reach = func(i int) {
+		if reachedAt[i] != step {
+			reachedAt[i], states = step, append(states, i)
+			for _, skip := range list.skips(i) {
+				reach(i + skip)
+			}
+		}
+	}
+	reach(0)
+	for _, r := range path {
+		step, before, states = step+1, states, before[:0]
+		for _, i := range before {
+			if i < len(list) && list[i].accepts(r, false) {
+				reach(i + list[i].advance())
+			}
+		}
+	}
+	return reachedAt[len(list)] == step
 }
 
 // skips returns how far the automaton can move from i without reading.

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,12 +24,7 @@ func (p Pattern) Match(path string, fold bool) bool {
 	case "**":
 		return true
 	}
-	for _, g := range p.globs() {
-		if g.Match(path) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.matchers(), func(m matcher) bool { return m.match(path) })
 }
 
 // Reaches reports whether p can match a path beneath the folder dir. The empty
@@ -48,16 +44,38 @@ func (p Pattern) Reaches(dir string, fold bool) bool {
 	return strings.HasPrefix(string(p[len(p.Prefix()):]), "**") || p.Meets(Shape{}.Text(dir).anything(), fold)
 }
 
-// compiled maps a Pattern to its globs. Patterns are compiled on first need,
+// A matcher is one choice of a pattern, compiled.
+type matcher struct {
+	glob   *glob.Pattern
+	tokens tokens
+	stars  int
+}
+
+// The glob library backtracks, so its worst time is the path's length to the
+// power of the stars. Past these sizes the automaton, slower on an ordinary
+// path but never much slower, takes over.
+const (
+	globStars = 3
+	globPath  = 160
+)
+
+func (m matcher) match(path string) bool {
+	if m.stars <= 1 || m.stars <= globStars && len(path) <= globPath {
+		return m.glob.Match(path)
+	}
+	return m.tokens.match(path)
+}
+
+// compiled maps a Pattern to its matchers. Patterns are compiled on first need,
 // since most rails are ruled out by their prefix alone.
 var compiled sync.Map
 
-func (p Pattern) globs() []*glob.Pattern {
-	if globs, ok := compiled.Load(p); ok {
-		return globs.([]*glob.Pattern)
+func (p Pattern) matchers() []matcher {
+	if matchers, ok := compiled.Load(p); ok {
+		return matchers.([]matcher)
 	}
 	compiler := glob.Compiler{Separators: []rune{'/'}, Globstar: true}
-	var globs []*glob.Pattern
+	var matchers []matcher
 	for _, choice := range p.Choices() {
 		list := tokenize(string(choice))
 		text := list.globText()
@@ -68,10 +86,10 @@ func (p Pattern) globs() []*glob.Pattern {
 		if err != nil {
 			panic("pattern: " + string(p) + ": " + err.Error()) // globText quotes all that is special.
 		}
-		globs = append(globs, g)
+		matchers = append(matchers, matcher{g, list, list.stars()})
 	}
-	compiled.Store(p, globs)
-	return globs
+	compiled.Store(p, matchers)
+	return matchers
 }
 
 func (list tokens) globText() string {

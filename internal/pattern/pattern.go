@@ -20,9 +20,11 @@ import (
 
 // Limits on one pattern. They bound the time that a match can take.
 const (
-	MaxLength  = 4096
-	MaxStars   = 8   // "*" and "**" in one choice
-	MaxChoices = 256 // ways to resolve the braces
+	maxLength  = 4096
+	maxStars   = 8        // "*" and "**" in one choice
+	maxChoices = 256      // ways to resolve the braces
+	maxTail    = 256      // characters of one choice, from its first star on
+	maxSpelled = 32 << 10 // bytes of all its choices
 )
 
 // A Pattern is the normal form that Parse returns.
@@ -58,7 +60,7 @@ func isPlain(text string) bool {
 		}
 		previous = c
 	}
-	return previous != '/' && stars <= MaxStars && len(text) <= MaxLength
+	return previous != '/' && stars <= maxStars && len(text) <= maxTail
 }
 
 // Normalize returns the normal form of a pattern, without checking it.
@@ -80,8 +82,8 @@ func tidy(text string) string {
 
 func (p Pattern) check() error {
 	switch {
-	case len(p) > MaxLength:
-		return fmt.Errorf("it is longer than the limit of %d bytes", MaxLength)
+	case len(p) > maxLength:
+		return fmt.Errorf("it is longer than the limit of %d bytes", maxLength)
 	case strings.ContainsRune(string(p), 0):
 		return errors.New("it holds a NUL character")
 	case strings.HasPrefix(string(p), "!"):
@@ -91,9 +93,13 @@ func (p Pattern) check() error {
 	if err != nil {
 		return err
 	}
+	spelled := 0
 	for _, choice := range choices {
 		if err := checkChoice(choice); err != nil {
 			return err
+		}
+		if spelled += len(choice); spelled > maxSpelled {
+			return fmt.Errorf("its choices add up to more than the limit of %d bytes", maxSpelled)
 		}
 	}
 	return nil
@@ -107,8 +113,10 @@ func checkChoice(choice string) error {
 		return errors.New("it must be relative to the repository's root")
 	case slices.Contains(strings.Split(choice, "/"), ".."):
 		return errors.New(`".." cannot be part of it`)
-	case strings.Count(choice, "*") > MaxStars && tokenize(choice).stars() > MaxStars:
-		return fmt.Errorf("it has more than the limit of %d wildcards", MaxStars)
+	case strings.Count(choice, "*") > maxStars && tokenize(choice).stars() > maxStars:
+		return fmt.Errorf("it has more than the limit of %d wildcards", maxStars)
+	case len(choice) > maxTail && tokenize(choice).tail() > maxTail:
+		return fmt.Errorf("it goes on for more than the limit of %d characters from its first star", maxTail)
 	}
 	return nil
 }

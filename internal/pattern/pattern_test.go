@@ -66,6 +66,7 @@ func TestBadPatternsAreErrors(t *testing.T) {
 		"": "empty", "  ": "empty", "{a,}": "empty", "/etc/x": "relative", `C:\x`: "relative", "{a,/b}": "relative",
 		"../x": `".."`, "a/../b": `".."`, "{a,b": "never closed", "!tests/**": "negation", "a\x00": "NUL",
 		strings.Repeat("*a", 9): "limit of 8", strings.Repeat("{a,b}", 40): "limit of 256", strings.Repeat("a", 5000): "limit of 4096",
+		"*" + strings.Repeat("?", 256): "limit of 256 characters", strings.Repeat("{a,b}", 8) + strings.Repeat("a", 200): "limit of 32768",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.20q) = %v, want %q", text, err, want)

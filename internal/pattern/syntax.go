@@ -14,8 +14,8 @@ func expand(text string, choices []string) ([]string, error) {
 		return nil, err
 	}
 	if cuts == nil {
-		if len(choices) == MaxChoices {
-			return nil, fmt.Errorf("its braces give more than the limit of %d choices", MaxChoices)
+		if len(choices) == maxChoices {
+			return nil, fmt.Errorf("its braces give more than the limit of %d choices", maxChoices)
 		}
 		return append(choices, tidy(text)), nil
 	}
@@ -121,4 +121,14 @@ func (list tokens) stars() (n int) {
 		}
 	}
 	return n
+}
+
+// tail returns how many tokens there are from the first star on.
+func (list tokens) tail() int {
+	for i, t := range list {
+		if t.kind == star || t.kind == deep {
+			return len(list) - i
+		}
+	}
+	return 0
 }
