@@ -1,13 +1,13 @@
 package override
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -54,7 +54,7 @@ func FromFiles(files map[string][]byte) History {
 			h.strays = append(h.strays, name)
 		}
 	}
-	slices.SortStableFunc(h.chains, func(a, b chain) int { return cmp.Compare(segmentULID(a.name), segmentULID(b.name)) })
+	sort.SliceStable(h.chains, func(i, j int) bool { return segmentULID(h.chains[i].name) < segmentULID(h.chains[j].name) })
 	return h
 }
 

@@ -3,7 +3,6 @@ package override
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -167,10 +166,7 @@ func (l *Ledger) chooseSegment(branch string) (name string, err error) {
 			return name, err
 		}
 	}
-	id, err := ulid.New(ulid.Now(), rand.Reader)
-	if err != nil {
-		return "", err
-	}
+	id := ulid.Make()
 	name = slug(branch) + "-" + id.String() + ".jsonl"
 	_ = os.Remove(l.path(lineageFile)) // Never write through a link.
 	return name, os.WriteFile(l.path(lineageFile), Data(lineage{name, id.String(), branch}), 0o666)

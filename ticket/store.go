@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/canonjson"
@@ -53,13 +54,16 @@ func (s *Store) Find(id string) (Ticket, bool) {
 // Hash returns the store's storeHash.
 func (s *Store) Hash() string {
 	var pairs []string
-	for _, t := range slices.SortedFunc(slices.Values(s.Tickets), byID) {
+	for _, t := range sortByID(slices.Clone(s.Tickets)) {
 		pairs = append(pairs, "["+canonjson.Quote(t.ID)+`,"`+t.Hash()+`"]`)
 	}
 	return domainHash("adlc:active-store:v1", "["+strings.Join(pairs, ",")+"]")
 }
 
-func byID(a, b Ticket) int { return strings.Compare(a.ID, b.ID) }
+func sortByID(tickets []Ticket) []Ticket {
+	sort.Slice(tickets, func(i, j int) bool { return tickets[i].ID < tickets[j].ID })
+	return tickets
+}
 
 // FromFiles reads the store out of a project's files, such as those of a git
 // tree, keyed by their path from the root. Other files may be among them.
@@ -132,7 +136,7 @@ func parseDirectory(path string, names []string, read func(name string) ([]byte,
 			return nil, fmt.Errorf("%s/%s: %w", path, name, err)
 		}
 	}
-	slices.SortFunc(s.Tickets, byID)
+	sortByID(s.Tickets)
 	return s, s.validate()
 }
 

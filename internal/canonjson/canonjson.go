@@ -3,9 +3,9 @@
 package canonjson
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -44,16 +44,13 @@ type printer struct {
 	indent string
 }
 
-// A member is a key and its value; an array's members have no key.
-type member struct{ key, value gjson.Result }
-
 // value prints v; margin starts a new line at v's own depth.
 func (p *printer) value(v gjson.Result, margin string) {
 	switch {
 	case v.IsObject():
-		p.container('{', p.arrange(members(v)), '}', margin)
+		p.object(v, margin)
 	case v.IsArray():
-		p.container('[', members(v), ']', margin)
+		p.array(v, margin)
 	case v.Type == gjson.String:
 		p.out = appendLiteral(p.out, v.Raw)
 	case v.Type == gjson.Number:
@@ -63,57 +60,70 @@ func (p *printer) value(v gjson.Result, margin string) {
 	}
 }
 
-func (p *printer) container(opener byte, list []member, closer byte, margin string) {
-	p.out = append(p.out, opener)
+func (p *printer) array(v gjson.Result, margin string) {
+	p.out = append(p.out, '[')
 	inner := margin + p.indent
-	for i, m := range list {
-		if i > 0 {
-			p.out = append(p.out, ',')
-		}
+	for _, element := range v.ForEach {
 		p.out = append(p.out, inner...)
-		if opener == '{' {
-			p.out = append(appendLiteral(p.out, m.key.Raw), ':')
-			if p.indent != "" {
-				p.out = append(p.out, ' ')
-			}
+		p.value(element, inner)
+		p.out = append(p.out, ',')
+	}
+	p.end(margin, ']')
+}
+
+func (p *printer) object(v gjson.Result, margin string) {
+	list := members(v)
+	sort.SliceStable(list, func(i, j int) bool { return p.order.before(list[i].name, list[j].name) })
+	p.out = append(p.out, '{')
+	inner := margin + p.indent
+	for _, m := range list {
+		p.out = append(appendLiteral(append(p.out, inner...), m.literal), ':')
+		if p.indent != "" {
+			p.out = append(p.out, ' ')
 		}
 		p.value(m.value, inner)
+		p.out = append(p.out, ',')
 	}
-	if len(list) > 0 {
-		p.out = append(p.out, margin...)
+	p.end(margin, '}')
+}
+
+// end closes an array or object, in place of the comma after its last member.
+func (p *printer) end(margin string, closer byte) {
+	if last := len(p.out) - 1; p.out[last] == ',' {
+		p.out = append(p.out[:last], margin...)
 	}
 	p.out = append(p.out, closer)
 }
 
-// members lists what v holds. A repeated key keeps its first place and its last value.
-func members(v gjson.Result) []member {
+// A member is an object's key, decoded and as written, and its value.
+type member struct {
+	name, literal string
+	value         gjson.Result
+}
+
+// members lists what an object holds. A repeated key keeps its first place and its last value.
+func members(object gjson.Result) []member {
 	var list []member
 	places := map[string]int{}
-	for key, value := range v.ForEach {
-		if key.Type == gjson.String {
-			if i, repeated := places[key.Str]; repeated {
-				list[i].value = value
-				continue
-			}
-			places[key.Str] = len(list)
+	for key, value := range object.ForEach {
+		if i, repeated := places[key.Str]; repeated {
+			list[i].value = value
+			continue
 		}
-		list = append(list, member{key, value})
+		places[key.Str] = len(list)
+		list = append(list, member{key.Str, key.Raw, value})
 	}
 	return list
 }
 
-func (p *printer) arrange(list []member) []member {
-	slices.SortStableFunc(list, func(x, y member) int {
-		a, b := x.key.Str, y.key.Str
-		if byIndex := cmp.Compare(arrayIndex(a), arrayIndex(b)); byIndex != 0 || p.order == AsStored {
-			return byIndex
-		}
-		if p.order == ByUTF16 {
-			return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
-		}
-		return strings.Compare(a, b)
-	})
-	return list
+func (o Order) before(a, b string) bool {
+	switch x, y := arrayIndex(a), arrayIndex(b); {
+	case x != y || o == AsStored:
+		return x < y
+	case o == ByUTF16:
+		return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) < 0
+	}
+	return a < b
 }
 
 // arrayIndex returns the index that key spells, or a number past every index.

@@ -10,7 +10,6 @@
 package lockfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,7 +32,7 @@ var (
 // File locks the file at path by creating path+".lock". The folder must exist.
 func File(path string) (release func(), err error) {
 	who := self()
-	who.Token = ourName + "-" + rand.Text()
+	who.Token = fmt.Sprintf("%s-%d-%d", ourName, who.PID, time.Now().UnixNano())
 	return acquire(marker{path: path + ".lock", ownerFile: path + ".lock"}, who)
 }
 
