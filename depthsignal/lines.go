@@ -15,9 +15,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// MaxRecord is the size in bytes past which one record of a conversation is
+// maxRecord is the size in bytes past which one record of a conversation is
 // refused. Long strings, such as a tool's output, do not count towards it.
-const MaxRecord = 64 << 20
+const maxRecord = 64 << 20
 
 const (
 	probeBuffer   = 16 << 10 // small, because each fresh page costs a hook a fault
@@ -44,6 +44,9 @@ func scanFile(f *os.File, t *tally) error {
 	if mark, _ := r.Peek(2); string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff" {
 		utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 		r, sections = bufio.NewReaderSize(utf16.NewDecoder().Reader(r), buffer), 1
+	}
+	if lined := asLines(r, &t.size); lined != nil {
+		r, sections = bufio.NewReaderSize(lined, buffer), 1
 	}
 	if sections <= 1 {
 		return scanLines(r, math.MaxInt64, t)
@@ -130,14 +133,14 @@ func (r *lineReader) keepHead(piece []byte, err error) (size int64, _ error) {
 
 // finishOutline outlines the line whose first read gave piece and err.
 func (r *lineReader) finishOutline(piece []byte, err error) (size int64, _ error) {
-	for ; len(r.long.text) <= MaxRecord; piece, err = r.ReadSlice('\n') {
+	for ; len(r.long.text) <= maxRecord; piece, err = r.ReadSlice('\n') {
 		r.long.write(piece)
 		size += int64(len(piece))
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			return size, err
 		}
 	}
-	return 0, fmt.Errorf("a record is larger than the limit of %d MiB", MaxRecord>>20)
+	return 0, fmt.Errorf("a record is larger than the limit of %d MiB", maxRecord>>20)
 }
 
 func skipLine(r *bufio.Reader) (size int64, err error) {

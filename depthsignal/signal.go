@@ -7,6 +7,7 @@
 // the number of distinct tool calls. Bytes are the text of messages, tool inputs
 // and results, each counted once, without the client's bookkeeping or encoded
 // images. A half-written record is left out, and compaction changes nothing.
+// The same records may be indented, or be the elements of one JSON array.
 //
 // In any other file, bytes are its size, and each line that starts with
 // "Writing", "Editing" or "Created" and a path is a call.

@@ -41,6 +41,17 @@ func measure(t failer, dir, text string) Signal {
 	return exact
 }
 
+// indent lays out each JSON value as jq does.
+func indent(t *testing.T, values ...string) string {
+	var out bytes.Buffer
+	for _, value := range values {
+		if err := json.Indent(&out, []byte(value+"\n"), "", "  "); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return out.String()
+}
+
 func TestClients(t *testing.T) {
 	for name, want := range map[string]Signal{
 		"claude-plain.jsonl":        {14, 1750},
@@ -60,6 +71,7 @@ func TestClients(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			array := "[" + strings.ReplaceAll(strings.TrimSpace(text), "\n", ",") + "]"
 			const torn = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"torn","input":{}}`
 			for form, text := range map[string]string{
 				"as written":       text,
@@ -70,6 +82,10 @@ func TestClients(t *testing.T) {
 				"no final newline": strings.TrimSpace(text),
 				"torn last line":   text + torn,
 				"torn first line":  torn + ",\n" + text,
+				"CR":               strings.ReplaceAll(text, "\n", "\r"),
+				"one array":        array,
+				"indented array":   utf8BOM + indent(t, array),
+				"indented records": indent(t, strings.Split(strings.TrimSpace(text), "\n")...),
 				"replayed":         strings.Repeat(text, 12),
 			} {
 				if got := measure(t, t.TempDir(), text); got != want {
@@ -91,6 +107,9 @@ func TestShapes(t *testing.T) {
 		{"plain log", "Writing src/a.go\nEditing a.go (2 lines)\r\nCreated Makefile\ncreated C:\\x y\nWriting \"a b\"", Signal{5, fileSize}},
 		{"prose", "Writing the summary.\nCreated 3 files\nEditing\nWriting...\nWritings a.go\n  Writing a.go\nI am Writing a.go\n", Signal{0, fileSize}},
 		{"log that quotes a call", `saw {"type":"tool_use"} there` + "\n", Signal{0, fileSize}},
+		{"log that starts with JSON", "{\n  \"a\": 1\n}\nsaw \"{\nWriting a.go\n[info] b\nEditing b.go\n", Signal{2, fileSize}},
+		{"Gemini session as one document", indent(t, `{"projectHash":"p","messages":[{"id":"1","type":"user","content":"go"},
+			{"id":"2","type":"gemini","toolCalls":[{"id":"a","args":{}},{"id":"b","args":{}}]}],"summary":"x"}`), Signal{2, 6}},
 		{"long plain lines", long + "\nWriting a.go " + long, Signal{1, fileSize}},
 		{"someone else's JSON", `{"level":"info","type":"user","message":"signed in"}` + "\n", Signal{0, fileSize}},
 		{"bare calls", strings.Repeat(`{"type": "tool_use"}`+"\n", 3), Signal{3, fileSize}},
@@ -185,7 +204,7 @@ func TestPendingCall(t *testing.T) {
 }
 
 func TestRecordLimit(t *testing.T) {
-	structure := strings.NewReader(`{"type":"user","message":` + strings.Repeat("[", MaxRecord+1<<20))
+	structure := strings.NewReader(`{"type":"user","message":` + strings.Repeat("[", maxRecord+1<<20))
 	if err := scanSection(structure, 0, 1, newTally(nil, Pending{})); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
 		t.Errorf("got %v", err)
 	}
