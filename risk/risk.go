@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -42,11 +45,21 @@ func Assess(t ticket.Ticket) Assessment {
 	signal(t.MutatesIdentity, "mutates-identity")
 	signal(canTouch(t, ledgerFiles), "mutates-manifest")
 	signal(canTouch(t, trustRootFiles), "touches-trust-root")
-	for category := range strings.SplitSeq(strings.ToLower(t.Category), ",") { // It may be a list.
-		category = strings.Trim(category, "[]\" \t\r\n")
-		signal(category == "contract" || category == "architecture", "high-risk-category:"+category)
+	for _, category := range []string{"contract", "architecture"} {
+		signal(names(t.Category, category), "high-risk-category:"+category)
 	}
 	return a
+}
+
+// names reports whether typed, which may be a list, holds the category, whatever
+// its letter case, width and surrounding punctuation.
+func names(typed, category string) bool {
+	for item := range strings.FieldsFuncSeq(norm.NFKC.String(typed), func(r rune) bool { return strings.ContainsRune(",;/|", r) }) {
+		if strings.EqualFold(strings.TrimFunc(item, func(r rune) bool { return !unicode.IsLetter(r) }), category) {
+			return true
+		}
+	}
+	return false
 }
 
 func canTouch(t ticket.Ticket, files func() []pattern.Shape) bool {

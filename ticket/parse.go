@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -55,8 +56,9 @@ func (t *Ticket) readRest(f textfile.Fields) (err error) {
 		return errors.New("_adlcArchive belongs in the archive, not in the store")
 	}
 	if duration := f.Get("duration"); duration.Type != gjson.Null {
-		if t.Duration = duration.Num; t.Duration <= 0 || math.IsInf(t.Duration, 0) {
-			return errors.New("duration must be a positive number")
+		t.Duration, _ = strconv.ParseFloat(strings.TrimSpace(duration.String()), 64) // What is no number is 0.
+		if !(t.Duration > 0) || math.IsInf(t.Duration, 0) {
+			return fmt.Errorf("duration must be a positive number, not %.40s", duration.Raw)
 		}
 	}
 	if t.Scope, err = patterns("scope", f.Get("scope")); err != nil {
@@ -90,11 +92,14 @@ func patterns(field string, value gjson.Result) ([]string, error) {
 }
 
 func edges(value gjson.Result) ([]Edge, error) {
-	if value.Type != gjson.Null && !value.IsArray() {
+	if value.Type == gjson.Null {
+		return nil, nil
+	}
+	if !value.IsArray() {
 		return nil, errors.New("edges must be an array")
 	}
 	var list []Edge
-	for _, item := range value.Array() {
+	for _, item := range value.ForEach {
 		f := textfile.FieldsOf(item)
 		edge := Edge{To: f.Get("to").Str, Contract: f.Get("contract").String()}
 		if edge.To == "" {

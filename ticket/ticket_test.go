@@ -73,10 +73,10 @@ func TestPutKeepsWhatItDoesNotKnow(t *testing.T) {
 }
 
 func TestTicketsAsPeopleTypeThem(t *testing.T) {
-	got, err := ticket.Parse([]byte("\ufeff" + `{"ID": "A", "Title": "t", "Rails": [".\\tests\\"], "scope": null,
+	got, err := ticket.Parse([]byte("\ufeff" + `{"ID": "A", "Title": "t", "Rails": [".\\tests\\"], "scope": null, "duration": "2.5",
 		"external": "Yes", "mutatesIdentity": "false", "completed": "true"}`))
 	check(t, err)
-	if !slices.Equal(got.Rails, []string{"tests/**"}) || !got.External || got.MutatesIdentity || got.Completed {
+	if !slices.Equal(got.Rails, []string{"tests/**"}) || !got.External || got.MutatesIdentity || got.Completed || got.Duration != 2.5 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -90,6 +90,7 @@ func TestStoresThatCannotBeTrusted(t *testing.T) {
 		`{A, "rails": "tests/**"}`:    "rails must be an array of strings",
 		`{A, "rails": ["/tests"]}`:    "relative",
 		`{A, "duration": 0}`:          "positive number",
+		`{A, "duration": "NaN"}`:      `positive number, not "NaN"`,
 		`{A, "edges": {}}`:            "edges must be an array",
 		`{A, "edges": ["B"]}`:         `missing string "to"`,
 		`{A, "edges": [{"to": "Z"}]}`: `unknown ticket "Z"`,

@@ -2,7 +2,6 @@
 package settings
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -70,19 +69,19 @@ func (s *Settings) set(name string, value gjson.Result) (err error) {
 	if value.Type == gjson.Null {
 		return nil
 	}
-	switch strings.ToLower(strings.TrimSpace(name)) {
-	case "depththreshold":
+	switch is := func(key string) bool { return textfile.SameName(name, key) }; {
+	case is("depthThreshold"):
 		s.Thresholds.Depth, err = count(value)
-	case "bytesthreshold":
+	case is("bytesThreshold"):
 		s.Thresholds.Bytes, err = count(value)
-	case "gates":
+	case is("gates"):
 		var ok bool
 		if s.Gates, ok = textfile.Strings(value); !ok {
 			err = errors.New(`want an array of commands, such as ["go test ./..."]`)
 		}
-	case "models":
+	case is("models"):
 		err = s.setModels(value)
-	case "$schema":
+	case is("$schema"):
 	default:
 		s.Unknown = append(s.Unknown, name)
 	}
@@ -98,14 +97,17 @@ func count(value gjson.Result) (int64, error) {
 }
 
 func (s *Settings) setModels(value gjson.Result) error {
-	var models []Model
-	if json.Unmarshal([]byte(value.Raw), &models) != nil {
+	if !value.IsArray() {
 		return errors.New(`want an array of {"agent", "name", "tier", "pool"}`)
 	}
-	for i := range models {
-		if err := models[i].normalize(); err != nil {
-			return fmt.Errorf("row %d: %w", i+1, err)
+	var models []Model
+	for _, row := range value.ForEach {
+		f := textfile.FieldsOf(row)
+		m := Model{f.Get("agent").String(), f.Get("name").Str, f.Get("tier").String(), f.Get("pool").String()}
+		if err := m.normalize(); err != nil {
+			return fmt.Errorf("row %d: %w", len(models)+1, err)
 		}
+		models = append(models, m)
 	}
 	if len(models) > 0 {
 		s.Models = models

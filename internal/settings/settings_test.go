@@ -29,3 +29,10 @@ func TestBadSettingsNameTheKey(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysAsPeopleTypeThem(t *testing.T) {
+	s, err := Parse([]byte(`{"depth_threshold": 7, "Bytes-Threshold": 9, "models": [{" Agent": "Codex", "NAME": "m", "tier ": "Mid"}]}`))
+	if got := fmt.Sprint(s.Thresholds, s.Models, s.Unknown); err != nil || got != "{7 9} [{codex m mid gpt}] []" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -44,12 +44,23 @@ func (f Fields) Exact(name string) gjson.Result {
 }
 
 // Get returns the member with that name, else one whose name differs only in
-// letter case or surrounding spaces.
+// letter case, surrounding spaces, or underscores and hyphens.
 func (f Fields) Get(name string) gjson.Result {
 	if value := f.Exact(name); value.Exists() {
 		return value
 	}
-	return f.last(func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
+	return f.last(func(other string) bool { return SameName(other, name) })
+}
+
+// SameName reports whether a typed key means name, as "Mutates_Identity" means
+// "mutatesIdentity". A leading underscore marks a key as a note, and does count.
+func SameName(typed, name string) bool {
+	typed = strings.TrimSpace(typed)
+	return !strings.HasPrefix(typed, "_") && strings.EqualFold(joined(typed), joined(name)) || typed == name
+}
+
+func joined(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "")
 }
 
 func (f Fields) last(matches func(name string) bool) gjson.Result {

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,11 +14,14 @@ import (
 // MaxNesting is how deep JSON arrays and objects may nest.
 const MaxNesting = 200
 
+// ErrTooDeep means that JSON nests past MaxNesting.
+var ErrTooDeep = errors.New("JSON nests deeper than the limit of 200 levels")
+
 // CheckJSON reports why text is not one JSON value, with the line and column.
 // Text that passes is safe to hand to gjson and to recursive code.
 func CheckJSON(text []byte) error {
 	if at := tooDeep(text); at >= 0 {
-		return fmt.Errorf("%s: JSON nests deeper than the limit of %d levels", position(text, at), MaxNesting)
+		return fmt.Errorf("%s: %w", position(text, at), ErrTooDeep)
 	}
 	if !utf8.Valid(text) {
 		return fmt.Errorf("%s: the text is not UTF-8; save the file as UTF-8", position(text, firstInvalid(text)))
@@ -33,9 +37,29 @@ func CheckJSON(text []byte) error {
 	}
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
-		return fmt.Errorf("%s: not valid JSON: %w", position(text, int(syntax.Offset)-1), syntax)
+		at := max(int(syntax.Offset)-1, 0)
+		return fmt.Errorf("%s: not valid JSON: %s", position(text, at), cmp.Or(slip(text[:at], text[at:]), syntax.Error()))
 	}
 	return errors.New("not valid JSON")
+}
+
+// slip names the usual mistakes of people and tools, given the text before the
+// first bad character and the text from there on.
+func slip(before, rest []byte) string {
+	starts := func(prefix string) bool { return bytes.HasPrefix(rest, []byte(prefix)) }
+	switch {
+	case starts("<<<<<<<"):
+		return "it has an unresolved merge conflict"
+	case starts("//") || starts("/*") || starts("#"):
+		return "comments are not allowed"
+	case starts("```"):
+		return "remove the Markdown fence around it"
+	case starts("'") || starts("“") || starts("”"):
+		return `strings take straight double quotes (")`
+	case (starts("}") || starts("]")) && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
+		return "remove the comma before this closing bracket"
+	}
+	return ""
 }
 
 // tooDeep returns the offset of the first bracket past MaxNesting, or -1.

@@ -19,6 +19,8 @@ func TestCheckJSONNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n \"é\": 1,\n}": "line 3, column 1", " \n": "empty", "\"caf\xe9\"": "line 1, column 5: the text is not UTF-8",
 		"{\x00}\x00": "NUL", strings.Repeat("[", 1e6): "limit of 200 levels",
+		"[1,\n]": "remove the comma", "// a\n{}": "comments", "```json\n{}\n```": "Markdown fence", "{“a”: 1}": "straight double quotes",
+		"[\n<<<<<<< HEAD\n": "line 2, column 1: not valid JSON: it has an unresolved merge conflict", "[1 2]": "invalid character '2'",
 	} {
 		if err := CheckJSON([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("CheckJSON(%.20q) = %v, want %q", text, err, want)
