@@ -43,8 +43,14 @@ const (
 	reasonUnsigned  = "unsigned entry"
 	reasonStray     = "not a segment file"
 	reasonLost      = "an entry of the last commit is missing or changed"
-	reasonDiscarded = "an entry that was not yet committed is missing or changed"
+	reasonDiscarded = "an entry that was not yet committed is missing, as after `git reset --hard`"
+	reasonDropped   = "an entry that was not yet committed is missing or changed"
+	reasonStranded  = "a null anchor, although the root has entries"
 )
+
+// Discarded reports whether the fault is only that the ledger is back at its
+// last commit, as after git reset --hard. [Ledger.PutBack] undoes that.
+func (b *Break) Discarded() bool { return b.Reason == reasonDiscarded }
 
 // Remedy tells a person what to do about the break.
 func (b *Break) Remedy() string {
@@ -64,8 +70,10 @@ func (b *Break) Remedy() string {
 		return "Move it out of " + SegmentDir + "."
 	case reasonLost:
 		return "`git checkout HEAD -- :/" + chainFile(b.Segment) + "` restores it; newer entries are then put back."
-	case reasonDiscarded:
-		return "Run this again with " + EnvKey + " set if the ledger is signed."
+	case reasonDiscarded, reasonDropped:
+		return "`agb ledger mend` puts it back; run it with " + EnvKey + " set if the ledger is signed."
+	case reasonStranded:
+		return "A merge has brought in entries from before the segments. `agb ledger mend` moves them into one."
 	}
 	return history
 }

@@ -15,9 +15,12 @@ type fates struct {
 	stashed     bool    // Some of the uncommitted are only in a stash.
 }
 
-// recentCommits is how far back a missing entry is looked for. It only has to
-// cover what happened since the last hook or ledger command ran.
-const recentCommits = "--max-count=50"
+// A missing entry is looked for where HEAD has lately been, and at the tips of
+// branches: a ledger only grows, so a tip has the entries of all its commits.
+const (
+	recentCommits  = "--max-count=50"
+	recentBranches = "--count=200"
+)
 
 // review needs the copies as they were read before the work tree. Otherwise an
 // entry appended in between would look discarded.
@@ -35,7 +38,7 @@ func (l *Ledger) review(copies, workTree History) (f fates, err error) {
 	// An entry that was committed before a switch of branches is not lost.
 	commits := slices.Concat(
 		l.revisions("rev-list", recentCommits, "--walk-reflogs", "HEAD", "--"),
-		l.revisions("rev-list", recentCommits, "--branches"))
+		l.revisions("for-each-ref", recentBranches, "--sort=-committerdate", "--format=%(objectname)", "refs/heads", "refs/remotes"))
 	nowhere, err := l.notIn(missing, commits)
 	if err != nil {
 		return f, err

@@ -79,7 +79,7 @@ func (l *Ledger) append(entries []Entry) error {
 	seen := l.lastSeen()
 	if !seen.current {
 		// What cannot be put back stays pending; it must not block a new entry.
-		_, _ = l.settle()
+		_, _ = l.settle(false)
 		seen = l.lastSeen()
 	}
 	t, err := l.extend(func(t *tail) error { return l.add(&t.tip, entries...) })

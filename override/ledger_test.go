@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func TestAppendContinuesADLCsLedgers(t *testing.T) {
@@ -119,7 +121,7 @@ func TestAppendReadsOnlyTheEnd(t *testing.T) {
 
 func TestEntriesReadBackAsWritten(t *testing.T) {
 	l := scratch(t, sampleKey)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		must(t, os.RemoveAll(l.path(RootFile)))
 		text := rapid.String()
 		reason := strings.Repeat(text.Draw(t, "reason"), rapid.IntRange(1, 300).Draw(t, "repeats"))

@@ -26,7 +26,7 @@ func linesWith(text, clue []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for {
 			at := bytes.Index(text, clue)
-			if at < 0 {
+			if at < 0 || len(text) == 0 {
 				return
 			}
 			line, rest, _ := bytes.Cut(text[bytes.LastIndexByte(text[:at], '\n')+1:], []byte("\n"))

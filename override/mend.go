@@ -12,16 +12,33 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// Mend repairs the ledger in the work tree, and returns the files that it
-// changed. It resolves a merge that no driver handled, whether the file holds
-// conflict markers or both sides one after the other, and sets a torn last line
-// aside. It never chains an edited entry anew; that is a [MendError].
-func (l *Ledger) Mend() (changed []string, err error) {
+// Repairs are what [Ledger.Mend] did.
+type Repairs struct {
+	Files   []string `json:"mended"`  // Those rewritten, added or removed.
+	PutBack int      `json:"putBack"` // How many uncommitted entries were missing or edited.
+}
+
+// Mend repairs the ledger in the work tree. It resolves a merge that no driver
+// handled, whether the file holds conflict markers or both sides one after the
+// other, sets a torn last line aside, and puts back uncommitted entries. It
+// never chains an edited entry anew; that is a [MendError].
+func (l *Ledger) Mend() (r Repairs, err error) {
 	release, err := l.lock()
 	if err != nil {
-		return nil, err
+		return r, err
 	}
 	defer release()
+	if r.Files, err = l.mendChains(); err != nil {
+		return r, err
+	}
+	moved, err := l.mendStrandedRoot()
+	if r.Files = append(r.Files, moved...); err == nil {
+		r.PutBack, err = l.settle(true)
+	}
+	return r, err
+}
+
+func (l *Ledger) mendChains() (changed []string, err error) {
 	h, err := l.Read()
 	if err != nil {
 		return nil, err

@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func TestEveryFormOfConflictMendsToTheSameChain(t *testing.T) {
 	l := scratch(t, "")
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		l.Key = rapid.SampledFrom([]string{"", sampleKey}).Draw(t, "key")
 		draw := func(side string) []string {
 			// Equal reasons in one millisecond make entries of equal content.

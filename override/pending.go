@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
@@ -44,7 +45,7 @@ func (l *Ledger) PutBack() (int, error) {
 		return 0, err
 	}
 	defer release()
-	count, err := l.settle()
+	count, err := l.settle(false)
 	if err != nil {
 		return count, fmt.Errorf("cannot put back discarded ledger entries: %w", err)
 	}
@@ -63,8 +64,9 @@ func (l *Ledger) mayPutBack() bool {
 }
 
 // settle drops the copies of committed entries and puts back discarded ones.
-// The caller holds the lock.
-func (l *Ledger) settle() (putBack int, err error) {
+// It leaves an edited one to a person who asks to mend it, since the original
+// would make the ledger verify again. The caller holds the lock.
+func (l *Ledger) settle(mend bool) (putBack int, err error) {
 	if !l.hasCopies() || !l.mayPutBack() {
 		return 0, nil
 	}
@@ -84,7 +86,8 @@ func (l *Ledger) settle() (putBack int, err error) {
 	waiting := fates.uncommitted.text()
 	// Adding to a broken chain would only hide what happened to it. And git, which
 	// takes no lock of ours, may have brought the entries back meanwhile.
-	if lost := fates.discarded.Entries(); len(lost) > 0 && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
+	lost := fates.discarded.Entries()
+	if len(lost) > 0 && (mend || !slices.ContainsFunc(lost, h.hasEdited)) && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
 		t, err := l.extend(func(t *tail) (err error) {
 			putBack, err = l.restore(t, lost)
 			return err
@@ -106,6 +109,18 @@ func (l *Ledger) settle() (putBack int, err error) {
 	}
 	l.remember(seen)
 	return putBack, nil
+}
+
+// hasEdited reports whether a line of h has the time and number of an entry that h lacks.
+func (h History) hasEdited(lost Entry) bool {
+	for _, c := range h.chains {
+		for line := range linesWith(c.text, []byte(timeOf(lost.Line))) {
+			if r, _ := parseRecord(line); r.seq() == lost.Seq {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // restore adds lost entries to t. If signing has begun since an unsigned one

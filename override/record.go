@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -23,7 +24,9 @@ type field struct{ name, value gjson.Result }
 var errMalformed = errors.New("malformed JSON")
 
 func parseRecord(line []byte) (record, error) {
-	if textfile.CheckJSON(line) != nil {
+	if err := textfile.CheckJSON(line); errors.Is(err, textfile.ErrTooDeep) {
+		return nil, fmt.Errorf("%w: %w", errMalformed, textfile.ErrTooDeep)
+	} else if err != nil {
 		return nil, errMalformed
 	}
 	object := gjson.ParseBytes(line)

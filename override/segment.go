@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -119,11 +120,9 @@ func (l *Ledger) openSegment(root *tail) (t *tail, release func(), err error) {
 }
 
 func (l *Ledger) lockSegment(root *tail) (t *tail, release func(), err error) {
-	branch := ""
-	if l.repo != nil {
-		if branch, err = l.repo.Branch(); err != nil {
-			return nil, nil, err
-		}
+	branch, err := l.branch()
+	if err != nil {
+		return nil, nil, err
 	}
 	name, err := l.chooseSegment(branch)
 	if err != nil {
@@ -140,6 +139,13 @@ func (l *Ledger) lockSegment(root *tail) (t *tail, release func(), err error) {
 		t.opening = opening(root, branch)
 	}
 	return t, release, nil
+}
+
+func (l *Ledger) branch() (string, error) {
+	if l.repo == nil {
+		return "", nil
+	}
+	return l.repo.Branch()
 }
 
 func opening(root *tail, branch string) record {
@@ -166,10 +172,9 @@ func (l *Ledger) chooseSegment(branch string) (name string, err error) {
 			return name, err
 		}
 	}
-	id := ulid.Make()
-	name = slug(branch) + "-" + id.String() + ".jsonl"
+	name = newSegmentName(branch)
 	_ = os.Remove(l.path(lineageFile)) // Never write through a link.
-	return name, os.WriteFile(l.path(lineageFile), Data(lineage{name, id.String(), branch}), 0o666)
+	return name, os.WriteFile(l.path(lineageFile), Data(lineage{name, segmentULID(name), branch}), 0o666)
 }
 
 // signedSegment returns the only segment whose signed first entry names branch,
@@ -210,9 +215,13 @@ func readFirst(path string) record {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(file).ReadBytes('\n')
+	line, _ := bufio.NewReader(io.LimitReader(file, maxTail)).ReadBytes('\n')
 	first, _ := parseRecord(trimMark(line))
 	return first
+}
+
+func newSegmentName(branch string) string {
+	return slug(branch) + "-" + ulid.Make().String() + ".jsonl"
 }
 
 func slug(branch string) string {

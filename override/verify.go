@@ -69,7 +69,7 @@ func (h History) Verify(options VerifyOptions) Report {
 }
 
 // Verify checks the ledger in the work tree, and that it still has every entry
-// that is in the last commit or waiting to be committed.
+// that is in the last commit or waiting to be committed. It changes nothing.
 func (l *Ledger) Verify(strict bool) (report Report, err error) {
 	var committed History
 	if l.repo != nil {
@@ -94,7 +94,11 @@ func (l *Ledger) Verify(strict bool) (report Report, err error) {
 	}
 	fates, err := l.review(copies, h)
 	if lost := fates.discarded.Entries(); len(lost) > 0 {
-		return report.brokenAt(breakAt(rootName, 0, lost[0].Seq, reasonDiscarded)), nil
+		reason := reasonDropped
+		if len(h.Without(committed).Entries()) == 0 {
+			reason = reasonDiscarded
+		}
+		return report.brokenAt(breakAt(rootName, 0, lost[0].Seq, reason)), nil
 	}
 	return report, err
 }
@@ -194,7 +198,7 @@ func checkAnchors(chains []chain) *Break {
 		value := first.get("anchor")
 		if value.Type == gjson.Null {
 			if firstLine(texts[rootName]) != nil {
-				return breakAt(c.name, 1, first.seq(), "a null anchor, although the root has entries")
+				return breakAt(c.name, 1, first.seq(), reasonStranded)
 			}
 			continue
 		}

@@ -74,7 +74,7 @@ func TestVerifyNamesTheFirstBreak(t *testing.T) {
 		{"torn", "unsigned", RootFile, `.{9}\n\z`, ``, VerifyOptions{}, "line 3: torn last line"},
 		{"malformed", "unsigned", RootFile, `.{9}\n\z`, "\n", VerifyOptions{}, "line 3: malformed JSON"},
 		{"no object", "unsigned", RootFile, `\z`, "\nnull\n", VerifyOptions{}, "line 5: not a JSON object"},
-		{"too deep", "unsigned", RootFile, `\z`, strings.Repeat("[", 1e5) + "\n", VerifyOptions{}, "line 4: malformed JSON"},
+		{"too deep", "unsigned", RootFile, `\z`, strings.Repeat("[", 1e5) + "\n", VerifyOptions{}, "line 4: malformed JSON: JSON nests deeper than the limit"},
 		{"conflict", "unsigned", RootFile, `\z`, "<<<<<<< HEAD\n", VerifyOptions{}, "line 4: unresolved merge conflict"},
 		{"UTF-16", "unsigned", RootFile, `\A`, "\xff\xfe", VerifyOptions{}, "UTF-16"},
 		{"strict", "unsigned", RootFile, `\z`, ``, VerifyOptions{sampleKey, true}, "line 1, seq 1: unsigned entry"},

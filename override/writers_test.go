@@ -127,3 +127,24 @@ func TestWriteThatDoesNotFitIsRefusedAndUndone(t *testing.T) {
 		}
 	}
 }
+
+func TestFullOrReadOnlyDiskRefusesTheEntry(t *testing.T) {
+	for want, mount := range map[string]string{
+		"read-only file system":   `mount --bind -o ro "$0" "$0"`,
+		"no space left on device": `mount -t tmpfs -o size=8k tmpfs "$0" && head -c 8192 /dev/zero > "$0/filler"`,
+	} {
+		l := scratch(t, "")
+		// The mount is the child's alone, and ends with it.
+		script := mount + ` && echo mounted && "$1" write "$2" new 1; ls -A "$0"`
+		cmd := exec.Command("unshare", "-rm", "sh", "-c", script, l.path(".adlc"), os.Args[0], l.root)
+		out, _ := cmd.Output()
+		said, mounted := strings.CutPrefix(string(out), "mounted\n")
+		if !mounted {
+			t.Skip("needs a mount namespace")
+		}
+		refusal, left, _ := strings.Cut(said, "\n")
+		if !strings.HasPrefix(refusal, "cannot write to the ledger") || !strings.Contains(refusal, want) || strings.Contains(left, "manifest") {
+			t.Errorf("want a refusal for %q and no file left, got:\n%s", want, said)
+		}
+	}
+}

@@ -26,7 +26,8 @@ func ledgerCommand() cli.Command {
 			Name:    "verify",
 			Summary: "Check the ledger's chain and signatures; exit 2 names the first break.",
 			Help: "Signatures are checked when " + override.EnvKey + " is set. The ledger must also\n" +
-				"still hold every entry of the last commit.",
+				"still hold every entry that was recorded here or is in the last commit. It repairs\n" +
+				"nothing, but entries that `git reset --hard` discarded are put back.",
 			Example: "agb ledger verify --json",
 			Flags:   ledgerVerifyFlags,
 		}, {
@@ -39,9 +40,10 @@ func ledgerCommand() cli.Command {
 			Args:    "[BASE] [OURS] [THEIRS] [PATH]",
 			Summary: "Make one chain of two branches' entries, trunk's first.",
 			Help: "Without arguments, or with the ledger's path, it resolves a conflicted ledger in\n" +
-				"the work tree and sets a torn last line aside. With three or four, it is git's\n" +
-				"merge driver, which `agb bootstrap` registers. Moving signed entries needs\n" +
-				override.EnvKey + ". Exit 2 means that the conflict stands; no entry is lost.",
+				"the work tree, sets a torn last line aside, and puts back uncommitted entries.\n" +
+				"With three or four, it is git's merge driver, which `agb bootstrap` registers.\n" +
+				"Moving signed entries needs " + override.EnvKey + ". Exit 2 means that the conflict\n" +
+				"stands; no entry is lost.",
 			Example: "agb ledger mend && git add .adlc",
 			Flags:   ledgerMendFlags,
 		}},
@@ -56,15 +58,24 @@ func openLedger() (*override.Ledger, error) {
 	return override.Open(root), nil
 }
 
-// putBackEntries restores what git discarded, and says so.
-func putBackEntries(ledger *override.Ledger) {
-	count, err := ledger.PutBack()
-	if count > 0 {
-		cli.Notef("Put back ledger entries that were discarded before they were committed: %d.\n", count)
+// verifyLedger first undoes what git reset --hard or the like did, which is no
+// fault. Any other loss stays to be reported.
+func verifyLedger(ledger *override.Ledger, strict bool) (override.Report, error) {
+	report, err := ledger.Verify(strict)
+	if err != nil || !report.Valid && !report.Break.Discarded() {
+		return report, err
 	}
+	count, err := ledger.PutBack()
 	if err != nil {
 		cli.Notef("%v\n", err)
 	}
+	if report.Valid {
+		return report, nil
+	}
+	if count > 0 {
+		cli.Notef("Put back ledger entries that were discarded before they were committed: %d.\n", count)
+	}
+	return ledger.Verify(strict)
 }
 
 func ledgerVerifyFlags(flags *pflag.FlagSet) cli.Action {
@@ -78,8 +89,7 @@ func ledgerVerifyFlags(flags *pflag.FlagSet) cli.Action {
 		if *strict && ledger.Key == "" {
 			return errors.New("--strict checks signatures, and " + override.EnvKey + " is not set")
 		}
-		putBackEntries(ledger)
-		report, err := ledger.Verify(*strict)
+		report, err := verifyLedger(ledger, *strict)
 		if err != nil {
 			return err
 		}
@@ -104,13 +114,16 @@ func ledgerShowFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		putBackEntries(ledger)
+		report, err := verifyLedger(ledger, false)
+		if err != nil {
+			return err
+		}
 		history, err := ledger.Read()
 		if err != nil {
 			return err
 		}
 		entries := slices.DeleteFunc(history.Entries(), func(e override.Entry) bool { return *only != "" && e.Ticket != *only })
-		if report := history.Verify(override.VerifyOptions{}); !report.Valid {
+		if !report.Valid {
 			defer cli.Notef("Warning: %s\n", cli.Line(report.Message))
 		}
 		if !*asJSON {
@@ -151,6 +164,12 @@ func entrySummary(e override.Entry) string {
 	switch {
 	case e.Gate == override.GateBuildBypass:
 		subject = "depth " + cmp.Or(e.Detail("depth"), "unknown")
+	case e.Gate == override.GateTicketUse:
+		subject = "active before: " + cmp.Or(e.Detail("previous"), "none")
+	case e.Gate == override.GateTicketDone && e.Detail("run") != "":
+		subject = "completed by run " + e.Detail("run")
+	case e.Gate == override.GateTicketDone:
+		subject = "completed"
 	case e.Check != nil:
 		subject = "against " + e.Check.Base
 	}
@@ -188,20 +207,19 @@ func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 }
 
 func mendWorkTree(ledger *override.Ledger, asJSON bool) error {
-	mended, err := ledger.Mend()
-	if err != nil {
+	repairs, err := ledger.Mend()
+	switch {
+	case err != nil:
 		return err
-	}
-	putBackEntries(ledger)
-	if asJSON {
-		return cli.PrintJSON(struct {
-			Mended []string `json:"mended"`
-		}{append([]string{}, mended...)})
-	}
-	if len(mended) == 0 {
+	case asJSON:
+		repairs.Files = append([]string{}, repairs.Files...)
+		return cli.PrintJSON(repairs)
+	case len(repairs.Files) == 0 && repairs.PutBack == 0:
 		cli.Printf("Nothing to mend.\n")
+	case repairs.PutBack > 0:
+		cli.Printf("Put back entries that were not yet committed: %d.\n", repairs.PutBack)
 	}
-	for _, file := range mended {
+	for _, file := range repairs.Files {
 		cli.Printf("Mended %s. Stage it with: git add :/%s\n", file, file)
 	}
 	return nil
