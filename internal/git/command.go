@@ -43,7 +43,10 @@ func (r *Repo) Output(args ...string) (string, error) { return r.Feed("", args..
 
 // Feed is Output with text on git's standard input.
 func (r *Repo) Feed(input string, args ...string) (string, error) {
-	cmd := r.Command(args...)
+	return feed(r.Command(args...), input)
+}
+
+func feed(cmd *exec.Cmd, input string) (string, error) {
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}

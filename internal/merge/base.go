@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 )
 
 // A Base is the branch that receives the work.
@@ -16,8 +15,8 @@ type Base struct {
 	Branch string
 
 	repo      *git.Repo
-	git       plumbing.Git
-	committer plumbing.Git
+	git       git.Writer
+	committer git.Writer
 	sign      bool
 	note      string // the file that describes a move until it is complete
 	notice    func(string)
@@ -27,7 +26,7 @@ type Base struct {
 // not exist. It completes a move that was cut short, of which it keeps a note
 // in stateDir.
 func Open(repo *git.Repo, branch, from, stateDir string, notice func(string)) (*Base, error) {
-	g := plumbing.Git{Dir: repo.Root}
+	g := repo.Writer()
 	b := &Base{Branch: branch, repo: repo, git: g, committer: g, note: filepath.Join(stateDir, "move.json"), notice: notice}
 	if err := b.finishMove(); err != nil {
 		return nil, err
@@ -37,7 +36,7 @@ func Open(repo *git.Repo, branch, from, stateDir string, notice func(string)) (*
 	}
 	tip, err := repo.Commit(b.ref())
 	if err == nil && tip == "" {
-		_, err = g.Run("update-ref", "-m", "agb: created", b.ref(), from, "")
+		_, err = g.Output("update-ref", "-m", "agb: created", b.ref(), from, "")
 	}
 	if err != nil {
 		return nil, err
@@ -51,13 +50,13 @@ func (b *Base) prepareCommits(from string) error {
 		return fmt.Errorf("runs need git 2.38 or later: %w", err)
 	}
 	for _, identity := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if _, err := b.git.Run("var", identity); err != nil {
+		if _, err := b.git.Output("var", identity); err != nil {
 			b.notice("git has no user.name and user.email here, so the commits are made as agb")
-			b.committer = b.git.With(plumbing.FallbackIdentity()...)
+			b.committer = b.git.With(git.FallbackIdentity()...)
 			break
 		}
 	}
-	setting, _ := b.git.Run("config", "--type=bool", "commit.gpgSign") // fails when unset
+	setting, _ := b.git.Output("config", "--type=bool", "commit.gpgSign") // fails when unset
 	if b.sign = setting == "true"; b.sign {
 		if _, err := b.commit(from+"^{tree}", from, Change{Subject: "probe"}); err != nil {
 			return fmt.Errorf("commit.gpgSign is on, but signing fails: %w", err)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 	"github.com/gatehouse/gatehouse/internal/worktree"
 )
 
@@ -30,12 +29,11 @@ func (h *Held) Error() string {
 // A checkout is the user's worktree that has the branch checked out.
 type checkout struct {
 	repo  *git.Repo
-	git   plumbing.Git
 	index string
 }
 
 func newCheckout(repo *git.Repo) *checkout {
-	return &checkout{repo: repo, git: plumbing.Git{Dir: repo.Root}, index: filepath.Join(repo.GitDir, "index")}
+	return &checkout{repo: repo, index: filepath.Join(repo.GitDir, "index")}
 }
 
 func isOn(repo *git.Repo, ref string) (bool, error) {
@@ -156,11 +154,11 @@ func (c *checkout) catchUp(m move) error {
 // nothing; carry does. Doing both again after a crash is harmless.
 func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 	draft := c.index + ".agb"
-	g := c.git.WithIndex(draft)
-	if err := plumbing.CopyIndex(c.index, draft); err != nil {
+	g := c.repo.Writer().WithIndex(draft)
+	if err := git.CopyIndex(c.index, draft); err != nil {
 		return nil, err
 	}
-	staged, err := g.Run("write-tree")
+	staged, err := g.Output("write-tree")
 	if err != nil {
 		return nil, fmt.Errorf("%w: resolve the conflicts in %s", errBusy, c.repo.Root)
 	}
@@ -174,24 +172,24 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 		newFiles, err = g.Merge(from, files, to)
 	}
 	if err == nil {
-		_, err = g.Run("read-tree", "-m", "-u", "--dry-run", "--no-recurse-submodules", files, newFiles)
+		_, err = g.Output("read-tree", "-m", "-u", "--dry-run", "--no-recurse-submodules", files, newFiles)
 	}
 	if err != nil {
 		return nil, &Held{c.repo.Root, err}
 	}
 
 	return func() error {
-		if _, err := g.Run("read-tree", "-m", "-u", "--no-recurse-submodules", files, newFiles); err != nil {
+		if _, err := g.Output("read-tree", "-m", "-u", "--no-recurse-submodules", files, newFiles); err != nil {
 			return err
 		}
 		if files != staged { // the draft now has unstaged changes in it
-			if err := plumbing.CopyIndex(c.index, draft); err != nil {
+			if err := git.CopyIndex(c.index, draft); err != nil {
 				return err
 			}
-			if _, err := g.Run("read-tree", "-m", "-i", staged, newStaged); err != nil {
+			if _, err := g.Output("read-tree", "-m", "-i", staged, newStaged); err != nil {
 				return err
 			}
-			if _, err := g.Run("update-index", "-q", "--refresh"); err != nil {
+			if _, err := g.Output("update-index", "-q", "--refresh"); err != nil {
 				return err
 			}
 		}
@@ -201,20 +199,20 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 
 // filesTree stages, in g's index, whatever the user has at the paths that the
 // move touches, ignored files included, and returns that index as a tree.
-func (c *checkout) filesTree(g plumbing.Git, from, to string) (string, error) {
-	touched, err := g.Changed(from, to)
+func (c *checkout) filesTree(g git.Writer, from, to string) (string, error) {
+	touched, err := c.repo.Diff(from, to)
 	if err != nil {
 		return "", err
 	}
 	var paths strings.Builder
-	for _, path := range touched {
+	for _, change := range touched {
 		// A folder that gives way to a file is judged by the files in it.
-		if info, err := os.Lstat(filepath.Join(c.repo.Root, path)); err != nil || !info.IsDir() {
-			paths.WriteString(path + "\x00")
+		if info, err := os.Lstat(c.repo.Abs(change.Path)); err != nil || !info.IsDir() {
+			paths.WriteString(change.Path + "\x00")
 		}
 	}
 	if _, err := g.Feed(paths.String(), "update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"); err != nil {
 		return "", err
 	}
-	return g.Run("write-tree")
+	return g.Output("write-tree")
 }

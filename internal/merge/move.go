@@ -67,7 +67,7 @@ func (b *Base) advance(ctx context.Context, from, to string) error {
 			return err
 		}
 		if cause := carry(); cause != nil { // the user saved a file at this very moment
-			if _, err := b.git.Run("update-ref", "-m", "agb: merge undone", m.Ref, from, to); err != nil {
+			if _, err := b.git.Output("update-ref", "-m", "agb: merge undone", m.Ref, from, to); err != nil {
 				return fmt.Errorf("%s has moved, but its checkout has not: %w", b.Branch, errors.Join(cause, err))
 			}
 			return cmp.Or[error](os.Remove(b.note), &Held{c.repo.Root, cause})
@@ -85,7 +85,7 @@ func (b *Base) swap(m move) error {
 	if err := textfile.Write(b.note, note, 0o600); err != nil {
 		return err
 	}
-	_, err = b.git.Run("update-ref", "-m", "agb: merge", m.Ref, m.To, m.From)
+	_, err = b.git.Output("update-ref", "-m", "agb: merge", m.Ref, m.To, m.From)
 	if err != nil {
 		switch tip, _ := b.Tip(); tip {
 		case m.From:

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gatehouse/gatehouse/internal/plumbing"
+	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // A Change is finished work: the difference between two commits.
@@ -23,7 +23,7 @@ type Queue struct {
 	Gates func(ctx context.Context, commit string, changes []Change) (refusal, err error)
 	// Merged gets the commit of each change, by key, once the base has moved.
 	Merged func(commits map[string]string) error
-	// Refused gets a plumbing.Conflict, a *Held, or the refusal of Gates.
+	// Refused gets a git.Conflict, a *Held, or the refusal of Gates.
 	Refused func(key string, cause error) error
 }
 
@@ -46,7 +46,7 @@ func (q Queue) Merge(ctx context.Context, batch []Change) error {
 	var later []Change
 	for _, change := range batch {
 		commit, err := q.Base.apply(s.top, change)
-		_, conflicts := errors.AsType[plumbing.Conflict](err)
+		_, conflicts := errors.AsType[git.Conflict](err)
 		switch {
 		case conflicts && s.top != tip: // perhaps only with a change that will fail
 			later, err = append(later, change), nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 	"github.com/gatehouse/gatehouse/internal/runstate"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -83,7 +82,7 @@ func (r *run) keepOnBranch(t *task) error {
 	}
 	tip, err := r.repo.Commit("refs/heads/" + branch)
 	if err == nil && tip == "" {
-		_, err = plumbing.Git{Dir: r.repo.Root}.Run("update-ref", "refs/heads/"+branch, t.saved.Work)
+		_, err = r.repo.Writer().Output("update-ref", "refs/heads/"+branch, t.saved.Work)
 	}
 	if err != nil {
 		return err
@@ -102,6 +101,6 @@ func (r *run) dropBranch(t *task) {
 		return
 	}
 	if tip, _ := r.repo.Commit("refs/heads/" + t.saved.Branch); tip == t.saved.Kept {
-		_, _ = plumbing.Git{Dir: r.repo.Root}.Run("branch", "--delete", "--force", t.saved.Branch)
+		_, _ = r.repo.Writer().Output("branch", "--delete", "--force", t.saved.Branch)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/gatehouse/gatehouse/internal/gates"
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/merge"
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 	"github.com/gatehouse/gatehouse/internal/runstate"
 )
 
@@ -71,7 +71,7 @@ func (r *run) explain(cause error) *refusal {
 	if _, ok := errors.AsType[*merge.Held](cause); ok {
 		return refusef(wait, "%v: commit or stash it", cause)
 	}
-	if _, ok := errors.AsType[plumbing.Conflict](cause); ok {
+	if _, ok := errors.AsType[git.Conflict](cause); ok {
 		return refusef(rebuild, "%s has moved on: %v", r.base.Branch, cause)
 	}
 	return refusef(rebuild, "it passed alone, but on top of %s %v", r.base.Branch, cause)

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 )
 
 // A Stage says what is due next for a ticket.
@@ -76,7 +74,7 @@ func (s *State) Save(key string, c Checkpoint) error { return save(s.checkpointF
 // Hold keeps a build's commit until Drop or Forget.
 func (s *State) Hold(key, commit string) error {
 	_ = os.Remove(filepath.Join(s.repo.CommonDir, workRefs, key+".lock")) // only a crashed run can have left it
-	_, err := plumbing.Git{Dir: s.repo.Root}.Run("update-ref", workRefs+key, commit)
+	_, err := s.repo.Writer().Output("update-ref", workRefs+key, commit)
 	return err
 }
 
@@ -90,7 +88,7 @@ func (s *State) Drop(keys ...string) error {
 		_ = os.Remove(filepath.Join(s.repo.CommonDir, workRefs, key+".lock")) // as in Hold
 		commands.WriteString("delete " + workRefs + key + "\n")
 	}
-	_, err := plumbing.Git{Dir: s.repo.Root}.WithConfig("core.packedRefsTimeout=10000").Feed(commands.String(), "update-ref", "--stdin")
+	_, err := s.repo.Writer().WithConfig("core.packedRefsTimeout=10000").Feed(commands.String(), "update-ref", "--stdin")
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 )
 
 // dependencies are the folders of the user's checkout that gates need and a new
@@ -29,18 +28,17 @@ func findDependencies(repo *git.Repo, copyDir string) (*dependencies, error) {
 	root := repo.Root
 	d := &dependencies{root: root}
 	d.copied = sync.OnceValues(func() (string, error) { return copyDir, d.copyTo(copyDir) })
-	g := plumbing.Git{Dir: root}
-	untracked, err := g.List("ls-files", "-z", "--others", "--directory")
+	untracked, err := repo.Output("ls-files", "-z", "--others", "--directory")
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range untracked {
+	for _, name := range git.SplitZ(untracked) {
 		if holdsPackages(repo, path.Clean(name)) {
 			d.packages = append(d.packages, filepath.Clean(name))
 		}
 	}
-	tracked, err := g.List("ls-files", "-z", "--stage")
-	for _, entry := range tracked {
+	tracked, err := repo.Output("ls-files", "-z", "--stage")
+	for _, entry := range git.SplitZ(tracked) {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
 			if _, err := os.Stat(filepath.Join(root, name, ".git")); err == nil {
 				d.submodules = append(d.submodules, filepath.Clean(name))

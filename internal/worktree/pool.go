@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/plumbing"
 )
 
 // A Pool holds the worktrees of one run. It is safe for concurrent use.
@@ -138,7 +137,7 @@ func (p *Pool) register(commit string) (tree *Tree, spare string, err error) {
 	defer p.mu.Unlock()
 	p.made++
 	dir := filepath.Join(p.Dir, fmt.Sprint(entryPrefix, p.made))
-	if _, err := (plumbing.Git{Dir: p.repo.Root}).Run("worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
+	if _, err := p.repo.Writer().Output("worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
 		return nil, "", err
 	}
 	added, err := git.Find(dir)
@@ -148,7 +147,7 @@ func (p *Pool) register(commit string) (tree *Tree, spare string, err error) {
 	if last := len(p.spares) - 1; last >= 0 {
 		spare, p.spares = p.spares[last], p.spares[:last]
 	}
-	return &Tree{Dir: dir, pool: p, gitDir: added.GitDir}, spare, nil
+	return &Tree{Dir: dir, pool: p, repo: added}, spare, nil
 }
 
 // removeAll also removes read-only folders, such as those of Go's module cache.

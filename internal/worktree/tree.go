@@ -4,23 +4,23 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gatehouse/gatehouse/internal/plumbing"
+	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // A Tree is one worktree, with a detached HEAD.
 type Tree struct {
 	Dir string
 
-	pool   *Pool
-	gitDir string
+	pool *Pool
+	repo *git.Repo
 }
 
 // indexOf names our own index of a worktree. It lies outside, so nothing that a
 // builder stages, commits or marks as unchanged affects what we see.
 func indexOf(dir string) string { return dir + ".index" }
 
-func (t *Tree) git() plumbing.Git {
-	return plumbing.Git{Dir: t.Dir}.With("GIT_DIR="+t.gitDir, "GIT_WORK_TREE="+t.Dir).
+func (t *Tree) git() git.Writer {
+	return t.repo.Writer().With("GIT_DIR="+t.repo.GitDir, "GIT_WORK_TREE="+t.Dir).
 		WithIndex(indexOf(t.Dir)).
 		WithConfig("core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false", "core.untrackedCache=false")
 }
@@ -32,10 +32,10 @@ func (t *Tree) fill(commit, spare string) error {
 			return err
 		}
 	}
-	if _, err := t.git().Run("read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
+	if _, err := t.git().Output("read-tree", "--reset", "-u", "--no-recurse-submodules", commit); err != nil {
 		return err
 	}
-	if _, err := t.git().Run("clean", "-ffdxq"); err != nil {
+	if _, err := t.git().Output("clean", "-ffdxq"); err != nil {
 		return err
 	}
 	return t.shareIndex()
@@ -55,7 +55,7 @@ func (t *Tree) adopt(spare string) error {
 }
 
 func (t *Tree) shareIndex() error {
-	return plumbing.CopyIndex(indexOf(t.Dir), filepath.Join(t.gitDir, "index"))
+	return git.CopyIndex(indexOf(t.Dir), filepath.Join(t.repo.GitDir, "index"))
 }
 
 // Commit records the files as they now are in one commit on top of parent,
@@ -67,21 +67,21 @@ func (t *Tree) Commit(parent, message string) (string, error) {
 	for _, litter := range []string{"__pycache__/**", ".DS_Store", "nohup.out"} {
 		args = append(args, ":(exclude,glob)**/"+litter)
 	}
-	if _, err := t.git().Run(args...); err != nil {
+	if _, err := t.git().Output(args...); err != nil {
 		return "", err
 	}
-	tree, err := t.git().Run("write-tree")
+	tree, err := t.git().Output("write-tree")
 	if err != nil {
 		return "", err
 	}
-	if before, err := t.git().Run("rev-parse", parent+"^{tree}"); err != nil || before == tree {
+	if before, err := t.git().Output("rev-parse", parent+"^{tree}"); err != nil || before == tree {
 		return parent, err
 	}
 	commit, err := t.git().Draft(tree, parent, message)
 	if err != nil {
 		return "", err
 	}
-	if _, err := t.git().Run("update-ref", "--no-deref", "HEAD", commit); err != nil {
+	if _, err := t.git().Output("update-ref", "--no-deref", "HEAD", commit); err != nil {
 		return "", err
 	}
 	return commit, t.shareIndex()
@@ -96,7 +96,7 @@ func (t *Tree) Release() {
 	}
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
-	_ = removeAll(t.gitDir)
+	_ = removeAll(t.repo.GitDir)
 	t.pool.spares = append(t.pool.spares, t.Dir)
 }
 
@@ -104,5 +104,5 @@ func (t *Tree) discard() {
 	_ = removeAll(t.Dir)
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
-	_ = removeAll(t.gitDir)
+	_ = removeAll(t.repo.GitDir)
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package plumbing
+package git
 
 import "syscall"
 

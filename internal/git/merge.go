@@ -1,20 +1,11 @@
-package plumbing
+package git
 
-import (
-	"strings"
-
-	"github.com/gatehouse/gatehouse/internal/git"
-)
-
-// Changed lists the paths that differ between two trees. A rename is two paths.
-func (g Git) Changed(from, to string) ([]string, error) {
-	return g.List("diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
-}
+import "strings"
 
 // Draft makes a commit for our own use. It needs no identity and no signature,
 // and must never reach the base.
-func (g Git) Draft(tree, parent, message string) (string, error) {
-	return g.With(FallbackIdentity()...).Feed(message, "commit-tree", "--no-gpg-sign", "-p", parent, tree+"^{tree}")
+func (w Writer) Draft(tree, parent, message string) (string, error) {
+	return w.With(FallbackIdentity()...).Feed(message, "commit-tree", "--no-gpg-sign", "-p", parent, tree+"^{tree}")
 }
 
 // FallbackIdentity is the environment that names agb as author and committer.
@@ -33,15 +24,16 @@ func (c Conflict) Error() string { return "conflict in " + strings.Join(c, ", ")
 // Merge returns the tree that has both the changes from the commit base to the
 // tree ours and those to theirs, a descendant of base; or a Conflict. The history
 // of ours plays no part, so the result is right after an amend or a rebase too.
-func (g Git) Merge(base, ours, theirs string) (string, error) {
+func (w Writer) Merge(base, ours, theirs string) (string, error) {
 	// Before 2.40, merge-tree takes its base from the history alone.
-	ours, err := g.Draft(ours, base, "merge")
+	ours, err := w.Draft(ours, base, "merge")
 	if err != nil {
 		return "", err
 	}
-	fields, err := g.WithConfig("merge.directoryRenames=false").
-		List("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
-	if git.ExitCode(err) == 1 && len(fields) > 0 {
+	out, err := w.WithConfig("merge.directoryRenames=false").
+		Output("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	fields := SplitZ(out)
+	if ExitCode(err) == 1 && len(fields) > 0 {
 		return "", Conflict(fields[1:])
 	}
 	if err != nil {
