@@ -1,6 +1,7 @@
 package override
 
 import (
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 
@@ -41,15 +42,15 @@ func (h History) Approves(content Content) bool {
 // ApprovesSigned is like Approves, but trusts only what a signature made with
 // key vouches for. With an empty key, nothing is approved.
 func (h History) ApprovesSigned(content Content, key string) bool {
-	return h.anyMention(content, func(r record) bool {
-		vouched, err := parseRecord(r.vouched(key))
+	return h.anyMention(content, func(r hashchain.Record) bool {
+		vouched, err := hashchain.Parse(r.Vouched(key))
 		return err == nil && content.approvedBy(vouched)
 	})
 }
 
 // anyMention parses only the lines that could name content, so that a long
 // ledger costs one search through its bytes.
-func (h History) anyMention(content Content, accept func(record) bool) bool {
+func (h History) anyMention(content Content, accept func(hashchain.Record) bool) bool {
 	clues := []string{content.SHA256, content.Blob}
 	if content.Missing {
 		clues = []string{":null}"}
@@ -59,8 +60,8 @@ func (h History) anyMention(content Content, accept func(record) bool) bool {
 			continue
 		}
 		for _, c := range h.chains {
-			for line := range linesWith(c.text, []byte(clue)) {
-				if r, err := parseRecord(line); err == nil && accept(r) {
+			for line := range hashchain.LinesWith(c.text, []byte(clue)) {
+				if r, err := hashchain.Parse(line); err == nil && accept(r) {
 					return true
 				}
 			}
@@ -69,8 +70,8 @@ func (h History) anyMention(content Content, accept func(record) bool) bool {
 	return false
 }
 
-func (c Content) approvedBy(r record) bool {
-	e := r.entry("", nil)
+func (c Content) approvedBy(r hashchain.Record) bool {
+	e := entryOf(r, "", nil)
 	path := e.Detail("path")
 	// Converting to runes replaces invalid UTF-8 as storing the path did.
 	if e.Gate != GateRailsBypass || pattern.Key(path, false) != pattern.Key(string([]rune(c.Path)), false) {

@@ -1,6 +1,10 @@
 package override
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
+)
 
 // A Break is the first fault in a ledger.
 type Break struct {
@@ -36,11 +40,6 @@ func (b *Break) place() (text string) {
 
 // The reasons that have a remedy of their own.
 const (
-	reasonTorn      = "torn last line"
-	reasonConflict  = "unresolved merge conflict"
-	reasonPrev      = "prev hash mismatch"
-	reasonSignature = "signature invalid"
-	reasonUnsigned  = "unsigned entry"
 	reasonStray     = "not a segment file"
 	reasonLost      = "an entry of the last commit is missing or changed"
 	reasonDiscarded = "an entry that was not yet committed is missing, as after `git reset --hard`"
@@ -56,15 +55,15 @@ func (b *Break) Discarded() bool { return b.Reason == reasonDiscarded }
 func (b *Break) Remedy() string {
 	history := "`git log -p -- :/" + chainFile(b.Segment) + "` shows how the file changed."
 	switch b.Reason {
-	case reasonTorn:
+	case hashchain.ReasonTorn:
 		return "A writer was interrupted. `agb ledger mend` sets the line aside, as the next entry would."
-	case reasonConflict:
+	case hashchain.ReasonConflict:
 		return "`agb ledger mend` resolves it."
-	case reasonPrev:
+	case hashchain.ReasonPrev:
 		return "If a merge kept both sides, run `agb ledger mend`. Otherwise an entry was edited or removed;\n" + history
-	case reasonSignature:
+	case hashchain.ReasonSignature:
 		return "Either " + EnvKey + " is not the ledger's key, or the entry was edited."
-	case reasonUnsigned:
+	case hashchain.ReasonUnsigned:
 		return "The entry was written without " + EnvKey + ", so anyone could have written it."
 	case reasonStray:
 		return "Move it out of " + SegmentDir + "."

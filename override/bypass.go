@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 
@@ -12,7 +13,7 @@ import (
 const (
 	EnvBuildGateBypass = "ADLC_BUILD_GATE_BYPASS"
 	EnvRailsBypass     = "ADLC_RAILS_BYPASS"
-	EnvKey             = "ADLC_MANIFEST_KEY" // Signs and verifies entries.
+	EnvKey             = hashchain.EnvKey    // Signs and verifies entries.
 	EnvWorker          = "AGB_WORKER_TICKET" // Set in a run's builder sessions, which may not append.
 )
 

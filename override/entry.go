@@ -1,13 +1,13 @@
 package override
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 // The gates that Gatehouse records. Other tools may record others.
@@ -65,10 +65,7 @@ type RailsCheck struct {
 }
 
 // Hash returns the hex SHA-256 by which the ledger names content.
-func Hash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
-}
+func Hash(content []byte) string { return hashchain.Hash(content) }
 
 // Data encodes a struct for [Entry.Data]. It panics if details is of a type
 // that JSON cannot hold.
@@ -82,12 +79,12 @@ func Data[T any](details T) json.RawMessage {
 
 // Detail returns one field of the entry's data as text, or "" if it is absent.
 func (e Entry) Detail(name string) string {
-	data, _ := parseRecord(e.Data)
-	return data.get(name).String()
+	data, _ := hashchain.Parse(e.Data)
+	return data.Get(name).String()
 }
 
-// record gives the entry's fields in ADLC's order, not yet chained.
-func (e Entry) record(now time.Time) (record, error) {
+// fields gives them in ADLC's order, not yet chained.
+func (e Entry) fields(now time.Time) (hashchain.Record, error) {
 	if e.Gate == "" {
 		return nil, errors.New("an entry needs a gate")
 	}
@@ -107,25 +104,25 @@ func (e Entry) record(now time.Time) (record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseRecord(text)
+	return hashchain.Parse(text)
 }
 
-// entry reads leniently, because other tools' entries have other shapes.
-func (r record) entry(segment string, line []byte) Entry {
+// entryOf reads leniently, because other tools' entries have other shapes.
+func entryOf(r hashchain.Record, segment string, line []byte) Entry {
 	e := Entry{
-		Gate: r.get("gate").Str, Ticket: r.get("ticket").Str, Files: readFiles(r.get("files")),
-		Seq: r.seq(), Segment: segment, Line: line,
+		Gate: r.Get("gate").Str, Ticket: r.Get("ticket").Str, Files: readFiles(r.Get("files")),
+		Seq: r.Seq(), Segment: segment, Line: line,
 	}
-	e.Time, _ = time.Parse(time.RFC3339, r.get("ts").Str)
-	if data := r.get("data"); data.Exists() {
+	e.Time, _ = time.Parse(time.RFC3339, r.Get("ts").Str)
+	if data := r.Get("data"); data.Exists() {
 		e.Data = json.RawMessage(data.Raw)
 	}
-	if r.get("type").Str == GateRailsCheck {
+	if r.Get("type").Str == GateRailsCheck {
 		e.Check = &RailsCheck{
-			Base:              r.get("base").Str,
-			RailsDiffEmpty:    r.get("railsDiffEmpty").Bool(),
-			SuppressionsClean: r.get("suppressionsClean").Bool(),
-			RailFiles:         readFiles(r.get("railFiles")),
+			Base:              r.Get("base").Str,
+			RailsDiffEmpty:    r.Get("railsDiffEmpty").Bool(),
+			SuppressionsClean: r.Get("suppressionsClean").Bool(),
+			RailFiles:         readFiles(r.Get("railFiles")),
 		}
 	}
 	return e
@@ -143,4 +140,11 @@ func readFiles(object gjson.Result) Files {
 		return true
 	})
 	return files
+}
+
+// Authentic reports whether an entry that was read has a signature that
+// verifies with key. It is false for an empty key.
+func (e Entry) Authentic(key string) bool {
+	r, err := hashchain.Parse(e.Line)
+	return err == nil && r.Vouched(key) != nil
 }

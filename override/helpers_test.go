@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 const sampleKey = "example-key-for-tests"
@@ -87,14 +89,9 @@ func wantChain(t failer, h History, key string, count int, last ...string) {
 // grown returns a root file that continues text with an entry for each reason.
 func grown(t failer, text []byte, key string, reasons ...string) []byte {
 	t.Helper()
-	var end tip
-	if _, line := cutLastLine(text); line != nil {
-		last, err := parseRecord(line)
-		must(t, err)
-		end.advance(line, last)
-	}
+	end := hashchain.TipOf(text)
 	for _, reason := range reasons {
-		must(t, (&Ledger{Key: key}).add(&end, note(reason)))
+		must(t, (&Ledger{Key: key}).add(end, note(reason)))
 	}
-	return slices.Concat(text, end.added)
+	return slices.Concat(text, end.Added)
 }

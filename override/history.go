@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 // A History is a ledger's content at one moment. The zero value is empty.
@@ -45,11 +46,11 @@ func FromFiles(files map[string][]byte) History {
 		switch {
 		case !IsFile(file):
 		case file == RootFile:
-			h.chains = append(h.chains, chain{rootName, trimMark(files[file])})
+			h.chains = append(h.chains, chain{rootName, hashchain.TrimMark(files[file])})
 		case file == markerFile:
-			h.marker = append([]byte{}, trimMark(files[file])...)
+			h.marker = append([]byte{}, hashchain.TrimMark(files[file])...)
 		case segmentULID(name) != "":
-			h.chains = append(h.chains, chain{name, trimMark(files[file])})
+			h.chains = append(h.chains, chain{name, hashchain.TrimMark(files[file])})
 		default:
 			h.strays = append(h.strays, name)
 		}
@@ -83,7 +84,7 @@ func (l *Ledger) Read() (History, error) {
 	}
 	files := map[string][]byte{}
 	for _, file := range paths {
-		text, err := readRegular(l.path(file))
+		text, err := hashchain.ReadFile(l.path(file))
 		if err == nil {
 			files[file] = text
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -111,9 +112,9 @@ func (h History) Files() (paths []string) {
 func (h History) Entries() []Entry {
 	var entries []Entry
 	for _, c := range h.chains {
-		for _, line := range lines(c.text) {
-			if r, err := parseRecord(line); err == nil {
-				entries = append(entries, r.entry(c.name, line))
+		for _, line := range hashchain.Lines(c.text) {
+			if r, err := hashchain.Parse(line); err == nil {
+				entries = append(entries, entryOf(r, c.name, line))
 			}
 		}
 	}
@@ -127,8 +128,8 @@ func loose(text []byte) History { return History{chains: []chain{{rootName, text
 func (h History) text() []byte {
 	var text []byte
 	for _, c := range h.chains {
-		for _, line := range lines(c.text) {
-			text = appendLine(text, line)
+		for _, line := range hashchain.Lines(c.text) {
+			text = hashchain.AppendLine(text, line)
 		}
 	}
 	return text

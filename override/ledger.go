@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/lockfile"
 	"github.com/gatehouse/gatehouse/internal/receipt"
 	"github.com/gatehouse/gatehouse/internal/textfile"
@@ -55,6 +56,10 @@ func Open(root string) *Ledger {
 	return l
 }
 
+func (l *Ledger) readTail(file string) (*hashchain.Tail, error) {
+	return hashchain.ReadTail(l.root, file, l.Key)
+}
+
 func (l *Ledger) path(file string) string { return filepath.Join(l.root, filepath.FromSlash(file)) }
 
 // Append records all the entries or none. When it returns nil they are synced
@@ -82,7 +87,7 @@ func (l *Ledger) append(entries []Entry) error {
 		_, _ = l.settle(false)
 		seen = l.lastSeen()
 	}
-	t, err := l.extend(func(t *tail) error { return l.add(&t.tip, entries...) })
+	t, err := l.extend(func(t *hashchain.Tail) error { return l.add(&t.Tip, entries...) })
 	if err == nil {
 		l.keepCopies(t, seen)
 	}
@@ -102,7 +107,7 @@ func (l *Ledger) lock() (release func(), err error) {
 
 // extend lets fill add lines to the open chain, and writes them. The caller
 // holds the lock.
-func (l *Ledger) extend(fill func(*tail) error) (*tail, error) {
+func (l *Ledger) extend(fill func(*hashchain.Tail) error) (*hashchain.Tail, error) {
 	t, err := l.readTail(RootFile)
 	if err != nil {
 		return nil, err
@@ -118,9 +123,9 @@ func (l *Ledger) extend(fill func(*tail) error) (*tail, error) {
 }
 
 // grow writes the lines that fill adds to t, after the repair of a torn line.
-func (l *Ledger) grow(t *tail, fill func(*tail) error) error {
-	if t.torn != nil {
-		if err := l.setAside(t, t.torn, reasonTorn); err != nil {
+func (l *Ledger) grow(t *hashchain.Tail, fill func(*hashchain.Tail) error) error {
+	if t.Torn != nil {
+		if err := l.setAside(t, t.Torn, hashchain.ReasonTorn); err != nil {
 			return err
 		}
 	}
@@ -130,19 +135,19 @@ func (l *Ledger) grow(t *tail, fill func(*tail) error) error {
 	if l.repo != nil {
 		// Receipts come first, so that no hook sees a line without one. Where
 		// the git directory is read-only, the entry still counts.
-		for _, line := range lines(t.added) {
+		for _, line := range hashchain.Lines(t.Added) {
 			_ = receipt.Line(l.repo, line)
 		}
 	}
-	return t.write(l.path(t.file))
+	return t.Write()
 }
 
-func (l *Ledger) add(t *tip, entries ...Entry) error {
+func (l *Ledger) add(t *hashchain.Tip, entries ...Entry) error {
 	now := time.Now()
 	for _, e := range entries {
-		content, err := e.record(now)
+		content, err := e.fields(now)
 		if err == nil {
-			err = t.add(content, l.Key)
+			err = t.Add(content, l.Key)
 		}
 		if err != nil {
 			return err
@@ -153,14 +158,14 @@ func (l *Ledger) add(t *tip, entries ...Entry) error {
 
 // setAside saves text that cannot be in the chain to a folder that git ignores,
 // and adds the entry that says so.
-func (l *Ledger) setAside(t *tail, text []byte, reason string) error {
+func (l *Ledger) setAside(t *hashchain.Tail, text []byte, reason string) error {
 	keptIn := path.Join(tornDir, Hash(text)[:16]+".txt")
-	err := l.add(&t.tip, Entry{Gate: GateLedgerRepair, Data: Data(struct {
+	err := l.add(&t.Tip, Entry{Gate: GateLedgerRepair, Data: Data(struct {
 		Path   string `json:"path"`
 		Reason string `json:"reason"`
 		Bytes  int    `json:"bytes"`
 		KeptIn string `json:"keptIn"`
-	}{t.file, reason, len(text), keptIn})})
+	}{t.File, reason, len(text), keptIn})})
 	if err != nil {
 		return err
 	}

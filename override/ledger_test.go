@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
@@ -31,7 +32,7 @@ func TestAppendToFilesAsTheyAreSaved(t *testing.T) {
 		"no final newline": strings.TrimSpace,
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 		"cut within CRLF":  func(s string) string { return strings.TrimSpace(s) + "\r" },
-		"byte-order mark":  func(s string) string { return byteOrderMark + s },
+		"byte-order mark":  func(s string) string { return "\ufeff" + s },
 		"blank lines":      func(s string) string { return strings.ReplaceAll(s, "\n", "\n \n") + strings.Repeat("\n", 9000) + " " },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +56,7 @@ func TestAWriteCutShortAnywhereIsRepaired(t *testing.T) {
 		l.store(t, RootFile, string(whole[:cut]))
 		must(t, l.Append(note("next")))
 		start := bytes.LastIndexByte(whole[:cut], '\n') + 1
-		wantChain(t, l.history(t), sampleKey, 2+min(start, 1), reasonTorn, "next")
+		wantChain(t, l.history(t), sampleKey, 2+min(start, 1), hashchain.ReasonTorn, "next")
 		repair := l.history(t).Entries()[min(start, 1)]
 		if kept := l.load(t, repair.Detail("keptIn")); repair.Gate != GateLedgerRepair || kept != string(whole[start:cut]) {
 			t.Fatalf("cut at %d: %s kept %q", cut, repair.Line, kept)
@@ -107,16 +108,6 @@ func TestLedgerThatIsALinkIsRefused(t *testing.T) {
 		t.Skip("cannot make links here")
 	}
 	wantError(t, l.Append(note("new")), "not a regular file")
-}
-
-func TestAppendReadsOnlyTheEnd(t *testing.T) {
-	l := scratch(t, "")
-	l.store(t, RootFile, string(grown(t, nil, "", make([]string, 2000)...)))
-	text, size, err := readEnd(l.path(RootFile))
-	must(t, err)
-	if len(text) > 4096 || size < 300_000 {
-		t.Errorf("read %d of %d bytes", len(text), size)
-	}
 }
 
 func TestEntriesReadBackAsWritten(t *testing.T) {

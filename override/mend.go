@@ -1,13 +1,13 @@
 package override
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/lockfile"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
@@ -93,10 +93,10 @@ func (l *Ledger) mendChain(c chain, fault *Break, unmerged bool) error {
 		}
 		defer release()
 	}
-	if fault != nil && fault.Reason == reasonTorn {
+	if fault != nil && fault.Reason == hashchain.ReasonTorn {
 		return l.mendTorn(file)
 	}
-	sides, err := branches(c.text)
+	sides, err := hashchain.Untangle(c.text)
 	if err != nil {
 		return &MendError{file, err}
 	}
@@ -121,53 +121,8 @@ func (l *Ledger) mendTorn(file string) error {
 	if err != nil {
 		return err
 	}
-	if t.line == nil && file != RootFile {
+	if t.Line == nil && file != RootFile {
 		return fmt.Errorf("%s holds no whole entry; delete it", file)
 	}
-	return l.grow(t, func(*tail) error { return nil })
-}
-
-// branches untangles a file in which several chains share their beginning, and
-// returns each chain whole, in the order of their ends.
-func branches(text []byte) ([][]byte, error) {
-	type node struct {
-		line     []byte
-		parent   *node
-		followed bool
-	}
-	var nodes []*node
-	byHash := map[string]*node{}
-	for number, line := range lines(text) {
-		hash := Hash(line)
-		if isConflictMarker(line) || byHash[hash] != nil {
-			continue
-		}
-		r, err := parseRecord(line)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
-		}
-		n := &node{line: line, parent: byHash[r.get("prev").Str]}
-		if n.parent != nil {
-			n.parent.followed = true
-		} else if r.get("prev").Raw != "null" {
-			return nil, fmt.Errorf("the entry before line %d was changed or removed", number)
-		}
-		nodes, byHash[hash] = append(nodes, n), n
-	}
-	var chains [][]byte
-	for _, end := range nodes {
-		if end.followed {
-			continue
-		}
-		var chain [][]byte
-		for n := end; n != nil; n = n.parent {
-			chain = append(chain, n.line)
-		}
-		slices.Reverse(chain)
-		chains = append(chains, appendLine(nil, bytes.Join(chain, []byte("\n"))))
-	}
-	if chains == nil {
-		return [][]byte{nil}, nil
-	}
-	return chains, nil
+	return l.grow(t, func(*hashchain.Tail) error { return nil })
 }

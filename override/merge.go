@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 // What registers agb as git's merge driver for the ledger: the command goes in
@@ -27,7 +29,7 @@ type MendError struct {
 
 func (e *MendError) Error() string {
 	next := "Keep trunk's version of the file, and record the other entries again."
-	if errors.Is(e.Cause, errNoKey) || errors.Is(e.Cause, errWrongKey) {
+	if errors.Is(e.Cause, hashchain.ErrNoKey) || errors.Is(e.Cause, hashchain.ErrWrongKey) {
 		next = "Set the key, and run `agb ledger mend`."
 	}
 	return fmt.Sprintf("cannot mend %s: %v.\n%s", e.File, e.Cause, next)
@@ -47,18 +49,13 @@ func (l *Ledger) MergeFiles(file, base, ours, theirs string) error {
 	}
 	merged, err := l.merge(file, texts[0], texts[1:])
 	if err != nil {
-		merged, err = withConflict(texts[1], texts[2]), &MendError{file, err}
+		merged, err = hashchain.WithConflict(texts[1], texts[2]), &MendError{file, err}
 	}
 	return errors.Join(err, os.WriteFile(ours, merged, 0o666))
 }
 
 // tidy gives text one LF after each line, and no blank lines.
-func tidy(text []byte) []byte { return loose(trimMark(text)).text() }
-
-func withConflict(ours, theirs []byte) []byte {
-	shared, _ := sharedLines(ours, theirs)
-	return fmt.Appendf(nil, "%s<<<<<<< ours\n%s=======\n%s>>>>>>> theirs\n", ours[:shared], ours[shared:], theirs[shared:])
-}
+func tidy(text []byte) []byte { return loose(hashchain.TrimMark(text)).text() }
 
 // merge makes one chain of the versions in sides, of which the first is ours.
 // The side that is closest to trunk stays as it is, and the entries that it
@@ -95,28 +92,25 @@ func (l *Ledger) chainAfter(text []byte, entries []Entry) ([]byte, error) {
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	var t tip
-	_, line := cutLastLine(text)
-	last, err := parseRecord(line)
-	if err == nil {
-		t.advance(line, last)
-	} else if opener, err := parseRecord(entries[0].Line); err == nil && opener.get("anchor").Exists() {
-		t.opening = record{}.with("anchor", opener.get("anchor").Raw)
+	t := hashchain.TipOf(text)
+	last := t.Last
+	if opener, _ := hashchain.Parse(entries[0].Line); last == nil && opener.Get("anchor").Exists() {
+		t.Opening = hashchain.Record{}.With("anchor", opener.Get("anchor").Raw)
 	}
-	if l.Key != "" && t.signed && last.vouched(l.Key) == nil {
-		return nil, errWrongKey
+	if l.Key != "" && t.Signed && last.Vouched(l.Key) == nil {
+		return nil, hashchain.ErrWrongKey
 	}
 	for _, e := range entries {
-		if err := t.move(e.Line, l.Key); err != nil {
+		if err := t.Move(e.Line, l.Key); err != nil {
 			return nil, err
 		}
 	}
 	// Segments are anchored to the cutover's line, so it must stay last and as it is.
 	end := entries[len(entries)-1]
-	if last.get("gate").Str == gateCutover || end.Gate == gateCutover && !bytes.Equal(t.line, end.Line) {
+	if last.Get("gate").Str == gateCutover || end.Gate == gateCutover && !bytes.Equal(t.Line, end.Line) {
 		return nil, errors.New("one side has moved to segments, and the other has added to the root since")
 	}
-	return t.added, nil
+	return t.Added, nil
 }
 
 // closestToTrunk returns the index of the side that starts with most of
@@ -134,7 +128,7 @@ func (l *Ledger) closestToTrunk(file string, sides [][]byte) (best int, err erro
 	shares := make([][]int, len(sides))
 	for i, side := range sides {
 		for _, trunk := range trunks {
-			shared, _ := sharedLines(side, trunk)
+			shared, _ := hashchain.SharedLines(side, trunk)
 			shares[i] = append(shares[i], shared)
 		}
 		if slices.Compare(shares[i], shares[best]) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
@@ -38,8 +39,8 @@ func TestEveryFormOfConflictMendsToTheSameChain(t *testing.T) {
 			return
 		}
 		for _, conflict := range [][]byte{
-			withConflict(ours, theirs),
-			bytes.ReplaceAll(withConflict(ours, theirs), []byte("\n"), []byte("\r\n")),
+			hashchain.WithConflict(ours, theirs),
+			bytes.ReplaceAll(hashchain.WithConflict(ours, theirs), []byte("\n"), []byte("\r\n")),
 			slices.Concat(ours, theirs[len(base):]),
 			slices.Concat(ours, theirs),
 		} {
@@ -77,7 +78,7 @@ func TestMergeNeverSignsWhatItCannotVerify(t *testing.T) {
 			}
 			err := l.MergeFiles(RootFile, l.path("base"), l.path("ours"), l.path("theirs"))
 			wantError(t, err, test.want)
-			if _, ok := errors.AsType[*MendError](err); !ok || l.load(t, "ours") != string(withConflict(test.ours, test.theirs)) {
+			if _, ok := errors.AsType[*MendError](err); !ok || l.load(t, "ours") != string(hashchain.WithConflict(test.ours, test.theirs)) {
 				t.Errorf("got %T, and left:\n%s", err, l.load(t, "ours"))
 			}
 		})
@@ -90,19 +91,19 @@ func TestMovedEntryKeepsItsSignatureVersion(t *testing.T) {
 	merged, err := l.merge(RootFile, nil, [][]byte{grown(t, nil, "", "unsigned"), []byte(l.load(t, RootFile))})
 	must(t, err)
 	wantChain(t, loose(merged), sampleKey, 4)
-	var versions []sigVersion
-	for _, line := range lines(merged) {
-		r, _ := parseRecord(line)
-		versions = append(versions, r.sigVersion())
+	var versions []string
+	for _, line := range hashchain.Lines(merged) {
+		r, _ := hashchain.Parse(line)
+		versions = append(versions, fmt.Sprint(r.Signed(), r.Get("sigVersion").Int()))
 	}
-	if want := []sigVersion{unsigned, fixedFields, fixedFields, allFields}; !slices.Equal(versions, want) {
-		t.Errorf("got versions %v, want %v", versions, want)
+	if want := []string{"false 0", "true 0", "true 0", "true 2"}; !slices.Equal(versions, want) {
+		t.Errorf("got signatures and versions %q, want %q", versions, want)
 	}
 }
 
 func TestWithoutFindsWhatWasLostOrChanged(t *testing.T) {
 	before := grown(t, nil, "", "a", "b", "c")
-	allButLast, _ := cutLastLine(before)
+	allButLast, _ := hashchain.CutLastLine(before)
 	for want, after := range map[string][]byte{
 		"[]":      grown(t, before, "", "d"),
 		"[c]":     allButLast,

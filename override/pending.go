@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -88,18 +89,18 @@ func (l *Ledger) settle(mend bool) (putBack int, err error) {
 	// takes no lock of ours, may have brought the entries back meanwhile.
 	lost := fates.discarded.Entries()
 	if len(lost) > 0 && (mend || !slices.ContainsFunc(lost, h.hasEdited)) && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
-		t, err := l.extend(func(t *tail) (err error) {
+		t, err := l.extend(func(t *hashchain.Tail) (err error) {
 			putBack, err = l.restore(t, lost)
 			return err
 		})
-		if seen.NeedsKey = errors.Is(err, errNoKey); seen.NeedsKey {
+		if seen.NeedsKey = errors.Is(err, hashchain.ErrNoKey); seen.NeedsKey {
 			l.remember(seen)
 		}
 		if err != nil {
 			return 0, err
 		}
-		l.see(seen, t.file)
-		waiting = append(fates.uncommitted.Without(fates.discarded).text(), t.added...)
+		l.see(seen, t.File)
+		waiting = append(fates.uncommitted.Without(fates.discarded).text(), t.Added...)
 	}
 	if len(waiting) == 0 {
 		return 0, errors.Join(os.Remove(l.statePath(copiesName)), os.RemoveAll(l.statePath(seenName)))
@@ -114,8 +115,8 @@ func (l *Ledger) settle(mend bool) (putBack int, err error) {
 // hasEdited reports whether a line of h has the time and number of an entry that h lacks.
 func (h History) hasEdited(lost Entry) bool {
 	for _, c := range h.chains {
-		for line := range linesWith(c.text, []byte(timeOf(lost.Line))) {
-			if r, _ := parseRecord(line); r.seq() == lost.Seq {
+		for line := range hashchain.LinesWith(c.text, []byte(timeOf(lost.Line))) {
+			if r, _ := hashchain.Parse(line); r.Seq() == lost.Seq {
 				return true
 			}
 		}
@@ -125,12 +126,12 @@ func (h History) hasEdited(lost Entry) bool {
 
 // restore adds lost entries to t. If signing has begun since an unsigned one
 // was written, it can never return; it is set aside, and that is recorded.
-func (l *Ledger) restore(t *tail, lost []Entry) (restored int, err error) {
+func (l *Ledger) restore(t *hashchain.Tail, lost []Entry) (restored int, err error) {
 	var aside []byte
 	for _, e := range lost {
-		switch err := t.move(e.Line, l.Key); {
-		case errors.Is(err, errUnsigned):
-			aside = appendLine(aside, e.Line)
+		switch err := t.Move(e.Line, l.Key); {
+		case errors.Is(err, hashchain.ErrUnsigned):
+			aside = hashchain.AppendLine(aside, e.Line)
 		case err != nil:
 			return 0, err
 		default:
@@ -172,7 +173,7 @@ func (l *Ledger) readWithCopies() (copies, workTree History, err error) {
 
 // keepCopies saves the lines just written to t, given how things stood before.
 // The entries are on disk and count, so a failure here is not the caller's.
-func (l *Ledger) keepCopies(t *tail, seen sighting) {
+func (l *Ledger) keepCopies(t *hashchain.Tail, seen sighting) {
 	if l.repo == nil || os.MkdirAll(l.repo.StateDir(), 0o777) != nil {
 		return
 	}
@@ -184,10 +185,10 @@ func (l *Ledger) keepCopies(t *tail, seen sighting) {
 		seen = l.newSighting()
 	}
 	// The first newline ends a line that a killed writer left unfinished.
-	_, _ = file.Write(append([]byte{'\n'}, t.added...))
+	_, _ = file.Write(append([]byte{'\n'}, t.Added...))
 	_ = file.Close()
-	if seen.current && t.torn == nil {
-		l.see(seen, t.file)
+	if seen.current && t.Torn == nil {
+		l.see(seen, t.File)
 		l.remember(seen)
 	}
 }

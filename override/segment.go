@@ -1,12 +1,10 @@
 package override
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/lockfile"
 	"github.com/gatehouse/gatehouse/internal/receipt"
 )
@@ -35,7 +34,7 @@ type marker struct {
 
 func parseMarker(text []byte) (keyed bool, err error) {
 	var m marker
-	if json.Unmarshal(trimMark(text), &m) != nil || m.Format != markerFormat || m.Version != 1 ||
+	if json.Unmarshal(hashchain.TrimMark(text), &m) != nil || m.Format != markerFormat || m.Version != 1 ||
 		m.Auth != "keyed" && m.Auth != "keyless" && m.Auth != "" {
 		return false, errors.New("not a version 1 marker of " + markerFormat)
 	}
@@ -53,13 +52,13 @@ type lineage struct {
 func (l *Ledger) Segmented() bool {
 	root, err := l.readTail(RootFile)
 	if err != nil {
-		root = &tail{}
+		root = &hashchain.Tail{}
 	}
 	return l.segmented(root)
 }
 
-func (l *Ledger) segmented(root *tail) bool {
-	return exists(l.path(markerFile)) || root.last.get("gate").Str == gateCutover
+func (l *Ledger) segmented(root *hashchain.Tail) bool {
+	return exists(l.path(markerFile)) || root.Last.Get("gate").Str == gateCutover
 }
 
 // StartSegments makes a ledger without entries a segmented one, which merges
@@ -75,7 +74,7 @@ func (l *Ledger) StartSegments() error {
 	switch {
 	case err != nil || l.segmented(root):
 		return err
-	case root.line != nil || root.torn != nil:
+	case root.Line != nil || root.Torn != nil:
 		return fmt.Errorf("%s has entries already, and only a new ledger can be segmented", RootFile)
 	case l.repo == nil:
 		return fmt.Errorf("segments follow branches, and %s is not a git worktree", l.root)
@@ -91,9 +90,9 @@ func (l *Ledger) StartSegments() error {
 }
 
 // openSegment locks and reads this branch's segment, starting one if needed.
-func (l *Ledger) openSegment(root *tail) (t *tail, release func(), err error) {
-	keyed := root.signed
-	if text, err := readRegular(l.path(markerFile)); err == nil {
+func (l *Ledger) openSegment(root *hashchain.Tail) (t *hashchain.Tail, release func(), err error) {
+	keyed := root.Signed
+	if text, err := hashchain.ReadFile(l.path(markerFile)); err == nil {
 		if keyed, err = parseMarker(text); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", markerFile, err)
 		}
@@ -101,7 +100,7 @@ func (l *Ledger) openSegment(root *tail) (t *tail, release func(), err error) {
 		return nil, nil, err
 	}
 	if keyed && l.Key == "" {
-		return nil, nil, errNoKey
+		return nil, nil, hashchain.ErrNoKey
 	}
 	if err := os.MkdirAll(l.path(SegmentDir), 0o777); err != nil {
 		return nil, nil, err
@@ -115,11 +114,11 @@ func (l *Ledger) openSegment(root *tail) (t *tail, release func(), err error) {
 		releaseLineage()
 		return nil, nil, err
 	}
-	t.signed = t.signed || keyed
+	t.Signed = t.Signed || keyed
 	return t, func() { releaseSegment(); releaseLineage() }, nil
 }
 
-func (l *Ledger) lockSegment(root *tail) (t *tail, release func(), err error) {
+func (l *Ledger) lockSegment(root *hashchain.Tail) (t *hashchain.Tail, release func(), err error) {
 	branch, err := l.branch()
 	if err != nil {
 		return nil, nil, err
@@ -135,8 +134,8 @@ func (l *Ledger) lockSegment(root *tail) (t *tail, release func(), err error) {
 		release()
 		return nil, nil, err
 	}
-	if t.line == nil {
-		t.opening = opening(root, branch)
+	if t.Line == nil {
+		t.Opening = opening(&root.Tip, branch)
 	}
 	return t, release, nil
 }
@@ -148,21 +147,21 @@ func (l *Ledger) branch() (string, error) {
 	return l.repo.Branch()
 }
 
-func opening(root *tail, branch string) record {
+func opening(root *hashchain.Tip, branch string) hashchain.Record {
 	var to *anchor
-	if root.line != nil {
-		to = &anchor{rootName, root.seq, Hash(root.line)}
+	if root.Line != nil {
+		to = &anchor{rootName, root.Last.Seq(), Hash(root.Line)}
 	}
-	fields := record{}.with("anchor", string(Data(to)))
+	fields := hashchain.Record{}.With("anchor", string(Data(to)))
 	if branch != "" {
-		fields = fields.with("branch", string(Data(branch)))
+		fields = fields.With("branch", string(Data(branch)))
 	}
 	return fields
 }
 
 func (l *Ledger) chooseSegment(branch string) (name string, err error) {
 	var open lineage
-	text, _ := readRegular(l.path(lineageFile)) // A lineage that cannot be read matches nothing.
+	text, _ := hashchain.ReadFile(l.path(lineageFile)) // A lineage that cannot be read matches nothing.
 	if json.Unmarshal(text, &open) == nil && open.Branch == branch &&
 		segmentULID(open.Segment) != "" && exists(l.path(chainFile(open.Segment))) {
 		return open.Segment, nil
@@ -191,33 +190,21 @@ func (l *Ledger) signedSegment(branch string) (string, error) {
 		if segmentULID(item.Name()) == "" || !item.Type().IsRegular() {
 			continue
 		}
-		first := readFirst(l.path(path.Join(SegmentDir, item.Name())))
-		signed = signed || first.sigVersion() != unsigned
-		vouched, err := parseRecord(first.vouched(l.Key))
+		first := hashchain.ReadFirst(l.path(path.Join(SegmentDir, item.Name())))
+		signed = signed || first.Signed()
+		vouched, err := hashchain.Parse(first.Vouched(l.Key))
 		authentic = authentic || err == nil
-		if branch != "" && vouched.get("branch").Str == branch {
+		if branch != "" && vouched.Get("branch").Str == branch {
 			matches = append(matches, item.Name())
 		}
 	}
 	if signed && !authentic {
-		return "", errWrongKey
+		return "", hashchain.ErrWrongKey
 	}
 	if len(matches) != 1 {
 		return "", nil
 	}
 	return matches[0], nil
-}
-
-// readFirst returns a file's first entry, or nil.
-func readFirst(path string) record {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	line, _ := bufio.NewReader(io.LimitReader(file, maxTail)).ReadBytes('\n')
-	first, _ := parseRecord(trimMark(line))
-	return first
 }
 
 func newSegmentName(branch string) string {

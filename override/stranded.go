@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -38,21 +39,21 @@ func (l *Ledger) withoutRoot(h History) (map[string][]byte, error) {
 	keyed, _ := parseMarker(h.marker) // The result is verified below.
 	files, whole := map[string][]byte{}, map[string][]byte{markerFile: h.marker}
 	for _, c := range h.chains {
-		first, _ := parseRecord(firstLine(c.text))
+		first, _ := hashchain.Parse(hashchain.FirstLine(c.text))
 		file := chainFile(c.name)
 		if c.name == rootName {
 			file = chainFile(newSegmentName(rootName))
-		} else if first.get("anchor").Get("segment").Str != rootName {
+		} else if first.Get("anchor").Get("segment").Str != rootName {
 			whole[file] = c.text
 			continue
 		}
-		t := tip{signed: keyed, opening: opening(&tail{}, first.get("branch").Str)}
-		for _, line := range lines(c.text) {
-			if err := t.move(line, l.Key); err != nil {
+		t := hashchain.Tip{Signed: keyed, Opening: opening(&hashchain.Tip{}, first.Get("branch").Str)}
+		for _, line := range hashchain.Lines(c.text) {
+			if err := t.Move(line, l.Key); err != nil {
 				return nil, err
 			}
 		}
-		files[file], whole[file] = t.added, t.added
+		files[file], whole[file] = t.Added, t.Added
 	}
 	if report := FromFiles(whole).Verify(VerifyOptions{}); !report.Valid {
 		return nil, errors.New(report.Message)

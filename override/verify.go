@@ -1,11 +1,12 @@
 package override
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 // VerifyOptions says how signatures are checked.
@@ -128,51 +129,13 @@ func (v *verifier) history(h History) *Break {
 }
 
 func (v *verifier) chain(c chain) *Break {
-	var end tip
-	for number, line := range lines(c.text) {
-		r, err := parseRecord(line)
-		if err != nil {
-			return breakAt(c.name, number, 0, whyMalformed(c.text, line, err))
-		}
-		reason := end.misfit(r)
-		if reason == "" {
-			reason = v.signatureFault(r, end.signed || v.keyed && c.name != rootName)
-		}
-		if reason == "" && c.name != rootName && r.get("anchor").Exists() != (end.line == nil) {
-			reason = "a segment's first entry, and no other, must have an anchor"
-		}
-		if reason != "" {
-			return breakAt(c.name, number, r.seq(), reason)
-		}
-		end.advance(line, r)
-		v.passed++
+	isSegment := c.name != rootName
+	result := hashchain.Check(c.text, hashchain.Rules{Key: v.Key, AllSigned: v.Strict || v.keyed && isSegment, Anchored: isSegment})
+	v.passed, v.authentic = v.passed+result.Passed, v.authentic+result.Authentic
+	if result.Reason == "" {
+		return nil
 	}
-	return nil
-}
-
-func (v *verifier) signatureFault(r record, required bool) string {
-	switch {
-	case r.sigVersion() == unsigned && (v.Strict || required):
-		return reasonUnsigned
-	case r.sigVersion() == unsigned || v.Key == "":
-		return ""
-	case r.vouched(v.Key) == nil:
-		return reasonSignature
-	}
-	v.authentic++
-	return ""
-}
-
-func whyMalformed(text, line []byte, err error) string {
-	switch {
-	case isConflictMarker(line):
-		return reasonConflict
-	case bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")):
-		return "the file was saved as UTF-16; the ledger must be UTF-8"
-	case bytes.Equal(tornEnd(text), line):
-		return reasonTorn
-	}
-	return err.Error()
+	return breakAt(c.name, result.LineNo, result.Seq, result.Reason)
 }
 
 // An anchor ties a segment to the line that was last when it was started.
@@ -191,29 +154,29 @@ func checkAnchors(chains []chain) *Break {
 	}
 	found := map[anchor]bool{}
 	for _, c := range chains {
-		first, err := parseRecord(firstLine(c.text))
+		first, err := hashchain.Parse(hashchain.FirstLine(c.text))
 		if c.name == rootName || err != nil {
 			continue
 		}
-		value := first.get("anchor")
+		value := first.Get("anchor")
 		if value.Type == gjson.Null {
-			if firstLine(texts[rootName]) != nil {
-				return breakAt(c.name, 1, first.seq(), reasonStranded)
+			if hashchain.FirstLine(texts[rootName]) != nil {
+				return breakAt(c.name, 1, first.Seq(), reasonStranded)
 			}
 			continue
 		}
 		a := anchor{value.Get("segment").Str, value.Get("seq").Int(), value.Get("lineHash").Str}
 		if found[a] = found[a] || a.isIn(texts[a.Segment]); !found[a] {
-			return breakAt(c.name, 1, first.seq(), fmt.Sprintf("the anchor matches no entry %d in %q", a.Seq, a.Segment))
+			return breakAt(c.name, 1, first.Seq(), fmt.Sprintf("the anchor matches no entry %d in %q", a.Seq, a.Segment))
 		}
 	}
 	return nil
 }
 
 func (a anchor) isIn(text []byte) bool {
-	for text, line := cutLastLine(text); line != nil; text, line = cutLastLine(text) {
+	for text, line := hashchain.CutLastLine(text); line != nil; text, line = hashchain.CutLastLine(text) {
 		if gjson.GetBytes(line, "seq").Int() == a.Seq {
-			return hashNames(a.LineHash, line)
+			return hashchain.HashNames(a.LineHash, line)
 		}
 	}
 	return false

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 const loginSegment = "feat-login-01MBAMH5RKVWC7QQS927V6NHWH.jsonl"
@@ -26,22 +28,13 @@ func TestADLCsLedgersVerify(t *testing.T) {
 	}
 }
 
-func TestChainingADLCsContentGivesADLCsBytes(t *testing.T) {
-	for _, name := range []string{"unsigned", "signed", "segmented"} {
-		var root tail
-		for _, c := range sample(t, name, "").history(t).chains {
-			end := &root.tip
-			for _, line := range lines(c.text) {
-				r, err := parseRecord(line)
-				must(t, err)
-				if r.get("anchor").Exists() {
-					end = &tip{opening: opening(&root, r.get("branch").Str)}
-				}
-				end.link(r.content(), sampleKey, r.sigVersion())
-			}
-			if string(end.added) != string(c.text) {
-				t.Errorf("%s, %s:\n got %s\nwant %s", name, c.name, end.added, c.text)
-			}
+func TestNewSegmentsOpenAsADLCsDo(t *testing.T) {
+	l := sample(t, "segmented", sampleKey)
+	adlc := hashchain.ReadFirst(l.path(SegmentDir + "/" + loginSegment))
+	ours := opening(hashchain.TipOf([]byte(l.load(t, RootFile))), adlc.Get("branch").Str)
+	for _, name := range []string{"anchor", "branch"} {
+		if got, want := ours.Get(name).Raw, adlc.Get(name).Raw; got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
 		}
 	}
 }
@@ -124,14 +117,14 @@ func FuzzLedger(f *testing.F) {
 		text := sample(f, name, "").load(f, RootFile)
 		f.Add(text)
 		f.Add(text[:len(text)-20])
-		f.Add(string(withConflict([]byte(text), grown(f, nil, "", "other"))))
+		f.Add(string(hashchain.WithConflict([]byte(text), grown(f, nil, "", "other"))))
 	}
 	l := scratch(f, sampleKey)
 	f.Fuzz(func(t *testing.T, text string) {
 		must(t, os.RemoveAll(l.path(SegmentDir)))
 		l.store(t, RootFile, text)
 		before := l.history(t)
-		if sides, err := branches(before.text()); err == nil {
+		if sides, err := hashchain.Untangle(before.text()); err == nil {
 			if merged, err := l.merge(RootFile, nil, sides); err == nil && !loose(merged).Verify(VerifyOptions{}).Valid {
 				t.Fatalf("mended to a broken chain:\n%s", merged)
 			}

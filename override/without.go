@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
 // Without returns the entries of h whose content other lacks. So
@@ -18,29 +20,29 @@ func (h History) Without(other History) History {
 	// Parsing is the cost, and only lines of the same time can be equal.
 	times := map[string]bool{}
 	for _, c := range ours {
-		for _, line := range lines(c.text) {
+		for _, line := range hashchain.Lines(c.text) {
 			times[timeOf(line)] = true
 		}
 	}
 	unpaired, theirTimes := map[string]int{}, map[string]bool{}
 	for _, c := range theirs {
-		for _, line := range lines(c.text) {
+		for _, line := range hashchain.Lines(c.text) {
 			if time := timeOf(line); times[time] {
-				unpaired[identity(line)]++
+				unpaired[hashchain.Identity(line)]++
 				theirTimes[time] = true
 			}
 		}
 	}
 	for i, c := range ours {
 		ours[i].text = nil
-		for _, line := range lines(c.text) {
+		for _, line := range hashchain.Lines(c.text) {
 			if theirTimes[timeOf(line)] {
-				if id := identity(line); unpaired[id] > 0 {
+				if id := hashchain.Identity(line); unpaired[id] > 0 {
 					unpaired[id]--
 					continue
 				}
 			}
-			ours[i].text = appendLine(ours[i].text, line)
+			ours[i].text = hashchain.AppendLine(ours[i].text, line)
 		}
 	}
 	return History{chains: ours}
@@ -56,7 +58,7 @@ func dropShared(a, b []chain) (restOfA, restOfB []chain) {
 	}
 	for i, c := range a {
 		if twin := inB[c.name]; twin != nil {
-			inOurs, inTwin := sharedLines(c.text, twin.text)
+			inOurs, inTwin := hashchain.SharedLines(c.text, twin.text)
 			a[i].text, twin.text = c.text[inOurs:], twin.text[inTwin:]
 		}
 	}

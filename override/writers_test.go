@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
@@ -64,7 +65,7 @@ func TestSixtyFourWritersLoseNothing(t *testing.T) {
 			writers = append(writers, cmd)
 		}
 		for range 3 {
-			if report, err := l.Verify(true); err != nil || !report.Valid && report.Break.Reason != reasonTorn {
+			if report, err := l.Verify(true); err != nil || !report.Valid && report.Break.Reason != hashchain.ReasonTorn {
 				t.Errorf("amid the writers: %v, %s", err, report.Message)
 			}
 		}

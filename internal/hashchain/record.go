@@ -1,4 +1,7 @@
-package override
+// Package hashchain reads, checks and extends one file of the ledger: lines of
+// JSON, each of which holds the hash of the one before it and may be signed.
+// What the entries mean, and which files there are, is for package override.
+package hashchain
 
 import (
 	"crypto/hmac"
@@ -14,16 +17,17 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// A record is an entry's fields in their stored order. Unlike an [Entry], it
-// keeps the fields that we do not know, which signatures cover too.
-type record []field
+// A Record is an entry's fields in their stored order. It keeps the fields
+// that we do not know, which signatures cover too.
+type Record []field
 
 // A field keeps both its name and its value as written.
 type field struct{ name, value gjson.Result }
 
 var errMalformed = errors.New("malformed JSON")
 
-func parseRecord(line []byte) (record, error) {
+// Parse reads one line.
+func Parse(line []byte) (Record, error) {
 	if err := textfile.CheckJSON(line); errors.Is(err, textfile.ErrTooDeep) {
 		return nil, fmt.Errorf("%w: %w", errMalformed, textfile.ErrTooDeep)
 	} else if err != nil {
@@ -33,7 +37,7 @@ func parseRecord(line []byte) (record, error) {
 	if !object.IsObject() {
 		return nil, errors.New("not a JSON object")
 	}
-	r := make(record, 0, 10)
+	r := make(Record, 0, 10)
 	object.ForEach(func(name, value gjson.Result) bool {
 		r = append(r, field{name, value})
 		return true
@@ -41,8 +45,8 @@ func parseRecord(line []byte) (record, error) {
 	return r, nil
 }
 
-// get returns the last field of that name, as JavaScript would.
-func (r record) get(name string) gjson.Result {
+// Get returns the last field of that name, as JavaScript would.
+func (r Record) Get(name string) gjson.Result {
 	for i := len(r) - 1; i >= 0; i-- {
 		if r[i].name.Str == name {
 			return r[i].value
@@ -51,16 +55,16 @@ func (r record) get(name string) gjson.Result {
 	return gjson.Result{}
 }
 
-// with appends a field, given its value's JSON. The name needs no escaping.
-func (r record) with(name, value string) record {
+// With appends a field, given its value's JSON. The name needs no escaping.
+func (r Record) With(name, value string) Record {
 	return append(r, field{gjson.Parse(`"` + name + `"`), gjson.Parse(value)})
 }
 
-func (r record) without(names ...string) record {
+func (r Record) without(names ...string) Record {
 	return slices.DeleteFunc(slices.Clone(r), func(f field) bool { return slices.Contains(names, f.name.Str) })
 }
 
-func (r record) compact(order canonjson.Order) string {
+func (r Record) compact(order canonjson.Order) string {
 	text := []byte{'{'}
 	for i, f := range r {
 		if i > 0 {
@@ -71,9 +75,9 @@ func (r record) compact(order canonjson.Order) string {
 	return canonjson.Compact(string(append(text, '}')), order)
 }
 
-// seq returns 0 unless the record has a positive whole number there.
-func (r record) seq() int64 {
-	seq := r.get("seq")
+// Seq returns 0 unless the record has a positive whole number there.
+func (r Record) Seq() int64 {
+	seq := r.Get("seq")
 	if seq.Type != gjson.Number || seq.Num < 1 || seq.Num >= 1<<53 || seq.Num != float64(seq.Int()) {
 		return 0
 	}
@@ -82,18 +86,18 @@ func (r record) seq() int64 {
 
 // content drops the fields that only tie the entry to its place in a chain.
 // What is left stays the same when a merge moves the entry.
-func (r record) content() record {
+func (r Record) content() Record {
 	content := r.without("seq", "prev", "sig", "sigVersion")
-	if r.get("anchor").Exists() {
+	if r.Get("anchor").Exists() {
 		return content.without("anchor", "branch")
 	}
 	return content
 }
 
-// identity is equal for two lines exactly when they have the same content. It
+// Identity is equal for two lines exactly when they have the same content. It
 // is "" for a line that is no entry.
-func identity(line []byte) string {
-	r, err := parseRecord(line)
+func Identity(line []byte) string {
+	r, err := Parse(line)
 	if err != nil {
 		return ""
 	}
@@ -109,11 +113,11 @@ const (
 	allFields              // ADLC's version 2.
 )
 
-func (r record) sigVersion() sigVersion {
+func (r Record) sigVersion() sigVersion {
 	switch {
-	case r.get("sig").Type == gjson.Null:
+	case r.Get("sig").Type == gjson.Null:
 		return unsigned
-	case r.get("sigVersion").Num == 2:
+	case r.Get("sigVersion").Num == 2:
 		return allFields
 	default:
 		return fixedFields
@@ -121,35 +125,35 @@ func (r record) sigVersion() sigVersion {
 }
 
 // signedText returns the JSON that a signature of this version covers.
-func (r record) signedText(version sigVersion) string {
+func (r Record) signedText(version sigVersion) string {
 	if version == allFields {
 		return r.without("sig").compact(canonjson.ByUTF16)
 	}
-	var covered record
+	var covered Record
 	for _, name := range []string{"seq", "gate", "ts", "ticket", "data", "files", "prev"} {
-		if value := r.get(name); value.Exists() {
-			covered = covered.with(name, value.Raw)
+		if value := r.Get(name); value.Exists() {
+			covered = covered.With(name, value.Raw)
 		}
 	}
 	return covered.compact(canonjson.AsStored)
 }
 
-func (r record) sign(key string, version sigVersion) record {
+func (r Record) sign(key string, version sigVersion) Record {
 	if version == allFields {
-		r = r.with("sigVersion", "2")
+		r = r.With("sigVersion", "2")
 	}
-	return r.with("sig", `"`+signature(key, r.signedText(version))+`"`)
+	return r.With("sig", `"`+signature(key, r.signedText(version))+`"`)
 }
 
-// vouched returns the text that the record's signature vouches for, or nil if
+// Vouched returns the text that the record's signature vouches for, or nil if
 // it has none that verifies with key.
-func (r record) vouched(key string) []byte {
+func (r Record) Vouched(key string) []byte {
 	version := r.sigVersion()
 	if key == "" || version == unsigned {
 		return nil
 	}
 	text := r.signedText(version)
-	if !hmac.Equal([]byte(signature(key, text)), []byte(r.get("sig").Str)) {
+	if !hmac.Equal([]byte(signature(key, text)), []byte(r.Get("sig").Str)) {
 		return nil
 	}
 	return []byte(text)
@@ -161,9 +165,11 @@ func signature(key, text string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// Authentic reports whether an entry that was read has a signature that
-// verifies with key. It is false for an empty key.
-func (e Entry) Authentic(key string) bool {
-	r, err := parseRecord(e.Line)
-	return err == nil && r.vouched(key) != nil
+// Signed reports whether the record has a signature, right or wrong.
+func (r Record) Signed() bool { return r.sigVersion() != unsigned }
+
+// Hash returns the hex SHA-256 of text.
+func Hash(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
 }

@@ -1,10 +1,12 @@
-package override
+package hashchain
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,14 +18,14 @@ const (
 	maxTail = 64 << 20 // For its last three lines.
 )
 
-// A tail is the end of a chain's file. Appending reads nothing else, so its
+// A Tail is the end of a chain's file. Appending reads nothing else, so its
 // cost does not grow with the ledger.
-type tail struct {
-	tip
-	file    string // Relative to the worktree's root.
-	last    record // The last entry, or nil.
+type Tail struct {
+	Tip
+	File    string // Relative to the worktree's root.
+	path    string
 	size    int64  // Where the whole lines end.
-	torn    []byte // What a killed writer left after them.
+	Torn    []byte // What a killed writer left after them.
 	unended bool   // The last whole line lacks its newline.
 }
 
@@ -37,42 +39,43 @@ func tornEnd(text []byte) []byte {
 	return end
 }
 
-// readTail fails unless a new entry could follow the file's last one.
-func (l *Ledger) readTail(file string) (*tail, error) {
-	t := &tail{file: file}
-	text, size, err := readEnd(l.path(file))
+// ReadTail reads the end of a file under root, which need not exist. It fails
+// unless a new entry, signed with key if there is one, could follow.
+func ReadTail(root, file, key string) (*Tail, error) {
+	t := &Tail{File: file, path: filepath.Join(root, filepath.FromSlash(file))}
+	text, size, err := readEnd(t.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return t, nil
 	} else if err != nil {
 		return nil, err
 	}
-	t.torn = tornEnd(text)
-	text = text[:len(text)-len(t.torn)]
-	t.size = size - int64(len(t.torn))
+	t.Torn = tornEnd(text)
+	text = text[:len(text)-len(t.Torn)]
+	t.size = size - int64(len(t.Torn))
 	t.unended = len(text) > 0 && text[len(text)-1] != '\n'
 
-	text, line := cutLastLine(text)
+	text, line := CutLastLine(text)
 	if line == nil {
 		return t, nil
 	}
-	_, previous := cutLastLine(text)
-	t.last, err = parseRecord(line)
+	_, previous := CutLastLine(text)
+	t.Last, err = Parse(line)
 	switch {
 	case isConflictMarker(line):
-		return nil, fmt.Errorf("%s has an %s; run `agb ledger mend`", file, reasonConflict)
-	case err != nil || t.last.seq() == 0:
+		return nil, fmt.Errorf("%s has an %s; run `agb ledger mend`", file, ReasonConflict)
+	case err != nil || t.Last.Seq() == 0:
 		return nil, fmt.Errorf("the last line of %s is not an entry; see `agb ledger verify`", file)
-	case previous != nil && !hashNames(t.last.get("prev").Str, previous):
+	case previous != nil && !HashNames(t.Last.Get("prev").Str, previous):
 		return nil, fmt.Errorf("the last entry of %s does not follow the one before it; see `agb ledger verify`", file)
-	case l.Key != "" && t.last.sigVersion() != unsigned && t.last.vouched(l.Key) == nil:
-		return nil, errWrongKey
+	case key != "" && t.Last.sigVersion() != unsigned && t.Last.Vouched(key) == nil:
+		return nil, ErrWrongKey
 	}
-	t.advance(line, t.last)
+	t.advance(line, t.Last)
 	return t, nil
 }
 
 // readEnd returns enough of a file's end to hold its last three non-blank
-// lines whole, and the file's size.
+// Lines whole, and the file's size.
 func readEnd(path string) (text []byte, size int64, err error) {
 	info, err := statRegular(path)
 	if err != nil {
@@ -93,11 +96,11 @@ func readEnd(path string) (text []byte, size int64, err error) {
 			return nil, 0, err
 		}
 		if length >= size {
-			return trimMark(text), size, nil
+			return TrimMark(text), size, nil
 		}
 		before := text
 		for range 3 {
-			before, _ = cutLastLine(before)
+			before, _ = CutLastLine(before)
 		}
 		if len(before) > 0 {
 			return text, size, nil
@@ -115,7 +118,8 @@ func statRegular(path string) (fs.FileInfo, error) {
 	return info, err
 }
 
-func readRegular(path string) ([]byte, error) {
+// ReadFile returns a whole file of the ledger.
+func ReadFile(path string) ([]byte, error) {
 	info, err := statRegular(path)
 	if err != nil {
 		return nil, err
@@ -126,37 +130,49 @@ func readRegular(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// write puts the added lines on disk, or leaves the file as it was. They go
+// ReadFirst returns a file's first entry, or nil.
+func ReadFirst(path string) Record {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	line, _ := bufio.NewReader(io.LimitReader(file, maxTail)).ReadBytes('\n')
+	first, _ := Parse(TrimMark(line))
+	return first
+}
+
+// Write puts the added lines on disk, or leaves the file as it was. They go
 // over the torn bytes, so no kill can remove those without starting the entry
 // that records it.
-func (t *tail) write(path string) error {
-	text := t.added
+func (t *Tail) Write() error {
+	text := t.Added
 	if t.unended {
 		text = append([]byte{'\n'}, text...)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteAt(text, t.size); err == nil && len(t.torn) > len(text) {
+	if _, err = file.WriteAt(text, t.size); err == nil && len(t.Torn) > len(text) {
 		err = file.Truncate(t.size + int64(len(text)))
 	}
 	if err == nil {
 		err = file.Sync()
 	}
 	if err != nil {
-		_ = file.Truncate(t.size + int64(len(t.torn)))
-		_, _ = file.WriteAt(t.torn, t.size)
+		_ = file.Truncate(t.size + int64(len(t.Torn)))
+		_, _ = file.WriteAt(t.Torn, t.size)
 	}
 	err = errors.Join(err, file.Close())
 	switch {
-	case t.size > 0 || t.torn != nil:
+	case t.size > 0 || t.Torn != nil:
 		return err
 	case err != nil:
-		_ = os.Remove(path) // ADLC refuses an empty segment.
+		_ = os.Remove(t.path) // ADLC refuses an empty segment.
 		return err
 	}
-	syncFolder(filepath.Dir(path))
+	syncFolder(filepath.Dir(t.path))
 	return nil
 }
 

@@ -1,4 +1,4 @@
-package override
+package hashchain
 
 import (
 	"bytes"
@@ -7,9 +7,9 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
-// lines yields the non-blank lines of text and their numbers. Line endings are
+// Lines yields the non-blank lines of text and their numbers. Line endings are
 // left out, so a checkout with CRLF hashes like the one that was committed.
-func lines(text []byte) iter.Seq2[int, []byte] {
+func Lines(text []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		number := 0
 		for line := range bytes.Lines(text) {
@@ -21,8 +21,8 @@ func lines(text []byte) iter.Seq2[int, []byte] {
 	}
 }
 
-// linesWith yields the lines of text that contain clue.
-func linesWith(text, clue []byte) iter.Seq[[]byte] {
+// LinesWith yields the lines of text that contain clue.
+func LinesWith(text, clue []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for {
 			at := bytes.Index(text, clue)
@@ -38,17 +38,17 @@ func linesWith(text, clue []byte) iter.Seq[[]byte] {
 	}
 }
 
-// firstLine returns the first non-blank line of text, or nil.
-func firstLine(text []byte) []byte {
-	for _, line := range lines(text) {
+// FirstLine returns the first non-blank line of text, or nil.
+func FirstLine(text []byte) []byte {
+	for _, line := range Lines(text) {
 		return line
 	}
 	return nil
 }
 
-// cutLastLine returns the last non-blank line of text, or nil, and what
+// CutLastLine returns the last non-blank line of text, or nil, and what
 // precedes it.
-func cutLastLine(text []byte) (before, line []byte) {
+func CutLastLine(text []byte) (before, line []byte) {
 	for len(text) > 0 {
 		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
 		text, line = text[:start], trimEnding(text[start:])
@@ -59,9 +59,9 @@ func cutLastLine(text []byte) (before, line []byte) {
 	return nil, nil
 }
 
-// sharedLines returns the lengths, in a and in b, of the whole lines that start
+// SharedLines returns the lengths, in a and in b, of the whole lines that start
 // both. They differ when only one has CRLF.
-func sharedLines(a, b []byte) (inA, inB int) {
+func SharedLines(a, b []byte) (inA, inB int) {
 	for line := range bytes.Lines(a) {
 		twin := b[inB : inB+bytes.IndexByte(b[inB:], '\n')+1]
 		if len(twin) == 0 || !bytes.Equal(trimEnding(line), trimEnding(twin)) {
@@ -72,16 +72,12 @@ func sharedLines(a, b []byte) (inA, inB int) {
 	return inA, inB
 }
 
-func appendLine(text, line []byte) []byte { return append(append(text, line...), '\n') }
+// AppendLine adds a line and its ending to text.
+func AppendLine(text, line []byte) []byte { return append(append(text, line...), '\n') }
 
 func trimEnding(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
 
-func trimMark(text []byte) []byte { return bytes.TrimPrefix(text, []byte(byteOrderMark)) }
+// TrimMark drops a byte-order mark.
+func TrimMark(text []byte) []byte { return bytes.TrimPrefix(text, []byte(byteOrderMark)) }
 
 func blank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
-
-// isConflictMarker reports whether git wrote the line to mark a conflict.
-func isConflictMarker(line []byte) bool {
-	const length = 7
-	return len(line) >= length && bytes.ContainsAny(line[:1], "<|=>") && bytes.Count(line[:length], line[:1]) == length
-}
