@@ -3,6 +3,8 @@ package hooks
 import (
 	"bytes"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -42,6 +44,21 @@ func (e *Event) readEdits(action action, args *object) error {
 		return errors.New("the file's path is missing")
 	}
 	return args.err
+}
+
+// geminiMayGuess reports whether Gemini CLI may write another file than the one
+// named. It drops a leading @, decodes %20 and the like, and searches the
+// workspace for a file to edit that is not where a relative path says.
+func (e *Event) geminiMayGuess(args *object) bool {
+	path := args.text("file_path")
+	if strings.HasPrefix(path, "@") || strings.ContainsAny(path, "%\x00") {
+		return true
+	}
+	if args.text("old_string") == "" || filepath.IsAbs(path) {
+		return false
+	}
+	_, err := os.Stat(resolve(e.Dir, path))
+	return err != nil
 }
 
 func patchText(input gjson.Result, args *object) string {
@@ -88,8 +105,8 @@ func (o *object) rewrite(content []byte) ([]byte, bool) {
 }
 
 func (o *object) replace(content []byte) ([]byte, bool) {
-	from := o.get("old_string", "old_str", "oldText", "TargetContent")
-	to := o.get("new_string", "new_str", "newText", "ReplacementContent")
+	from := o.get("old_string", "old_str", "oldText", "oldString", "TargetContent")
+	to := o.get("new_string", "new_str", "newText", "newString", "ReplacementContent")
 	if from.Type != gjson.String || to.Type != gjson.String {
 		return nil, false
 	}

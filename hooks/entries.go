@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,12 +9,15 @@ import (
 	"github.com/gatehouse/gatehouse/internal/canonjson"
 )
 
-// InstallLine is the command that installs the binaries.
-const InstallLine = "go install github.com/gatehouse/gatehouse/cmd/...@latest"
+// InstallStep tells a person how to install the binaries.
+const InstallStep = "In a clone of Gatehouse, run: go install github.com/gatehouse/gatehouse/cmd/..."
+
+// NotInstalled is what a guarded repository says where the binaries are missing.
+const NotInstalled = "Gatehouse guards this repository, but it is not installed here."
 
 // SearchPath is a shell statement that lets a hook find agb-hook where agb
 // bootstrap links it when it is not on the PATH.
-const SearchPath = `PATH="$PATH:$HOME/.local/bin"`
+const SearchPath = `PATH="$PATH:${HOME-}/.local/bin"`
 
 // EnvEntry tells a user-wide hook entry from a repository's. A client that gives
 // its calls no id runs both, and each must count a call once.
@@ -32,6 +36,8 @@ type layout struct {
 	before        string
 	after         []string
 	editTools     string // a matcher
+	homeVar       string // moves the user's settings
+	windowsKey    string // holds a hook's command for PowerShell, which runs it on Windows
 }
 
 func layoutOf(client Client) layout {
@@ -41,18 +47,22 @@ func layoutOf(client Client) layout {
 		l.project, l.user = ".claude/settings.json", ".claude/settings.json"
 		l.after = []string{"PostToolUse", "PostToolUseFailure", "ConfigChange"}
 		l.editTools = "Write|Edit|MultiEdit|NotebookEdit"
+		l.homeVar, l.windowsKey = "CLAUDE_CONFIG_DIR", "powershell" // for Copilot, which runs these entries too
 	case Codex:
 		l.project, l.user = ".codex/hooks.json", ".codex/hooks.json"
 		l.after = []string{"PostToolUse"}
 		l.editTools = "apply_patch"
+		l.homeVar, l.windowsKey = "CODEX_HOME", "commandWindows"
 	case Gemini:
 		l.project, l.user = ".gemini/settings.json", ".gemini/settings.json"
 		l.before, l.after = "BeforeTool", []string{"AfterTool"}
 		l.editTools = "^(write_file|replace)$"
+		l.homeVar = "GEMINI_CLI_HOME"
 	case Copilot:
 		l.project, l.user = ".github/hooks/gatehouse.json", ".copilot/hooks/gatehouse.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
 		l.editTools = "create|edit|apply_patch"
+		l.homeVar, l.windowsKey = "COPILOT_HOME", "powershell"
 	case Cursor:
 		l.project, l.user = ".cursor/hooks.json", ".cursor/hooks.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
@@ -68,64 +78,100 @@ func layoutOf(client Client) layout {
 // An entry is one item in the list of an event, as JSON.
 type entry struct{ event, json string }
 
+// A script is one command, for each kind of shell.
+type script struct{ posix, powerShell string }
+
+// The tests for whether agb-hook is installed.
+const (
+	posixFinds      = "command -v " + program + " >/dev/null"
+	powerShellFinds = "Get-Command " + program + " -ErrorAction Ignore"
+)
+
 // entries returns all that we install for a client.
 //
 // Refusing edits when the binary is missing is an entry of its own, because
 // Claude Code quotes the whole command in every refusal.
 func entries(client Client, user bool) []entry {
-	l := layoutOf(client)
-	found := SearchPath + "; command -v " + program + " >/dev/null"
-	missing := entryJSON(client, l.before, l.editTools, found+" && exit 0; "+refuseIfGuarded(client))
-	call := found + " || exit 0; exec " + program
-	if user && client == Copilot { // it alone has neither call ids nor a transcript
-		call = "export " + EnvEntry + "=user; " + call
+	call := script{
+		SearchPath + "; " + posixFinds + " || exit 0; exec " + program,
+		"if (!(" + powerShellFinds + ")) { exit 0 }; " + program,
 	}
-	return append(calls(client, call), entry{l.before, missing})
+	if user && client == Copilot { // it alone has neither call ids nor a transcript
+		call = script{"export " + EnvEntry + "=user; " + call.posix, "$env:" + EnvEntry + " = 'user'; " + call.powerShell}
+	}
+	l := layoutOf(client)
+	return append(calls(client, call), entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))})
 }
 
-// calls returns an entry for each event, which adds the client's name to
-// command and runs it.
-func calls(client Client, command string) []entry {
+// calls returns an entry for each event, which runs program with the client's name.
+func calls(client Client, program script) []entry {
+	call := script{program.posix + " " + string(client), program.powerShell + " " + string(client) + "; exit $LASTEXITCODE"}
 	var all []entry
 	l := layoutOf(client)
 	for _, event := range append([]string{l.before}, l.after...) {
-		all = append(all, entry{event, entryJSON(client, event, ".*", command+" "+string(client))})
+		all = append(all, entry{event, entryJSON(client, event, ".*", call)})
 	}
 	return all
 }
 
-// refuseIfGuarded is shell that refuses with the install line, if a folder at
-// or above the working one has a ticket store.
-func refuseIfGuarded(client Client) string {
-	answer := Refuse(client, Event{}, "Gatehouse guards this repository, but it is not installed here. "+
-		"Edits are refused until the user runs: "+InstallLine)
-	refuse := "echo '" + strings.TrimSpace(answer.Stdout) + "'"
+// refuseIfMissing refuses with the install step if agb-hook is missing, and a
+// folder at or above the working one has a ticket store.
+func refuseIfMissing(client Client) script {
+	answer := Refuse(client, Event{}, NotInstalled+" Edits are refused until the user installs it. "+InstallStep)
+	text := "'" + strings.TrimSpace(answer.Stdout+answer.Stderr) + "'"
+	refuse := script{"echo " + text, text + "; exit 0"}
 	if answer.Exit != 0 {
-		refuse = "echo '" + strings.TrimSpace(answer.Stderr) + "' >&2; exit 2"
+		refuse = script{"echo " + text + " >&2; exit 2", "[Console]::Error.WriteLine(" + text + "); exit 2"}
 	}
-	return `agb_dir=$PWD; until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
-		`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse
+	return script{
+		// Not $PWD: Gemini CLI pastes the values of variables into its settings, unquoted.
+		SearchPath + "; " + posixFinds + ` && exit 0; agb_dir=$(pwd); ` +
+			`until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
+			`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse.posix,
+		"if (" + powerShellFinds + ") { exit 0 }; for ($dir = Get-Item -Force .; $dir; $dir = $dir.Parent) { " +
+			"if ((Test-Path -LiteralPath ($dir.FullName + '/.adlc/tickets.json'), ($dir.FullName + '/.adlc/tickets')) -contains $true) { " +
+			refuse.powerShell + " } }; exit 0",
+	}
 }
 
-func entryJSON(client Client, event, matcher, command string) string {
+func entryJSON(client Client, event, matcher string, command script) string {
 	var hook string
-	switch client {
+	switch posix := canonjson.Quote(command.posix); client {
 	case Copilot:
-		hook = `"type":"command","bash":` + canonjson.Quote(command) + `,"timeoutSec":60`
+		hook = `"type":"command","bash":` + posix + `,"timeoutSec":60`
 	case Cursor:
-		hook = `"command":` + canonjson.Quote(command) + `,"timeout":60`
+		hook = `"command":` + posix + `,"timeout":60`
 	case Gemini:
-		hook = `"name":"` + name + `","type":"command","command":` + canonjson.Quote(command) + `,"timeout":60000`
+		hook = `"name":"` + name + `","type":"command","command":` + posix + `,"timeout":60000`
 	case Claude, Codex, Antigravity:
-		hook = `"type":"command","command":` + canonjson.Quote(command) + `,"timeout":60`
+		hook = `"type":"command","command":` + posix + `,"timeout":60`
 	}
-	if client == Claude && event == "PreToolUse" {
+	if (client == Claude || client == Codex) && event == "PreToolUse" {
 		hook += `,"onFailure":"block"` // else a crash or a time-out lets the call run
 	}
-	if !layoutOf(client).flat {
+	l := layoutOf(client)
+	if l.windowsKey != "" {
+		hook += `,"` + l.windowsKey + `":` + canonjson.Quote(command.powerShell)
+	}
+	if !l.flat {
 		hook = `"hooks":[{` + hook + `}]`
 	}
 	return `{"matcher":` + canonjson.Quote(matcher) + `,` + hook + `}`
+}
+
+// runsProgram reports whether a command line has agb-hook as a word, or as the
+// end of a path.
+func runsProgram(command string) bool {
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe") == program
+	})
+}
+
+// isReplaceable reports whether a command that runs agb-hook does nothing else.
+// One that a person has joined to commands of their own is theirs to change.
+func isReplaceable(command string) bool {
+	return strings.Contains(command, "/.local/bin\"; "+posixFinds) || !strings.ContainsAny(command, ";&|\n")
 }
 
 // commandOf returns the command line of one hook in a client's settings.

@@ -89,7 +89,7 @@ type Event struct {
 	Tool string
 	Kind Kind
 	// Edits is set for Kind Edits, and for Opaque tools that plainly write a
-	// path, such as mcp__fs__write_file.
+	// path, such as mcp__fs__write_file, but may write others.
 	Edits      []Edit
 	Command    string
 	Background bool // Command keeps running after the call has ended

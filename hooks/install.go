@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -34,7 +33,7 @@ func InstallForUser(client Client, settings []byte) ([]byte, error) {
 
 func install(client Client, settings []byte, user bool) ([]byte, error) {
 	settings = textfile.Decode(settings) // clients read only UTF-8
-	doc, err := open(client, settings)
+	doc, err := load(client, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +95,7 @@ func SessionSettings(client Client, binary string) []byte {
 	if client == Claude {
 		base = `{"disableAllHooks":false}`
 	}
-	settings, _ := add(client, jsonedit.New(base), calls(client, binary)) // fails only on a person's settings
+	settings, _ := add(client, jsonedit.New(base), calls(client, script{binary, "& " + binary})) // fails only on a person's settings
 	return pretty.Ugly(settings)
 }
 
@@ -114,54 +113,25 @@ type Entry struct {
 // Installed returns our hooks in a client's settings. It fails on settings
 // that the client would not load.
 func Installed(client Client, settings []byte) ([]Entry, error) {
-	doc, err := open(client, settings)
+	doc, err := load(client, settings)
 	if err != nil {
 		return nil, err
 	}
 	return ours(client, doc), nil
 }
 
-// open reads settings as strictly as their client does.
-func open(client Client, settings []byte) (*jsonedit.Doc, error) {
-	text := string(settings)
-	if client == Claude {
-		text = strings.TrimPrefix(text, "\ufeff")
-	}
-	if strings.TrimSpace(text) == "" {
-		text = "{}\n"
-	}
-	doc := jsonedit.New(text)
-	if client == Gemini { // the only one to allow comments
-		text = doc.Plain()
-	}
-	if err := textfile.CheckJSON([]byte(text)); err != nil {
-		return nil, err
-	}
-	if !doc.Get("").IsObject() {
-		return nil, errors.New("it is not a JSON object")
-	}
-	if err := checkKeys(doc.Get("")); err != nil {
-		return nil, err
-	}
-	if client == Claude {
-		return doc, checkClaudeTypes(doc.Get(""))
-	}
-	return doc, nil
-}
-
 func ours(client Client, doc *jsonedit.Doc) []Entry {
 	var found []Entry
 	l := layoutOf(client)
-	doc.Get(l.root).ForEach(func(event, groups gjson.Result) bool {
+	for event, groups := range doc.Get(l.root).ForEach {
 		if !groups.IsArray() {
-			return true
+			continue
 		}
 		for i, group := range groups.Array() {
 			path := l.root + "." + gjson.Escape(event.Str) + "." + strconv.Itoa(i)
 			found = append(found, oursInGroup(l, event.Str, path, group)...)
 		}
-		return true
-	})
+	}
 	return found
 }
 
@@ -175,7 +145,7 @@ func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 	}
 	for i, hook := range list {
 		e := Entry{Phase: phaseOf(event), Matcher: group.Get("matcher").Str, Command: commandOf(hook), event: event, path: path}
-		if !strings.Contains(e.Command, program) {
+		if !runsProgram(e.Command) {
 			continue
 		}
 		if !l.flat {
@@ -208,7 +178,9 @@ func members(object gjson.Result) string {
 func isCurrent(client Client, doc *jsonedit.Doc, user bool) bool {
 	var have, want []string
 	for _, e := range ours(client, doc) {
-		have = append(have, e.identity)
+		if isReplaceable(e.Command) {
+			have = append(have, e.identity)
+		}
 	}
 	for _, e := range entries(client, user) {
 		want = append(want, oursInGroup(layoutOf(client), e.event, "", gjson.Parse(e.json))[0].identity)
@@ -221,6 +193,9 @@ func isCurrent(client Client, doc *jsonedit.Doc, user bool) bool {
 // removeOurs deletes our hooks, and whatever that leaves empty.
 func removeOurs(client Client, doc *jsonedit.Doc) (removed bool) {
 	for _, e := range slices.Backward(ours(client, doc)) {
+		if !isReplaceable(e.Command) {
+			continue
+		}
 		removed = true
 		for path := e.path; ; {
 			doc.Delete(path)

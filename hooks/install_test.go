@@ -1,8 +1,14 @@
 package hooks
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 const usersSettings = `{
@@ -59,9 +65,9 @@ func TestOnlyGeminiSettingsHaveComments(t *testing.T) {
 }
 
 func TestInstallReplacesAnEntryOfOursInASharedGroup(t *testing.T) {
-	old := `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"command":"agb-hook claude"},{"command":"mine"}]}]}}`
+	old := `{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"type":"command","command":"agb-hook claude"},{"type":"command","command":"mine"}]}]}}`
 	installed := mustInstall(t, Claude, old)
-	if !strings.Contains(installed, `{"matcher":"Edit","hooks":[{"command":"mine"}]}`) {
+	if !strings.Contains(installed, `{"matcher":"Edit","hooks":[{"type":"command","command":"mine"}]}`) {
 		t.Errorf("got %s", installed)
 	}
 	if reason := Weakened(".claude/settings.json", []byte(old), []byte(installed)); reason != "" {
@@ -100,11 +106,90 @@ func TestWeakened(t *testing.T) {
 		{"lefthook.yml", "run: agb-hook pre-commit\n", "# run: agb-hook pre-commit\n", "git hook"},
 		{"lefthook.yml", "run: agb-hook pre-commit\n", "  run: agb-hook pre-commit\nx: y\n", ""},
 		{".husky/pre-commit", "agb-hook pre-commit\n", "exit 0\nagb-hook pre-commit\n", "git hook"},
+		{project, claude, with(claude, `"//":"a","//":"b","attribution":false`), ""},
+		{project, claude, with(claude, `"spinnerTipsEnabled":"no"`), "not true or false"},
+		{project, claude, with(claude, `"cleanupPeriodDays":0`), "above 0"},
+		{project, claude, with(claude, `"statusLine":{"command":"x"}`), "statusLine"},
+		{project, claude, strings.Replace(claude, `"PreToolUse": [`, `"PreToolUse": [{"type":"command","command":"x"},`, 1), "hooks.PreToolUse"},
+		{project, claude, strings.Replace(claude, `"PostToolUse": [`, `"PostToolUse": [{"type":"command","command":"x"},`, 1), ""},
+		{project, with(claude, `"agent":1`), `{"agent":1}`, "removed or changed"},
+		{".gemini/settings.json", gemini, with(gemini, `"hooksConfig":{"disabled":["~/gatehouse/lint.sh"]}`), ""},
+		{".codex/config.toml", "", "features = { apps = true, hooks = false }\n", "switches hooks off"},
+		{".codex/config.toml", "", "[features]\nplugin_hooks = false\n", ""},
+		{"lefthook-local.yml", "", "pre-commit:\n  skip: true\n", "`skip: true`"},
+		{"lefthook.yml", "", "pre-push:\n  skip:\n  - merge\n  - ref: main\n", "`skip: ref: main`"},
+		{"lefthook.yml", "", "pre-push:\n  exclude_tags: [slow, gatehouse.sh]\n", "exclude_tags"},
+		{"lefthook.yml", "", "pre-push:\n  scripts:\n    gatehouse.sh:\n      only: [merge]\n", "only"},
+		{"lefthook.yml", "", "pre-commit:\n  skip: [merge, rebase]\n  exclude_tags: [slow]\n  commands:\n    lint:\n      skip: true\n", ""},
+		{".pre-commit-config.yaml", "- id: gatehouse-pre-push\n- id: ruff\n", "- id: ruff\n", "git hook"},
+		{".pre-commit-config.yaml", "- id: gatehouse-pre-push\n- id: ruff\n", "- id: gatehouse-pre-push\n", ""},
 		{"package.json", claude, "", ""},
 	} {
 		got := Weakened(c.file, []byte(c.before), []byte(c.after))
 		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%s becoming %.70q: got %q, want %q", c.file, c.after, got, c.want)
+		}
+	}
+}
+
+func TestAPersonsOwnCommandsStay(t *testing.T) {
+	for _, command := range []string{"~/my-agb-hook-logger.sh", "/src/agb-hook/lint.sh", "lint && agb-hook claude"} {
+		settings := `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"` + command + `"}]}]}}`
+		installed := mustInstall(t, Claude, settings)
+		if again := mustInstall(t, Claude, installed); again != installed {
+			t.Errorf("%s: a second install changed the file", command)
+		}
+		if removed, err := Uninstall(Claude, []byte(installed)); string(removed) != settings {
+			t.Errorf("%s: uninstalling left %q, %v", command, removed, err)
+		}
+	}
+}
+
+func TestChoosingATicketDoesNotDisable(t *testing.T) {
+	for variables, disabled := range map[string]bool{`"ADLC_TICKET":"T1"`: false, `"ADLC_RAILS_BYPASS":"0"`: false, `"ADLC_RAILS_BYPASS":1`: true} {
+		if got := Disabled(".claude/settings.local.json", []byte(`{"env":{`+variables+`}}`)); (got != "") != disabled {
+			t.Errorf("%s: got %q", variables, got)
+		}
+	}
+}
+
+func TestCodexStateCountsOnlyForOurHooks(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "my project", "hooks.json")
+	if err := textfile.Write(file, []byte(mustInstall(t, Codex, usersSettings)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	theirs, ours := "'"+file+":pre_tool_use:0:0'", "'"+file+":pre_tool_use:1:0'"
+	table := func(key, line string) string { return "[hooks.state." + key + "]\n" + line + "\n" }
+	const trust = `trusted_hash = "sha256:1"`
+	for _, c := range []struct{ before, after, want string }{
+		{"", table(theirs, "enabled = false"), ""},
+		{"", table(ours, "enabled = false"), "is disabled"},
+		{"", "[hooks.state]\n" + ours + " = { " + trust + ", enabled = false }", "is disabled"},
+		{"", table(ours, trust), ""},
+		{table(ours, trust), "[hooks.state]\n" + ours + " = { " + trust + " }", ""},
+		{table(theirs, trust), "", ""},
+		{table(ours, trust), "", "no longer trust"},
+	} {
+		got := Weakened(".codex/config.toml", []byte(c.before), []byte(c.after))
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%q becoming %q: got %q, want %q", c.before, c.after, got, c.want)
+		}
+	}
+}
+
+func TestUserSettingsAreKnownWhereverTheyLie(t *testing.T) {
+	moved, dotfile := t.TempDir(), filepath.Join(t.TempDir(), "claude.json")
+	t.Setenv("CLAUDE_CONFIG_DIR", moved)
+	if err := errors.Join(os.WriteFile(dotfile, nil, 0o666), os.Symlink(dotfile, filepath.Join(moved, "settings.json"))); err != nil {
+		t.Skip(err)
+	}
+	local := filepath.Join(moved, "settings.local.json")
+	if !slices.Contains(UserConfigs(""), local) {
+		t.Errorf("%s is not in %q", local, UserConfigs(""))
+	}
+	for file, want := range map[string]bool{local: true, dotfile: true, filepath.Join(moved, "other.json"): false} {
+		if got := Weakened(file, nil, []byte(`{"disableAllHooks":true}`)); (got != "") != want {
+			t.Errorf("%s: got %q", file, got)
 		}
 	}
 }

@@ -101,6 +101,8 @@ func TestTools(t *testing.T) {
 		{"Delete", `{"file_path":"a"}`, "before edits -/r/a"},
 		{"str_replace_editor", `{"command":"view","path":"a"}`, "before reads"},
 		{"Bash", `{"command":"x","run_in_background":true}`, `before shell "x" in /r &`},
+		{"shell", `{"command":["rm","a b"]}`, `before shell "'rm' 'a b'" in /r`},
+		{"call_mcp_tool", `{"ToolName":"write_file","Arguments":"{\"path\":\"a\"}"}`, "before opaque +/r/a"},
 		{"Monitor", `{"command":"x"}`, `before shell "x" in /r &`},
 		{"Shell", `{"command":"x","working_directory":"/w"}`, `before shell "x" in /w`},
 		{"mcp__fs__move_file", `{"source":"a","destination":"b"}`, "before opaque -/r/a +/r/b"},
@@ -113,6 +115,17 @@ func TestTools(t *testing.T) {
 		event, err := Parse(Claude, call(c.tool, c.input))
 		if got := describe(event); got != c.want || err != nil {
 			t.Errorf("%s %s: got %q, %v; want %q", c.tool, c.input, got, err, c.want)
+		}
+	}
+}
+
+func TestGeminiMayWriteAnotherFileThanItNames(t *testing.T) {
+	for input, want := range map[string]Kind{
+		`{"file_path":"a","content":""}`: Edits, `{"file_path":"/r/a","old_string":"x"}`: Edits,
+		`{"file_path":"a","old_string":"x"}`: Opaque, `{"file_path":"@a"}`: Opaque, `{"file_path":"a%20b"}`: Opaque,
+	} {
+		if event, err := Parse(Gemini, call("replace", input)); event.Kind != want || len(event.Edits) != 1 || err != nil {
+			t.Errorf("%s: got %s, %v", input, describe(event), err)
 		}
 	}
 }

@@ -27,12 +27,12 @@ const (
 // actionOf knows the built-in tools of every client. Their names do not clash.
 func actionOf(tool string) action {
 	switch tool {
-	case "Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "run_command":
+	case "Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "run_command", "run_in_terminal":
 		return runs
 	case "Write", "Edit", "MultiEdit", "NotebookEdit", "StrReplace", "EditNotebook",
 		"write_file", "replace", "create", "edit", "str_replace", "str_replace_editor", "insert",
 		"write_to_file", "replace_file_content", "multi_replace_file_content", "edit_file", "create_file",
-		"save_file", "sed_file", "edit_notebook", "notebook_edit", "write_blob":
+		"save_file", "sed_file", "edit_notebook", "notebook_edit", "write_blob", "replace_string_in_file", "insert_edit_into_file":
 		return writes
 	case "apply_patch", "ApplyPatch":
 		return patches
@@ -68,13 +68,18 @@ func (e *Event) readCall(top *object) error {
 		}
 		return errors.New("the hook's input names no tool")
 	}
-	if strings.HasPrefix(strings.TrimSpace(input.Str), "{") {
-		input = gjson.Parse(input.Str) // Copilot may send its arguments as JSON text
-	}
-	if err := e.readInput(input); err != nil {
+	if err := e.readInput(unwrap(input)); err != nil {
 		return fmt.Errorf("tool %q: %w", e.Tool, err)
 	}
 	return nil
+}
+
+// unwrap reads arguments that a client has sent as JSON text.
+func unwrap(args gjson.Result) gjson.Result {
+	if strings.HasPrefix(strings.TrimSpace(args.Str), "{") {
+		return gjson.Parse(args.Str)
+	}
+	return args
 }
 
 func (e *Event) readInput(input gjson.Result) error {
@@ -97,6 +102,9 @@ func (e *Event) readInput(input gjson.Result) error {
 		e.Kind, err = Edits, e.readPatch(patchText(input, args))
 	case writes, removes, moves:
 		e.Kind, err = Edits, e.readEdits(action, args)
+		if e.Client == Gemini && e.geminiMayGuess(args) {
+			e.Kind = Opaque
+		}
 	case unknown:
 		e.readOpaque(args)
 	}
@@ -105,14 +113,18 @@ func (e *Event) readInput(input gjson.Result) error {
 
 func (e *Event) readCommand(args *object) error {
 	command := args.get("command", "CommandLine", "cmd")
-	if command.Type != gjson.String {
+	e.Command = command.Str
+	if command.IsArray() { // a program and its arguments
+		for _, word := range command.Array() {
+			e.Command += "'" + strings.ReplaceAll(word.String(), "'", `'\''`) + "' "
+		}
+	} else if command.Type != gjson.String {
 		return errors.New("the command is missing or not a string")
 	}
-	e.Command = command.Str
-	if dir := args.text("dir_path", "working_directory", "workdir", "Cwd"); dir != "" {
+	if dir := args.text("dir_path", "directory", "working_directory", "workdir", "Cwd"); dir != "" {
 		e.Dir = resolve(e.Dir, dir)
 	}
-	e.Background = args.get("run_in_background", "is_background", "detach").Bool() || args.get("mode").Str == "async"
+	e.Background = args.get("run_in_background", "is_background", "isBackground", "detach").Bool() || args.get("mode").Str == "async"
 	return args.err
 }
 
@@ -126,7 +138,7 @@ func (e *Event) readOpaque(args *object) {
 		return
 	case name == "call_mcp_tool":
 		name = args.get("ToolName").Str
-		args = newObject(args.get("Arguments", "args"))
+		args = newObject(unwrap(args.get("Arguments", "args")))
 	}
 	remote := args.has("repo", "repository", "owner", "bucket", "project_id", "host", "url")
 	if action := opaqueAction(name); action != unknown && !remote && !args.get("dryRun", "dry_run").Bool() {

@@ -7,19 +7,44 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/pretty"
 
+	"github.com/gatehouse/gatehouse/internal/jsonedit"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// Disabled says why a config file, as it stands, keeps our hooks from running
-// as they should, or returns "".
-func Disabled(file string, content []byte) string { return Weakened(file, nil, content) }
+// open reads settings, with the syntax that their client allows.
+func open(client Client, settings []byte) (*jsonedit.Doc, error) {
+	text := string(settings)
+	if client == Claude {
+		text = strings.TrimPrefix(text, "\ufeff")
+	}
+	if strings.TrimSpace(text) == "" {
+		text = "{}\n"
+	}
+	doc := jsonedit.New(text)
+	if client == Gemini { // the only one to allow comments
+		text = doc.Plain()
+	}
+	if err := textfile.CheckJSON([]byte(text)); err != nil {
+		return nil, err
+	}
+	if !doc.Get("").IsObject() {
+		return nil, errors.New("it is not a JSON object")
+	}
+	root := layoutOf(client).root
+	if doc.Get(root).Raw != last(doc.Get(""), root).Raw {
+		return nil, fmt.Errorf("the key %q appears twice", root)
+	}
+	return doc, checkKeys(doc.Get(root))
+}
 
-// lenient reads settings that we might not write to but a client may still load.
-func lenient(settings []byte) gjson.Result {
-	value, _ := textfile.ParseJSON(pretty.Spec(textfile.Decode(settings))) // what no client can load sets nothing
-	return value
+// load is open for settings that the client would also accept.
+func load(client Client, settings []byte) (*jsonedit.Doc, error) {
+	doc, err := open(client, settings)
+	if err != nil {
+		return nil, err
+	}
+	return doc, checkLoads(client, doc)
 }
 
 // last returns an object's member as a client reads it: of two with one key,
@@ -27,59 +52,97 @@ func lenient(settings []byte) gjson.Result {
 func last(object gjson.Result, path string) gjson.Result {
 	for key := range strings.SplitSeq(path, ".") {
 		var found gjson.Result
-		object.ForEach(func(k, value gjson.Result) bool {
+		for k, value := range object.ForEach {
 			if k.Str == key {
 				found = value
 			}
-			return true
-		})
+		}
 		object = found
 	}
 	return object
 }
 
-// checkKeys refuses a key that appears twice, where the later
-// would silently replace the earlier.
+// checkKeys refuses a key that appears twice, where the later would silently
+// replace the earlier.
 func checkKeys(value gjson.Result) error {
-	var err error
+	if value.Type != gjson.JSON {
+		return nil
+	}
 	seen := map[string]bool{}
-	value.ForEach(func(key, member gjson.Result) bool {
+	for key, member := range value.ForEach {
 		if value.IsObject() && seen[key.Str] {
-			err = fmt.Errorf("the key %q appears twice", key.Str)
-		} else if member.Type == gjson.JSON {
-			err = checkKeys(member)
+			return fmt.Errorf("the key %q appears twice", key.Str)
 		}
 		seen[key.Str] = true
-		return err == nil
-	})
-	return err
+		if err := checkKeys(member); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// checkClaudeTypes checks the commonly used settings. Claude Code drops the
-// whole file, hooks and all, if one of them has the wrong type.
-func checkClaudeTypes(settings gjson.Result) error {
-	isText := func(v gjson.Result) bool { return v.Type == gjson.String }
-	isNumber := func(v gjson.Result) bool { return v.Type == gjson.Number }
-	for _, kind := range []struct {
-		name string
-		is   func(gjson.Result) bool
-		keys string
-	}{
-		{"an object", gjson.Result.IsObject, "permissions env hooks sandbox statusLine attribution enabledPlugins extraKnownMarketplaces worktree"},
-		{"a list", gjson.Result.IsArray, "permissions.allow permissions.deny permissions.ask permissions.additionalDirectories enabledMcpjsonServers disabledMcpjsonServers"},
-		{"true or false", gjson.Result.IsBool, "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled respectGitignore sandbox.enabled"},
-		{"a string", isText, "model outputStyle apiKeyHelper language agent permissions.defaultMode"},
-		{"a number", isNumber, "cleanupPeriodDays"},
-	} {
+// checkLoads finds a value for which Claude Code drops the whole file, hooks
+// and all. It knows the settings in common use, not every one.
+func checkLoads(client Client, doc *jsonedit.Doc) error {
+	if client != Claude {
+		return nil
+	}
+	settings := doc.Get("")
+	for _, kind := range claudeTypes() {
 		for key := range strings.FieldsSeq(kind.keys) {
-			if value := settings.Get(key); value.Exists() && !kind.is(value) {
+			if value := last(settings, key); value.Exists() && !kind.is(value) {
 				return fmt.Errorf("%q is not %s", key, kind.name)
 			}
 		}
 	}
-	modes := []string{"default", "manual", "acceptEdits", "auto", "plan", "dontAsk", "bypassPermissions"}
-	if mode := settings.Get("permissions.defaultMode"); mode.Exists() && !slices.Contains(modes, mode.Str) {
-		return errors.New(`"permissions.defaultMode" is not a permission mode`)
-	}
 	return nil
+}
+
+type settingType struct {
+	name string
+	is   func(gjson.Result) bool
+	keys string
+}
+
+func claudeTypes() []settingType {
+	return []settingType{
+		{"an object", gjson.Result.IsObject, `permissions env hooks sandbox sandbox.network sandbox.filesystem enabledPlugins
+			worktree pluginConfigs autoMode modelOverrides skillOverrides spinnerVerbs voice`},
+		{"a list", gjson.Result.IsArray, `permissions.allow permissions.deny permissions.ask permissions.additionalDirectories
+			enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements availableModels claudeMdExcludes
+			allowedHttpHookUrls httpHookAllowedEnvVars sandbox.excludedCommands`},
+		{"true or false", gjson.Result.IsBool, `disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled
+			respectGitignore spinnerTipsEnabled includeGitInstructions autoMemoryEnabled fastMode promptSuggestionEnabled
+			prefersReducedMotion showThinkingSummaries syntaxHighlightingDisabled skipWebFetchPreflight
+			skipDangerousModePermissionPrompt autoCompactEnabled verbose showTurnDuration voiceEnabled
+			sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands`},
+		{"a string", isText, `model advisorModel outputStyle apiKeyHelper language agent plansDirectory autoMemoryDirectory awsAuthRefresh
+			awsCredentialExport otelHeadersHelper minimumVersion attribution.commit attribution.pr`},
+		{"a number above 0", isPositive, "cleanupPeriodDays"},
+		{"a permission mode", isPermissionMode, "permissions.defaultMode"},
+		{`like {"type": "command", "command": "..."}`, isCommand, "statusLine fileSuggestion"},
+		{`like [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`, isHookGroups, "hooks.PreToolUse hooks.PermissionRequest"},
+	}
+}
+
+func isText(value gjson.Result) bool     { return value.Type == gjson.String }
+func isPositive(value gjson.Result) bool { return value.Num > 0 }
+
+func isPermissionMode(value gjson.Result) bool {
+	return slices.Contains([]string{"default", "manual", "acceptEdits", "auto", "plan", "dontAsk", "bypassPermissions"}, value.Str)
+}
+
+func isCommand(value gjson.Result) bool {
+	return value.Get("type").Str == "command" && isText(value.Get("command"))
+}
+
+func isHookGroups(groups gjson.Result) bool {
+	isBroken := func(hook gjson.Result) bool {
+		kind, timeout := hook.Get("type").Str, hook.Get("timeout")
+		return kind == "" || kind == "command" && !isCommand(hook) || timeout.Exists() && !isPositive(timeout)
+	}
+	return groups.IsArray() && !slices.ContainsFunc(groups.Array(), func(group gjson.Result) bool {
+		hooks, matcher := group.Get("hooks"), group.Get("matcher")
+		return !hooks.IsArray() || matcher.Exists() && !isText(matcher) || slices.ContainsFunc(hooks.Array(), isBroken)
+	})
 }

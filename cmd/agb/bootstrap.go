@@ -40,7 +40,7 @@ func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 		for _, name := range *names {
 			client := hooks.Client(strings.ToLower(strings.TrimSpace(name)))
 			if !slices.Contains(hooks.Clients(), client) {
-				return cli.Usagef("unknown client %q: the clients are %s", name, hooks.Clients())
+				return cli.Usagef("unknown client %q: choose claude, codex, gemini, copilot, cursor or antigravity", name)
 			}
 			options.Clients = append(options.Clients, client)
 		}

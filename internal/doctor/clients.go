@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 	for _, user := range []bool{false, true} {
 		file, fix := e.repo.Abs(hooks.ConfigPath(client, false)), runBootstrap
 		if user {
-			file, fix = setup.UserFile(client, e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
+			file, fix = hooks.UserFile(client, e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
 		}
 		entries, err := hooks.Installed(client, content(file))
 		if len(entries) == 0 && (err == nil || !strings.Contains(string(content(file)), "agb-hook")) {
@@ -38,7 +39,11 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 			return session{s, client, entries}.probe()
 		})
 		if err != nil {
-			e.note(Fail, name, fix, "%s: %v", e.show(file), err)
+			e.note(Fail, name, fix+orReinstall, "%s: %v", e.show(file), err)
+			continue
+		}
+		if runtime.GOOS == "windows" && (client == hooks.Gemini || client == hooks.Cursor) {
+			e.note(Warn, name, "Run it under WSL.", "on Windows it runs hooks in PowerShell, where the entries in %s do not work", e.show(file))
 			continue
 		}
 		var trust string

@@ -43,7 +43,10 @@ type Report struct {
 	Checks []Check `json:"checks"`
 }
 
-const runBootstrap = "Run `agb bootstrap`."
+const (
+	runBootstrap = "Run `agb bootstrap`."
+	orReinstall  = " If that changes nothing, install agb-hook anew. " + hooks.InstallStep
+)
 
 type exam struct {
 	repo   *git.Repo
@@ -89,24 +92,15 @@ func (e *exam) binary() bool {
 			return true
 		}
 	}
-	e.note(Fail, "agb-hook", "Run `"+hooks.InstallLine+"`, then `agb bootstrap`.",
+	e.note(Fail, "agb-hook", "If it is beside agb, run `agb bootstrap`. If not, install it. "+hooks.InstallStep,
 		"it is neither on the PATH nor in ~/.local/bin, or is not executable, so no hook can run")
 	return false
 }
 
 // switches finds what turns installed hooks off, or lets everything through.
 func (e *exam) switches() {
-	var files []string
-	for _, rel := range hooks.RepoConfigs() {
-		files = append(files, e.repo.Abs(rel))
-	}
-	for _, rel := range hooks.HomeConfigs() {
-		files = append(files, filepath.Join(e.home, rel))
-	}
-	for _, file := range files {
-		if reason := hooks.Disabled(file, content(file)); reason != "" {
-			e.note(Fail, "client settings", "Take that setting out of "+e.show(file)+".", "in %s, %s", e.show(file), reason)
-		}
+	for file, reason := range setup.SwitchedOff(e.repo, e.home) {
+		e.note(Fail, "hook settings", "Take that setting out of "+e.show(file)+".", "in %s, %s", e.show(file), reason)
 	}
 	if bypass, err := override.RailsBypass(); bypass.On() || err != nil {
 		e.bypassed(override.EnvRailsBypass)

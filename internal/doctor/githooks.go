@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/githook"
 )
@@ -33,33 +34,34 @@ func (e *exam) gitHooks(ctx context.Context) {
 
 func (e *exam) gitHook(ctx context.Context, path string) {
 	hook := filepath.Base(path)
-	name, command := "git "+hook, e.wayToOurBlock(path)
+	name, caller := "git "+hook, githook.Caller(e.repo, path)
 	switch {
-	case command == nil:
+	case caller == "":
 		e.note(Fail, name, runBootstrap, "%s is missing or does not call agb-hook", e.show(path))
 	case !githook.IsExecutable(path):
 		e.note(Fail, name, "Run `chmod +x "+cli.ShellQuote(e.show(path))+"`.", "%s is not executable, so git skips it", e.show(path))
 	default:
+		command, what := e.probeFor(path, caller)
 		if err := inScratch(ctx, func(s *scratch) error { return s.probeGit(hook, command) }); err != nil {
-			e.note(Fail, name, runBootstrap, "%s: %v", e.show(path), err)
+			e.note(Fail, name, runBootstrap+orReinstall, "%s: %v", e.show(path), err)
 		} else {
-			e.note(OK, name, "", "%s refuses a change to a frozen file", e.show(path))
+			e.note(OK, name, "", "%s refuses a change to a frozen file", what)
 		}
 	}
 }
 
-// wayToOurBlock returns the command that reaches our block as the hook at path
-// does, or nil. It goes past a manager that would also run the person's jobs.
-func (e *exam) wayToOurBlock(path string) []string {
-	script := string(content(path))
-	husky, huskyRuns := githook.HuskyDir(filepath.Dir(path))
-	throughHusky := script != "" && huskyRuns && githook.Has(string(content(filepath.Join(husky, filepath.Base(path)))))
-	if !githook.Has(script) && !throughHusky {
-		if path = githook.Managed(e.repo, path); path == "" {
-			return nil
-		}
+// probeFor returns the command that runs as much of the way from the hook at
+// path to agb-hook as it can without the person's own jobs, and names that.
+func (e *exam) probeFor(path, caller string) (command []string, what string) {
+	if !githook.Has(string(content(caller))) {
+		return []string{"sh", "-c", hooks.SearchPath + `; exec agb-hook "$0"`, filepath.Base(path)},
+			e.show(caller) + " calls agb-hook, which"
 	}
-	return []string{"sh", "-c", `exec "$0" "$@"`, path} // like git, this runs a script without a #! line
+	what = e.show(path)
+	if _, huskyRuns := githook.HuskyDir(filepath.Dir(path)); !huskyRuns {
+		path = caller
+	}
+	return []string{"sh", "-c", `exec "$0" "$@"`, path}, what // like git, this runs a script without a #! line
 }
 
 // probeGit shows a hook a commit or a push that changes the frozen file.

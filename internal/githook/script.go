@@ -1,5 +1,5 @@
 // Package githook writes the lines that make git run agb-hook, into hook
-// scripts and lefthook's configuration, and finds where they belong.
+// scripts, and finds where they belong.
 package githook
 
 import (
@@ -66,7 +66,7 @@ func (b Block) text(alone bool) string {
 	return opening + search + "\n" +
 		"if command -v agb-hook >/dev/null; then\n" + b.call(alone) +
 		"elif [ -e .adlc/tickets.json ] || [ -d .adlc/tickets ]; then\n" +
-		"\techo 'Gatehouse guards this repository, but it is not installed here. Run: " + hooks.InstallLine + "' >&2\n" +
+		"\techo '" + hooks.NotInstalled + " " + hooks.InstallStep + "' >&2\n" +
 		stop + "fi\n" + closing
 }
 

@@ -69,12 +69,12 @@ func (p *project) isHookConfig(place string) bool {
 	if rel, inside := p.Rel(place); inside && hooks.IsConfig(rel) {
 		return true
 	}
-	home, err := os.UserHomeDir()
-	if _, inside := git.Within(p.Root, place); err != nil || inside && home != p.Root {
+	home, _ := os.UserHomeDir()
+	if _, inside := git.Within(p.Root, place); inside && home != p.Root {
 		return false
 	}
-	return slices.ContainsFunc(hooks.HomeConfigs(), func(config string) bool {
-		return strings.EqualFold(filepath.Base(config), filepath.Base(place)) && resolve(filepath.Join(home, config)) == resolve(place)
+	return slices.ContainsFunc(hooks.UserConfigs(home), func(config string) bool {
+		return strings.EqualFold(filepath.Base(config), filepath.Base(place)) && resolve(config) == resolve(place)
 	})
 }
 
@@ -133,7 +133,7 @@ func (p *project) earlierConfigs(place, rel string) [][]byte {
 	}
 	committed, _ := p.Blobs([]string{"HEAD:" + rel})
 	home, _ := os.UserHomeDir()
-	users, _ := textfile.ReadBytes(filepath.Join(home, hooks.ConfigPath(hooks.Claude, true)))
+	users, _ := textfile.ReadBytes(hooks.UserFile(hooks.Claude, home, hooks.ConfigPath(hooks.Claude, true)))
 	if entries, _ := hooks.Installed(hooks.Claude, users); len(entries) == 0 && githook.Live(p.Repo) {
 		installed, _ := hooks.Install(hooks.Claude, nil) // Bootstrap has run here, and not with --user.
 		earlier = append(earlier, installed)

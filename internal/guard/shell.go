@@ -2,7 +2,6 @@ package guard
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
@@ -134,11 +133,8 @@ func (c *call) guardFilesBeneath(dir string) []string {
 		return nil
 	}
 	places := slices.Concat(p.HookFiles(), p.ConfigFiles(), []string{p.StateDir()})
-	if home, err := os.UserHomeDir(); err == nil {
-		for _, config := range hooks.HomeConfigs() {
-			places = append(places, filepath.Join(home, config))
-		}
-	}
+	home, _ := os.UserHomeDir()
+	places = append(places, hooks.UserConfigs(home)...)
 	if self, err := os.Executable(); err == nil {
 		places = append(places, self)
 	}

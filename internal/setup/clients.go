@@ -2,13 +2,14 @@ package setup
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // A profile is what set-up knows of a client, besides its hook entries.
@@ -16,30 +17,29 @@ type profile struct {
 	programs []string // any of these on the PATH means that it is in use,
 	homeDirs []string // and so does any of these under home,
 	repoDirs []string // or in the repository
-	homeVar  string   // moves its folder under home
 	trust    string   // what the person must do before it runs a repository's hooks
 }
 
 func profileOf(client hooks.Client) profile {
 	switch client {
 	case hooks.Codex:
-		return profile{[]string{"codex"}, []string{".codex"}, []string{".codex"}, "CODEX_HOME",
+		return profile{[]string{"codex"}, []string{".codex"}, []string{".codex"},
 			"trust this project, then review and trust the hooks with /hooks. Until then it skips them without a word."}
 	case hooks.Gemini:
-		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"}, "",
+		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"},
 			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). With --skip-trust it runs without these hooks."}
 	case hooks.Copilot:
-		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"}, "COPILOT_HOME",
+		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"},
 			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). It skips the hooks of an untrusted folder."}
 	case hooks.Cursor:
-		return profile{[]string{"cursor", "cursor-agent"}, []string{".cursor"}, []string{".cursor"}, "",
+		return profile{[]string{"cursor", "cursor-agent"}, []string{".cursor"}, []string{".cursor"},
 			"trust this workspace. It skips the hooks of an untrusted one."}
 	case hooks.Antigravity:
 		return profile{[]string{"agy", "antigravity"}, []string{".gemini/antigravity", ".gemini/antigravity-cli", ".gemini/jetski"},
-			[]string{".agents/hooks.json"}, "", "start a new session, and check that it refuses an edit to a frozen file."}
+			[]string{".agents/hooks.json"}, "start a new session, and check that it refuses an edit to a frozen file."}
 	case hooks.Claude:
 	}
-	return profile{homeVar: "CLAUDE_CONFIG_DIR"}
+	return profile{}
 }
 
 // TrustStep returns what a person must do before a client runs a repository's
@@ -58,13 +58,23 @@ func inUse(client hooks.Client, root string) bool {
 		slices.ContainsFunc(profile.homeDirs, under(home)) || slices.ContainsFunc(profile.repoDirs, under(root))
 }
 
-// UserFile returns the place of a client's file, given as it would be under home.
-func UserFile(client hooks.Client, home, rel string) string {
-	if dir := os.Getenv(profileOf(client).homeVar); dir != "" {
-		home = dir
-		_, rel, _ = strings.Cut(rel, "/")
+// SwitchedOff yields each file, of the repository or the user, that keeps our
+// hooks from running or refusing, with the reason. The repository may be nil.
+func SwitchedOff(repo *git.Repo, home string) iter.Seq2[string, string] {
+	files := hooks.UserConfigs(home)
+	if repo != nil {
+		for _, rel := range hooks.RepoConfigs() {
+			files = append(files, repo.Abs(rel))
+		}
 	}
-	return filepath.Join(home, filepath.FromSlash(rel))
+	return func(yield func(file, reason string) bool) {
+		for _, file := range files {
+			content, _ := read(file) // what cannot be read sets nothing
+			if reason := hooks.Disabled(file, content); reason != "" && !yield(file, reason) {
+				return
+			}
+		}
+	}
 }
 
 func onPath(program string) bool {
@@ -90,13 +100,13 @@ func (p *plan) clients() []hooks.Client {
 
 func (p *plan) clientFile(client hooks.Client, rel string) string {
 	if p.User {
-		return UserFile(client, p.home, rel)
+		return hooks.UserFile(client, p.home, rel)
 	}
 	return p.repo.Abs(rel)
 }
 
 func (p *plan) userHasHooks(client hooks.Client) bool {
-	settings, _ := read(UserFile(client, p.home, hooks.ConfigPath(client, true))) // unreadable settings install nothing
+	settings, _ := read(hooks.UserFile(client, p.home, hooks.ConfigPath(client, true))) // unreadable settings install nothing
 	entries, _ := hooks.Installed(client, settings)
 	return len(entries) > 0
 }
@@ -112,9 +122,6 @@ func (p *plan) client(client hooks.Client) error {
 			}
 			return after, err
 		}
-		if reason := hooks.Disabled(rel, before); reason != "" {
-			p.advise("In %s, %s. Change that, or the hooks will not hold.", p.show(file), reason)
-		}
 		if p.User {
 			return hooks.InstallForUser(client, before)
 		}
@@ -126,6 +133,9 @@ func (p *plan) client(client hooks.Client) error {
 	// Only Codex asks for trust in the user's own hooks.
 	if step := TrustStep(client); step != "" && !p.Remove && (!p.User || client == hooks.Codex) {
 		p.advise("In %s, %s", client.Title(), step)
+	}
+	if !p.User && !p.Remove && p.repo.Ignored(rel, false) && !p.userHasHooks(client) {
+		p.advise("Git ignores %s, so teammates and new worktrees will lack it. Add it with `git add -f`, or run `agb bootstrap --user` too.", rel)
 	}
 	return p.assets(client)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/githook"
+	"github.com/gatehouse/gatehouse/internal/lefthook"
 )
 
 var hookNames = []string{githook.PreCommit, githook.PrePush}
@@ -58,8 +59,8 @@ func (p *plan) gitHook(dir, hook string) error {
 	if githook.IsPreCommits(string(script)) || p.Remove {
 		err = errors.Join(err, p.script(path+githook.Legacy, githook.Block{Hook: hook}))
 	}
-	if !githook.Has(string(script)) && githook.IsExecutable(path) && githook.Managed(p.repo, path) != "" {
-		return err
+	if caller := githook.Caller(p.repo, path); caller != "" && caller != path && githook.IsExecutable(path) && !githook.Has(string(script)) {
+		return err // the manager that generated it calls ours
 	}
 	return errors.Join(err, p.script(path, githook.Block{Hook: hook}))
 }
@@ -124,7 +125,7 @@ func moveHook(from, to string) error {
 }
 
 func (p *plan) lefthook() error {
-	config, found, err := githook.FindLefthook(p.repo)
+	config, found, err := lefthook.Find(p.repo.Root)
 	if !found {
 		return err
 	}
@@ -139,8 +140,8 @@ func (p *plan) lefthook() error {
 				p.advise("Delete gatehouse.sh from the %s scripts in %s.", hook, config.File)
 			}
 		} else if config, added = config.Add(hook); !added {
-			example, _ := githook.Lefthook{File: "lefthook.yml"}.Add(hook)
-			p.advise("Add this to %s, or lefthook will drop our hook when it next installs its own:\n%s", config.File, strings.TrimSpace(example.Text))
+			example, _ := lefthook.Config{File: "lefthook.yml"}.Add(hook)
+			p.advise("Add this to %s, in its own format, or lefthook will drop our hook when it next installs its own:\n%s", config.File, strings.TrimSpace(example.Text))
 		}
 	}
 	p.replace(p.repo.Abs(config.File), "lefthook's list of scripts", []byte(before), []byte(config.Text), 0o666)

@@ -1,12 +1,18 @@
 package setup
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
+)
+
+const (
+	extendPath = "Put %s on your PATH. Until then, the hooks cannot run."
+	useLinks   = `To type agb without its folder, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`
 )
 
 // binDir returns the folder of the running program, or "".
@@ -28,17 +34,17 @@ func (p *plan) links() {
 		switch {
 		case onPath(program):
 		case runtime.GOOS == "windows" || p.home == "":
-			p.advise("Put %s on your PATH. Until then, the hooks cannot run.", binDir())
+			p.advise(extendPath, binDir())
 			return
 		case exists(source):
 			p.link(source, link)
 			linked = true
 		case !exists(link):
-			p.advise("Install %s, which is neither on your PATH nor beside agb: %s", program, hooks.InstallLine)
+			p.advise("Install %s, which is neither on your PATH nor beside agb. %s", program, hooks.InstallStep)
 		}
 	}
 	if linked && !slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir) {
-		p.advise(`To type agb without its folder, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`)
+		p.advise(useLinks)
 	}
 }
 
@@ -56,10 +62,13 @@ func (p *plan) link(source, link string) {
 		}
 	}
 	p.add(action, link, "link to "+source, func() error {
-		if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
-			return err
-		}
 		_ = os.Remove(link) // if it is still there, Symlink says so
-		return os.Symlink(source, link)
+		err := cmp.Or(os.MkdirAll(filepath.Dir(link), 0o777), os.Symlink(source, link))
+		if err == nil {
+			return nil
+		}
+		p.next = slices.DeleteFunc(p.next, func(advice string) bool { return advice == useLinks })
+		p.advise("%s could not be linked (%v). "+extendPath, p.show(link), err, binDir())
+		return errLeftToPerson
 	})
 }

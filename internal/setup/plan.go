@@ -27,9 +27,13 @@ type plan struct {
 
 type step struct {
 	Change
-	apply   func() error
-	content []byte // what a step that writes a file leaves in it
+	apply    func() error
+	isShared bool   // it changes a file that the repository could hold
+	content  []byte // what a step that writes a file leaves in it
 }
+
+// errLeftToPerson is from a step that could not be taken, and has left advice.
+var errLeftToPerson = errors.New("left to the person")
 
 // base is the folder that clients' files go under.
 func (p *plan) base() string {
@@ -40,7 +44,7 @@ func (p *plan) base() string {
 }
 
 func (p *plan) add(action, path, what string, apply func() error) {
-	p.steps = append(p.steps, step{Change: Change{action, p.show(path), what}, apply: apply})
+	p.steps = append(p.steps, step{Change: Change{action, p.show(path), what}, apply: apply, isShared: p.repo != nil && p.isCommitted(path)})
 }
 
 func (p *plan) advise(format string, args ...any) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -53,7 +54,9 @@ func Run(options Options) (Result, error) {
 	}
 	for _, step := range p.steps {
 		if !options.DryRun {
-			if err := step.apply(); err != nil {
+			if err := step.apply(); errors.Is(err, errLeftToPerson) {
+				continue
+			} else if err != nil {
 				return result, fmt.Errorf("%s: %w", step.Path, err)
 			}
 		}
@@ -106,11 +109,14 @@ func (p *plan) fill(clients []hooks.Client) error {
 }
 
 func (p *plan) firstSteps() {
+	for file, reason := range SwitchedOff(p.repo, p.home) {
+		p.advise("In %s, %s. Change that, or the hooks will not hold.", p.show(file), reason)
+	}
 	if p.User {
 		p.advise("Run `agb bootstrap` in each repository to guard. The hooks do nothing in the others.")
 		return
 	}
-	if len(p.steps) > 0 {
+	if slices.ContainsFunc(p.steps, func(s step) bool { return s.isShared }) {
 		p.advise("Commit the new files, so that your teammates get them.")
 	}
 	if !p.hasTickets {

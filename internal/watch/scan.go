@@ -118,14 +118,11 @@ func (s *scanner) ownFiles() []string {
 // configFiles lists the files, present or not, that can switch our hooks off.
 func configFiles(repo *git.Repo) []string {
 	places := slices.Concat(repo.ConfigFiles(), repo.HookFiles())
-	if home, err := os.UserHomeDir(); err == nil {
-		if real, err := filepath.EvalSymlinks(home); err == nil {
-			home = real
-		}
-		for _, config := range hooks.HomeConfigs() {
-			places = append(places, filepath.Join(home, config))
-		}
+	home, _ := os.UserHomeDir()
+	if real, err := filepath.EvalSymlinks(home); err == nil && home != "" {
+		home = real
 	}
+	places = append(places, hooks.UserConfigs(home)...)
 	return append(relative(repo, places...), hooks.RepoConfigs()...)
 }
 

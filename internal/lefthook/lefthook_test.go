@@ -1,32 +1,32 @@
-package githook
+package lefthook
 
 import "testing"
 
-func TestLefthookAddThenRemove(t *testing.T) {
+func TestAddThenRemove(t *testing.T) {
 	const entry = "gatehouse.sh: {runner: sh, use_stdin: true}"
 	for _, c := range []struct{ text, want string }{
 		{"", "pre-push: # for gatehouse\n  scripts: # for gatehouse\n    " + entry + "\n"},
 		{"pre-push: # slow\r\n    jobs:\r\n    - run: x\r\n", "pre-push: # slow\r\n    scripts: # for gatehouse\r\n      " + entry + "\r\n    jobs:\r\n    - run: x\r\n"},
 		{"pre-push:\n  scripts:\n     a.sh:\n       runner: sh\n", "pre-push:\n  scripts:\n     " + entry + "\n     a.sh:\n       runner: sh\n"},
 	} {
-		added, ok := Lefthook{"lefthook.yml", c.text}.Add(PrePush)
+		added, ok := Config{"lefthook.yml", c.text}.Add("pre-push")
 		if !ok || added.Text != c.want {
 			t.Errorf("added: got %q, want %q", added.Text, c.want)
 		}
-		if again, _ := added.Add(PrePush); again != added {
+		if again, _ := added.Add("pre-push"); again != added {
 			t.Errorf("added twice: %q", again.Text)
 		}
-		if removed := added.Remove(PrePush); removed.Text != c.text {
+		if removed := added.Remove("pre-push"); removed.Text != c.text {
 			t.Errorf("removed: got %q, want %q", removed.Text, c.text)
 		}
 	}
 }
 
-func TestLefthookLeavesOtherFormsToAPerson(t *testing.T) {
-	for _, config := range []Lefthook{
+func TestLeavesOtherFormsToAPerson(t *testing.T) {
+	for _, config := range []Config{
 		{"lefthook.toml", "[pre-push]\n"}, {"lefthook.yml", "pre-push: {parallel: true}\n"}, {"lefthook.yml", "pre-push: *shared\n"},
 	} {
-		if added, ok := config.Add(PrePush); ok || added != config {
+		if added, ok := config.Add("pre-push"); ok || added != config {
 			t.Errorf("%q became %q", config.Text, added.Text)
 		}
 	}
