@@ -49,6 +49,16 @@ func open(value gjson.Result, f *faults, prefix string, known ...string) object 
 
 func (o object) get(key string) gjson.Result { return o.values[slices.Index(o.known, key)] }
 
+// other returns the JSON of a key for which no slip is suspected, or "".
+func (o object) other(key string) string {
+	for _, m := range o.unknown {
+		if m.key == key {
+			return m.raw
+		}
+	}
+	return ""
+}
+
 func (o object) has(key string) bool { return o.get(key).Type != gjson.Null }
 
 func (o object) mustBe(key, want string) {

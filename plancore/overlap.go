@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -49,7 +49,9 @@ func (p *Plan) FirstOverlaps(tree Tree) (overlaps []Overlap, more bool) {
 		}
 		overlaps = append(overlaps, o)
 	}
-	slices.SortFunc(overlaps, func(x, y Overlap) int { return cmp.Or(cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b)) })
+	sort.Slice(overlaps, func(i, j int) bool {
+		return cmp.Or(overlaps[i].a-overlaps[j].a, overlaps[i].b-overlaps[j].b) < 0
+	})
 	return overlaps, more
 }
 

@@ -4,28 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/gatehouse/gatehouse/internal/textfile"
 )
-
-// MaxTickets is the most tickets in a plan, and targets in a sweep.
-const MaxTickets = 100_000
 
 // Parse reads a plan from UTF-8 JSON and fills in its defaults. It fails only
 // if text is not JSON or is past a limit. Values of the wrong type are left
 // out, and Validate reports them along with everything else.
 func Parse(text []byte) (*Plan, error) {
 	var f faults
-	o, err := openFile(text, &f, "plan", "tickets", "concurrencyCap", "source", "adlcBin")
+	o, err := openFile(text, &f, "plan", "tickets", "concurrencyCap")
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{Header: readHeader(o), ConcurrencyCap: o.count("concurrencyCap")}
-	if source := o.get("source"); source.IsObject() {
+	if source := gjson.Parse(o.other("source")); source.IsObject() {
 		p.Source = Source{source.Get("type").Str, source.Get("id").Str, source.Get("title").Str}
 	}
 	if o.has("tickets") && !o.get("tickets").IsArray() {
@@ -38,7 +32,7 @@ func Parse(text []byte) (*Plan, error) {
 			p.Tickets = append(p.Tickets, readTicket(value, len(p.Tickets)))
 		}
 	}
-	if o.get("adlcBin").Exists() {
+	if o.other("adlcBin") != "" {
 		f.add("plan.adlcBin", "plan.adlcBin is prohibited: a plan does not choose the programs that check it")
 	}
 	p.misread = f.found
@@ -47,7 +41,7 @@ func Parse(text []byte) (*Plan, error) {
 
 // openFile opens the object that is a whole plan or sweep.
 func openFile(text []byte, f *faults, kind string, keys ...string) (object, error) {
-	if err := textfile.CheckJSON(text); err != nil {
+	if err := checkText(text); err != nil {
 		return object{}, err
 	}
 	root := gjson.ParseBytes(text)
@@ -107,7 +101,7 @@ func readTicket(value gjson.Result, index int) Ticket {
 		o.mustBe("duration", "a positive number")
 		t.Duration = 0
 	}
-	if slices.ContainsFunc(t.extra, func(m member) bool { return m.key == "_adlcArchive" }) {
+	if o.other("_adlcArchive") != "" {
 		f.add("_adlcArchive", "_adlcArchive is reserved for archived tickets")
 	}
 	for i := range f.found {

@@ -51,23 +51,32 @@ type faults struct {
 }
 
 func (f *faults) add(field, format string, args ...any) {
-	if !slices.ContainsFunc(f.misread, func(p Problem) bool { return p.Field == field }) {
+	switch {
+	case f.full() || slices.ContainsFunc(f.misread, func(p Problem) bool { return p.Field == field }):
+	case len(f.found) == maxFaults:
+		f.found = append(f.found, Problem{f.ticket, field, "more problems follow from " + field + " on"})
+	default:
 		f.found = append(f.found, Problem{f.ticket, field, fmt.Sprintf(format, args...)})
 	}
 }
 
+func (f *faults) full() bool { return len(f.found) > maxFaults }
+
 func (f *faults) all() Problems { return slices.Concat(f.misread, f.found) }
 
-// nearest returns the name that word is most likely a slip for, or "".
+// nearest returns the name that word is most likely a slip for, or "". A word
+// with another initial (case, maps) or a suffix (durationMs) is a word of its own.
 func nearest(word string, names []string) string {
 	const longestName = 64
-	if len(word) > longestName {
+	if word = bare(word); word == "" || len(word) > longestName {
 		return ""
 	}
-	word = bare(word)
 	for _, name := range names {
+		if word[0] != name[0] {
+			continue
+		}
 		want, tolerated := bare(name), 1
-		if len(want) >= 8 || sameLetters(word, want) {
+		if len(want) >= 8 && !strings.HasPrefix(word, want) || sameLetters(word, want) {
 			tolerated = 2
 		}
 		if levenshtein.ComputeDistance(word, want) <= tolerated {

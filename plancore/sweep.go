@@ -44,6 +44,9 @@ func ParseSweep(text []byte) (*Sweep, error) {
 	if s.ScopePerTarget == nil {
 		s.ScopePerTarget = []string{"{target}"}
 	}
+	if err := s.checkSize(s.Targets); err != nil {
+		return nil, err
+	}
 	s.misread = f.found
 	return s, nil
 }
@@ -61,21 +64,31 @@ func (s *Sweep) Validate(rules Rules) Problems {
 	if len(s.ScopePerTarget) == 0 {
 		f.add("sweep.scopePerTarget", "scope must be a non-empty array of paths or patterns")
 	}
-	templates := faults{}
-	checkPathspecs(&templates, "sweep.scopePerTarget", "scope", s.scope("target", 1))
-	f.found = append(f.found, templates.found...)
-	for i := 0; i < len(s.Targets) && templates.found == nil; i++ {
-		if isBlank(s.Targets[i]) {
-			f.add("sweep.targets", "sweep.targets[%d] is blank", i)
-			continue
-		}
-		for _, text := range s.scope(s.Targets[i], i+1) {
-			if err := checkPathspec(text); err != nil {
-				f.add(fmt.Sprintf("sweep.targets[%d]", i), "invalid scope pathspec '%.200s': %v", text, err)
-			}
+	before := len(f.found)
+	if checkPathspecs(&f, "sweep.scopePerTarget", "scope", s.scope("target", 1)); len(f.found) == before {
+		for i := range s.Targets {
+			s.checkListed(&f, i)
 		}
 	}
 	return f.all()
+}
+
+// checkListed checks a target that the sweep names, and the scope that it gives.
+func (s *Sweep) checkListed(f *faults, i int) {
+	target, field := s.Targets[i], fmt.Sprintf("sweep.targets[%d]", i)
+	isPath := slices.ContainsFunc(s.ScopePerTarget, func(template string) bool { return strings.Contains(template, "{target}") })
+	switch {
+	case isBlank(target):
+		f.add(field, "%s is blank", field)
+	case isPath && strings.Contains(target, `\`):
+		f.add(field, "target '%.200s' must be written with forward slashes", target)
+	default:
+		for _, text := range s.scope(target, i+1) {
+			if err := checkPathspec(text); err != nil {
+				f.add(field, "invalid scope pathspec '%.200s': %v", text, err)
+			}
+		}
+	}
 }
 
 func (s *Sweep) checkTargets(f *faults) {
@@ -112,8 +125,8 @@ func (s *Sweep) Plan(tracked []string, fold bool, rules Rules) (*Plan, Problems)
 	if len(targets) == 0 {
 		return nil, Problems{{Field: "sweep.targetGlob", Message: fmt.Sprintf("sweep has no targets: no tracked file matches %q", s.TargetGlob)}}
 	}
-	if len(targets) > MaxTickets {
-		return nil, Problems{{Message: fmt.Sprintf("the sweep has %d targets, more than the limit of %d", len(targets), MaxTickets)}}
+	if err := s.checkSize(targets); err != nil {
+		return nil, Problems{{Message: err.Error()}}
 	}
 	note := fmt.Sprintf("\n\nThis is one of %d targets of a sweep. Touch only this target: "+
 		"identical work is happening on the other targets in parallel.", len(targets))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Rules are the parts of validation that depend on a repository's settings.
@@ -27,12 +29,14 @@ func (p *Plan) Validate(rules Rules) Problems {
 	}
 	problems := f.all()
 
-	v := validator{rules: rules, ids: make(map[string]int, len(p.Tickets)), folded: make(map[string]string, len(p.Tickets))}
+	v := validator{rules: rules, tickets: p.Tickets, ids: make(map[string]int, len(p.Tickets)), folded: make(map[string]string, len(p.Tickets))}
 	for i, t := range slices.Backward(p.Tickets) {
 		v.ids[t.ID], v.folded[strings.ToLower(t.ID)] = i, t.ID
-		v.hasEdges = v.hasEdges || len(t.Edges) > 0
 	}
 	for i := range p.Tickets {
+		if len(problems) >= maxProblems {
+			return append(problems, Problem{Message: "the problems are too many to check " + place(i) + " and beyond"})
+		}
 		problems = append(problems, v.check(&p.Tickets[i], i)...)
 	}
 	for _, cycle := range p.cycles() {
@@ -88,10 +92,10 @@ func (r Rules) checkRouting(f *faults, prefix, tier, poolHint string) {
 
 // A validator checks tickets against the rest of their plan.
 type validator struct {
-	rules    Rules
-	ids      map[string]int    // the first ticket with each id
-	folded   map[string]string // the first id with each lower-case form
-	hasEdges bool
+	rules   Rules
+	ids     map[string]int    // the first ticket with each id
+	folded  map[string]string // the first id with each lower-case form
+	tickets []Ticket
 }
 
 func (v *validator) check(t *Ticket, index int) Problems {
@@ -112,6 +116,7 @@ func (v *validator) check(t *Ticket, index int) Problems {
 	checkPathspecs(&f, "scope", "scope", t.Scope)
 	checkPathspecs(&f, "rails", "rail", t.Rails)
 	v.checkEdges(&f, t)
+	v.checkForeignOrder(&f, t)
 	v.rules.checkRouting(&f, "", t.Tier, t.PoolHint)
 	return f.all()
 }
@@ -132,9 +137,9 @@ func (v *validator) checkID(f *faults, id string, index int) {
 }
 
 func checkPathspecs(f *faults, field, noun string, patterns []string) {
-	for i, text := range patterns {
-		if err := checkPathspec(text); err != nil {
-			f.add(fmt.Sprintf("%s[%d]", field, i), "invalid %s pathspec '%.200s': %v", noun, text, err)
+	for i := 0; i < len(patterns) && !f.full(); i++ {
+		if err := checkPathspec(patterns[i]); err != nil {
+			f.add(fmt.Sprintf("%s[%d]", field, i), "invalid %s pathspec '%.200s': %v", noun, patterns[i], err)
 		}
 	}
 }
@@ -153,13 +158,19 @@ func (v *validator) checkEdges(f *faults, t *Ticket) {
 			f.add(field, "edge to unknown ticket '%s'", edge.To)
 		}
 	}
-	if v.hasEdges {
-		return
-	}
-	// Order written in another tool's words would otherwise be lost in silence.
+}
+
+// checkForeignOrder finds order that is written only in another tool's words,
+// and would be lost in silence.
+func (v *validator) checkForeignOrder(f *faults, t *Ticket) {
 	for _, m := range t.extra {
-		if slices.Contains([]string{"dependson", "dependencies", "deps"}, bare(m.key)) && strings.Contains(m.raw, `"`) {
-			f.add(m.key, `unknown key %q: did you mean "edges"? The ticket that runs first lists {"to": "ID"} there`, m.key)
+		if !slices.Contains([]string{"dependson", "dependencies", "deps", "blockedby", "after"}, bare(m.key)) {
+			continue
+		}
+		for _, id := range gjson.Parse(m.raw).Array() {
+			if at, known := v.ids[id.Str]; known && id.Str != "" && len(v.tickets[at].Edges) == 0 {
+				f.add(m.key, `unknown key %q: did you mean "edges"? The ticket that runs first holds the edge: give %s {"to": %q}`, m.key, id.Str, t.ID)
+			}
 		}
 	}
 }
