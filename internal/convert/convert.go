@@ -35,6 +35,10 @@ func Document(document source.Document, repo Repo) (plan *plancore.Plan, warning
 		return fromJSON(document.Text)
 	case ".csv", ".tsv":
 		return fromCSV(document.Text)
+	case ".txt": // A spreadsheet saves its "Unicode text" under this name.
+		if rows, _ := findHeader(document.Text); rows != nil && rows.Comma == '\t' {
+			return fromCSV(document.Text)
+		}
 	}
 	return fromMarkdown(document.Text, repo)
 }

@@ -67,10 +67,13 @@ func TestSpecKitTasks(t *testing.T) {
 	if got := sketch(plan); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	for _, told := range []string{"T003 (line 17) is left out", "already done: T001", "edges added: 1"} {
+	for _, told := range []string{"T003 (line 17) names no files, so it is part of T002", "already done: T001", "edges added: 1"} {
 		if !strings.Contains(warnings, told) {
 			t.Errorf("the warnings lack %q:\n%s", told, warnings)
 		}
+	}
+	if body := plan.Tickets[0].Body; !strings.Contains(body, "Agree on a name") {
+		t.Errorf("T003 is lost:\n%s", body)
 	}
 	if t4 := plan.Tickets[1]; t4.Title != "Test saving in tests/save_test.py" || !strings.Contains(t4.Body, "can save a product") || strings.Contains(t4.Body, "T005") {
 		t.Errorf("T004 is %q:\n%s", t4.Title, t4.Body)
@@ -100,6 +103,16 @@ func TestShapes(t *testing.T) {
 		{"semicolons.csv", "Our plan;;\n\nID; Title ;Files;Depends On\nA;a;\"src/a.js, src/b.js\";\n;;;\nB;b;my docs/c.md;a\n", "A src/a.js,src/b.js >B; B my docs/c.md"},
 		{"edges.csv", "id,title,scope,edges,status\nA,a,a.js b.js,B C,\nB,b,\"[\"\"x y.js\"\"]\",C,Done\nC,c,c.js|d/**,,", "A a.js,b.js >C; C c.js,d/**"},
 		{"tabs.tsv", "title\tfiles\na\ta.js\n", "T1 a.js"},
+		{"sheet.txt", "title\tfiles\na\ta.js\n", "T1 a.js"},
+		{"numbers.csv", "#,Task name,Files,Depends on,Status\n10,a,a.js,,\n20,b,b.js,10,\n30,c,c.js,,Won't do\n40,d,d.js,,✅", "T10 a.js >T20; T20 b.js"},
+		{"cells.md", "| Task | Files |\n|--|--|\n| a \\| b | [c.js](lib/c.js), `Gemfile` (new) |", "T1 lib/c.js,Gemfile"},
+		{"marks.md", "# P\n## Proposed Changes\n### Design\n- **[NEW] `a.js`**:\n  - like `src/money.js`\n### Notes\n#### [NEW] [b.js](b.js) and `bin/b`\n### Docs\nEdit README.md", "T1 a.js >T2; T2 b.js,bin/b >T3; T3 README.md"},
+		{"greenfield.md", "#### [NEW] [a.py](file:///home/k/new/api/a.py)\n#### [NEW] [a.py](file:///home/k/new/cli/a.py)", "T1 **/api/a.py >T2; T2 **/cli/a.py"},
+		{"words.md", "## T1 a\nFiles: Procfile, bin/run, NOTICE\n## T2 b\nFiles: `BUILD`, `WORKSPACE`, b.js - calls `parse`\n## T3 c\nFiles: c.js - reads, writes", "T1 Procfile,bin/run,NOTICE; T2 BUILD,WORKSPACE,b.js; T3 c.js"},
+		{"spans.md", "- [ ] Add `src/my file.js`, `src/util` and .npmrc per data-model.md; run `bin/gen -o x.js`", "T1 src/my file.js,src/util,.npmrc"},
+		{"headings.md", "# P\n## Design\n- [ ] Create a.css\n## Acceptance criteria\n- [ ] b.js is fast\n## Future work\n- [ ] Add c.js", "T1 a.css"},
+		{"optional.md", "- [ ] 1. Models\n- [ ] 1.1 Add a.js\n- [ ]* 1.2 Test in b.js\n- [✓] 2. Add c.js", "T1.1 a.js; T1.2 b.js"},
+		{"bullets.txt", "Task 1: a\n•Files: a.js\nTask 2: b\n• Files: b.js\n• Depends on: Task 1\nTask 3: c\nFiles: c.js", "T1 a.js >T2; T2 b.js; T3 c.js"},
 		{"array.json", `[{"id":"A","scope":["a"],"edges":[{"to":"B"}]},{"id":"B","completed":true}]`, "A a"},
 		{"one.json", `{"id":"A","title":"a","scope":["a/"]}`, "A a/**"},
 	} {
@@ -127,6 +140,31 @@ func TestRefusals(t *testing.T) {
 		_, _, err := Document(source.Document{Ext: filepath.Ext(c.name), Text: c.text}, shop)
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
+		}
+	}
+}
+
+func TestNoWorkIsLostInSilence(t *testing.T) {
+	for _, c := range []struct{ text, host, warning string }{
+		{"# P\n## A\n- [ ] Add a.js\n## B\n- [ ] LOST\n- [ ] Add b.js", "T3", "T2 (line 5) names no files, so it is part of T3"},
+		{"# P\n- [x] Add a.js\n- [ ] LOST\n- [ ] Add b.js", "T3", "part of T3"},
+		{"## Task 1: a\nFiles: a.js\n## Task 2: b\nLOST", "T1", "part of T1"},
+		{"# P\n## Goal\n## Proposed Changes\n### Packages\nLOST\n### Code\n#### [NEW] a.js", "T2", "part of T2"},
+		{"# P\n## Code\nEdit a.js\n## Timeline\nLOST", "", "T2 (line 4) is left out"},
+		{"# P\n- [ ] Add a.js\n- LOST in b.js", "", "line 3 is left out"},
+	} {
+		plan, warnings, err := fromMarkdown(c.text, shop)
+		if err != nil {
+			t.Fatal(err)
+		}
+		host := ""
+		for _, ticket := range plan.Tickets {
+			if strings.Contains(ticket.Body, "LOST") {
+				host += ticket.ID
+			}
+		}
+		if host != c.host || len(warnings) == 0 || !strings.Contains(warnings[0], c.warning) {
+			t.Errorf("%q went to %q with the warnings %q", c.text, host, warnings)
 		}
 	}
 }

@@ -26,8 +26,14 @@ func fromCSV(text string) (*plancore.Plan, []string, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		if errors.Is(err, csv.ErrBareQuote) {
+			return nil, nil, fmt.Errorf(`%w; put quotes around the cell, and write "" for each quote in it`, err)
+		}
 		if err != nil {
 			return nil, nil, err
+		}
+		if len(l.tasks) > plancore.MaxTickets {
+			return nil, nil, errTooManyTasks
 		}
 		line, _ := rows.FieldPos(0)
 		if err := l.addRow(header, row, line); err != nil {
@@ -98,25 +104,36 @@ func (l *list) addRow(header, row []string, line int) error {
 
 // taskTable returns as CSV the rows of the Markdown tables that have the same
 // header as the first table of tasks, or "" if there is none.
-func taskTable(root *section) string {
+func (f *finder) taskTable(root *section) string {
 	var text strings.Builder
 	rows := csv.NewWriter(&text)
 	var header []string
 	inTable, written := false, 0
 	for _, l := range root.all() {
-		row := strings.Split(strings.TrimSuffix(strings.TrimPrefix(l.text, "|"), "|"), "|")
-		for i := range row {
-			row[i] = strings.TrimSpace(strings.ReplaceAll(row[i], "<br>", "; "))
-		}
+		row := cells(l.text)
 		if header == nil && len(row) > 1 && isHeader(row) {
 			header = row
 		}
 		inTable = slices.Equal(row, header) || inTable && l.follows && len(row) > 1
 		if inTable && strings.Trim(l.text, "|-: ") != "" {
+			for i := range min(len(row), len(header)) {
+				if column := fieldNamed(header[i]); (column == scopeField || column == railsField) && marked().MatchString(row[i]) {
+					row[i] = strings.Join(f.listed(row[i]), "; ")
+				}
+			}
 			text.WriteString(strings.Repeat("\n", max(l.number-written-1, 0))) // Messages keep their line numbers.
 			_ = rows.WriteAll([][]string{row})                                 // A Builder does not fail.
 			written = l.number
 		}
 	}
 	return text.String()
+}
+
+// cells splits a table's row at the bars that are not escaped.
+func cells(text string) []string {
+	row := strings.Split(strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(text, `\|`, "\x00"), "|"), "|"), "|")
+	for i := range row {
+		row[i] = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(row[i], "\x00", "|"), "<br>", "; "))
+	}
+	return row
 }

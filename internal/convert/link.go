@@ -17,6 +17,20 @@ type list struct {
 	tasks    []*task
 	byName   map[string]int // by id, title and number, squashed
 	warnings []string
+	edges    int
+}
+
+// maxEdges bounds the order of phases and ranges, where each task follows many.
+const maxEdges = 1_000_000
+
+var errTooManyTasks = fmt.Errorf("the document has more than the limit of %d tasks", plancore.MaxTickets)
+
+func (l *list) join(first, second *task) error {
+	if l.edges++; l.edges > maxEdges {
+		return fmt.Errorf("the order of the tasks takes more than the limit of %d edges", maxEdges)
+	}
+	first.next = append(first.next, second)
+	return nil
 }
 
 func (l *list) warn(format string, args ...any) {
@@ -137,10 +151,12 @@ func (l *list) link(strict bool) error {
 				l.warn("%s: %q names no task, so it gives no edge", t, name)
 			}
 			for _, other := range found {
-				if i < len(t.after) {
-					other.next = append(other.next, t)
-				} else {
-					t.next = append(t.next, other)
+				first, second := other, t
+				if i >= len(t.after) {
+					first, second = t, other
+				}
+				if err := l.join(first, second); err != nil {
+					return err
 				}
 			}
 		}

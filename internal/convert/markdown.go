@@ -31,15 +31,14 @@ type spot struct {
 }
 
 func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) {
-	document = tidy(document)
-	root, err := outline(document)
-	if err != nil {
+	if err := checkSize(document); err != nil {
 		return nil, nil, err
 	}
-	files := newFinder(repo, document)
+	document = tidy(document)
+	root, files := outline(document), newFinder(repo, document)
 	// The styles go from the one that leaves least to guess.
 	styles := []style{components, declared, wholeDocument}
-	table := taskTable(root)
+	table := files.taskTable(root)
 	if table == "" {
 		styles = append(styles, files.namingSections, listItems)
 	}
@@ -49,11 +48,16 @@ func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) 
 		if !slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.Scope) > 0 }) {
 			continue
 		}
+		if len(r.tasks) > plancore.MaxTickets {
+			return nil, nil, errTooManyTasks
+		}
 		r.name()
 		if err := r.link(false); err != nil {
 			return nil, nil, err
 		}
-		r.order(i == 0)
+		if err := r.order(i == 0); err != nil {
+			return nil, nil, err
+		}
 		return r.finish(root)
 	}
 	if table != "" {
@@ -78,7 +82,7 @@ func (r *reader) gather(s *section, find style) {
 // order adds the edges that a format implies. Phases follow each other. In Spec
 // Kit so do tasks, except neighbours marked [P]; and Antigravity lists components
 // with their dependencies first.
-func (r *reader) order(isAntigravity bool) {
+func (r *reader) order(isAntigravity bool) error {
 	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.next) > 0 })
 	isSpecKit := slices.ContainsFunc(r.spots, func(s spot) bool { return s.isParallel }) ||
 		r.spots[0].isItem && specKitID().MatchString(r.tasks[0].ID)
@@ -92,10 +96,13 @@ func (r *reader) order(isAntigravity bool) {
 			}
 		}
 		for _, earlier := range previous {
-			earlier.next = append(earlier.next, r.tasks[i])
+			if err := r.join(earlier, r.tasks[i]); err != nil {
+				return err
+			}
 		}
 		current = append(current, r.tasks[i])
 	}
+	return nil
 }
 
 func (s *section) phase() *section {
@@ -105,13 +112,16 @@ func (s *section) phase() *section {
 	return s
 }
 
-// finish leaves out the tasks without files, and orders those that share one.
+// finish completes the bodies, and orders the tasks that share a file.
 func (r *reader) finish(root *section) (*plancore.Plan, []string, error) {
+	for _, spot := range r.spots {
+		if spot.isItem {
+			spot.in.openingEnd = min(spot.in.openingEnd, spot.head.start)
+		}
+	}
+	r.placeFileless()
 	contexts := map[*section]string{}
 	for i, t := range r.tasks {
-		if t.leftOut = len(t.Scope) == 0; t.leftOut && !t.done {
-			r.warn("%s is left out because it names no files: %s", t, t.Title)
-		}
 		in := r.spots[i].in
 		if _, known := contexts[in]; !known {
 			contexts[in] = r.context(in)
@@ -127,27 +137,4 @@ func (r *reader) finish(root *section) (*plancore.Plan, []string, error) {
 		r.warn("tasks that share a file run one after the other (edges added: %d)", added)
 	}
 	return plan, r.warnings, nil
-}
-
-// warnOfStrays names the sections beside tasks that became no task and hold none.
-func (r *reader) warnOfStrays(root *section) {
-	used := map[*section]bool{}
-	isTask := map[int]bool{}
-	for _, spot := range r.spots {
-		isTask[spot.head.start] = true
-		for s := spot.in; s != nil && !used[s]; s = s.parent {
-			used[s] = true
-		}
-	}
-	var visit func(s *section)
-	visit = func(s *section) {
-		for _, child := range s.children {
-			if used[child] {
-				visit(child)
-			} else if !isTask[child.heading.start] && !child.holdsNoWork() {
-				r.warn("the section %q (line %d) is left out because no task in it lists files", child.heading.text, child.heading.number)
-			}
-		}
-	}
-	visit(root)
 }

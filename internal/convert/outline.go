@@ -13,6 +13,7 @@ import (
 // nesting and on long lines.
 const (
 	maxMarkdown = 8 << 20
+	maxLines    = 200_000
 	maxLine     = 32 << 10
 	maxIndent   = 200
 )
@@ -37,13 +38,18 @@ type section struct {
 	parent   *section
 	ownEnd   int // the offsets at which lines, and the whole section, end
 	end      int
+	// openingEnd is ownEnd, or the start of the first list item that is a task.
+	openingEnd int
 
 	childListsFiles bool
+	childMarksFiles bool
 }
 
 var (
 	frontMatter = lazily(`\A---\n(\w[\w-]*:.*\n)(.*\n)*?---\n`)
 	colourCode  = lazily(`\x1b\[[\d;]*m`)
+	// bullet is how a word processor or a PDF opens a list item.
+	bullet = lazily(`^(\s*)(?:[•◦▪●○■‣\x{F0B7}]\s*)`)
 	// plainHeading opens a task in text that has no Markdown headings, such as a PDF's.
 	plainHeading = lazily(`^(\*\*)?((Task|Ticket|Step) \d+|T\d+)(\*\*)?\s?[:.)–—-]`)
 )
@@ -52,19 +58,17 @@ var (
 const plainLevel = 7
 
 // outline returns the tree of a document's sections.
-func outline(document string) (*section, error) {
-	if err := checkSize(document); err != nil {
-		return nil, err
-	}
+func outline(document string) *section {
 	root := &section{}
 	open := root
 	closeTo := func(level, offset int) {
 		if open.ownEnd == 0 && open.children == nil {
-			open.ownEnd = offset
+			open.ownEnd, open.openingEnd = offset, offset
 		}
 		for ; open != root && open.heading.level >= level; open = open.parent {
 			open.end = offset
 			open.parent.childListsFiles = open.parent.childListsFiles || open.listsFiles()
+			open.parent.childMarksFiles = open.parent.childMarksFiles || open.marksFiles()
 		}
 	}
 	for _, l := range linesOf(document) {
@@ -78,12 +82,12 @@ func outline(document string) (*section, error) {
 	}
 	closeTo(1, len(document))
 	root.end = len(document)
-	return root, nil
+	return root
 }
 
 func checkSize(document string) error {
-	if len(document) > maxMarkdown {
-		return fmt.Errorf("the document is larger than the limit of %d MiB", maxMarkdown>>20)
+	if len(document) > maxMarkdown || strings.Count(document, "\n") > maxLines {
+		return fmt.Errorf("the document is past the limits of %d MiB and of %d lines", maxMarkdown>>20, maxLines)
 	}
 	number := 0
 	for l := range strings.Lines(document) {
@@ -96,11 +100,12 @@ func checkSize(document string) error {
 	return nil
 }
 
-// tidy drops what cannot be seen, and leaves empty lines in place of front matter.
+// tidy drops what cannot be seen, writes bullets as Markdown does, and leaves
+// empty lines in place of front matter.
 func tidy(document string) string {
 	lines := strings.Split(colourCode().ReplaceAllString(strings.ReplaceAll(document, "\u00a0", " "), ""), "\n")
 	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " \t")
+		lines[i] = bullet().ReplaceAllString(strings.TrimRight(lines[i], " \t"), "$1- ")
 	}
 	document = strings.Join(lines, "\n")
 	matter := frontMatter().FindString(document)
@@ -132,6 +137,9 @@ func linesOf(document string) (lines []line) {
 			l.text, l.start = strings.TrimSpace(document[at.Start:at.Stop]), strings.LastIndexByte(document[:at.Start], '\n')+1
 			number, counted = number+strings.Count(document[counted:max(counted, l.start)], "\n"), max(counted, l.start)
 			l.number, l.opens, l.follows = number, l.opens && i == 0, i > 0
+			if l.depth > 0 && at.Start == l.start && plainHeading().MatchString(l.text) {
+				l.depth, context.depth = 0, 0 // Markdown would have it continue the list item above.
+			}
 			if i < node.Lines().Len()-1 || l.level == 0 { // "---" under a paragraph is meant as a rule.
 				l.level = plainLevelOf(l)
 			} else if i > 0 {

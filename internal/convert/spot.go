@@ -19,7 +19,7 @@ var (
 	tag          = lazily(`^\[(P|US\d+)\]\s*`)
 	label        = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
 	inlineLabel  = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
-	inlineOrder  = lazily(`(?i)(?:\b(?:depends on|blocked by)|\(after|\(requires) ((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
+	inlineOrder  = lazily(`(?i)(?:\b(?:depends[ _]on|blocked[ _]by):?|\(after|\(requires) \[?((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
 )
 
 // A head is what the first line of a task says.
@@ -30,7 +30,7 @@ type head struct {
 
 func parseHead(text string) (h head) {
 	if m := checkbox().FindStringSubmatch(text); m != nil {
-		h.done, text = strings.EqualFold(m[1], "x"), text[len(m[0]):]
+		h.done, text = strings.ContainsAny(m[1], "xX"+ticks), text[len(m[0]):]
 	}
 	if strings.HasPrefix(text, "**") && !strings.HasPrefix(text, "**/") {
 		text = strings.Replace(text, "**", "", 2)
@@ -82,7 +82,7 @@ func labelled(l line) (field, string) {
 	}
 	f := fieldNamed(m[1])
 	// Some labels are more often about the code, as in "Path: /users" or "id: UUID".
-	if f == titleField || f == bodyField || squash(m[1]) == "path" && strings.HasPrefix(strings.Trim(m[2], "`"), "/") ||
+	if f == numberField || f == titleField || f == bodyField || squash(m[1]) == "path" && strings.HasPrefix(strings.Trim(m[2], "`"), "/") ||
 		f == idField && !reference().MatchString(strings.Trim(m[2], "`")) || f == statusField && m[1] != "Status" {
 		return noField, ""
 	}
@@ -103,7 +103,7 @@ func (r *reader) add(s spot) {
 	var prose []string
 	for i := 0; i < len(lines); i++ {
 		f, value := labelled(lines[i])
-		if m := fileHeading().FindStringSubmatch(lines[i].text); m != nil && lines[i].level > 0 {
+		if m := fileMark().FindStringSubmatch(lines[i].text); m != nil {
 			f, value = scopeField, m[2]
 		}
 		switch {
@@ -200,11 +200,7 @@ func trimRules(text string) string {
 func (r *reader) context(in *section) string {
 	var parts []string
 	for s := in; s != nil; s = s.parent {
-		end := s.ownEnd
-		if first := slices.IndexFunc(r.spots, func(spot spot) bool { return spot.isItem && spot.in == s }); first >= 0 {
-			end = r.spots[first].head.start
-		}
-		own := []string{trimRules(r.document[s.heading.start:max(s.heading.start, end)])}
+		own := []string{trimRules(r.document[s.heading.start:max(s.heading.start, s.openingEnd)])}
 		for _, child := range s.children {
 			if background().MatchString(child.heading.text) && child.holdsNoWork() {
 				own = append(own, trimRules(r.document[child.heading.start:child.end]))

@@ -5,26 +5,47 @@ import (
 	"strings"
 )
 
+const ticks = "✓✔✅"
+
 var (
-	checkbox = lazily(`^\[([ xX/~-]?)\]\s+`)
-	// fileHeading is how Antigravity names a file under a component.
-	fileHeading = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\]\W?\s*(.+)`)
-	// background and aftermath are the headings of sections that hold no work.
+	checkbox = lazily(`^\[([ xX/~` + ticks + `-]?)\]\*?\s+`)
+	// fileMark is how Antigravity names a file, in a heading or a list item.
+	fileMark = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\](?:[\s*:]+|\b)(.+)`)
+	// background and aftermath are the headings of sections that seldom hold
+	// work, and notWork of those that never do.
 	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
-	aftermath  = lazily(`(?i)^[\W\d]*((notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$|` +
-		`(verification plan|user review|open questions|out of scope|non-goals|future work|alternatives|format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy))`)
+	aftermath  = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$`)
+	notWork    = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|future (work|enhancement|improvement)|alternatives|` +
+		`format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy)`)
 	taskList   = lazily(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
-	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
+	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|install|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
 )
 
 // A style finds the tasks that are directly in a section, written in one way. It
 // reports whether they take in the subsections too.
 type style func(s *section) (spots []spot, whole bool)
 
-// holdsNoWork goes by the heading, unless the section lists files of its own.
+// holdsNoWork goes by the heading, unless the section plainly asks for changes.
 func (s *section) holdsNoWork() bool {
-	return (background().MatchString(s.heading.text) || aftermath().MatchString(s.heading.text)) && !s.listsFiles()
+	if notWork().MatchString(s.heading.text) {
+		return !s.listsFiles()
+	}
+	asksForChange := func(l line) bool {
+		return marksFile(l) || checkbox().MatchString(l.text) && imperative().MatchString(parseHead(l.text).title)
+	}
+	return (background().MatchString(s.heading.text) || aftermath().MatchString(s.heading.text)) &&
+		!s.listsFiles() && !s.parent.proposesChanges() && !slices.ContainsFunc(s.all(), asksForChange)
 }
+
+func (s *section) proposesChanges() bool {
+	return !s.isTitle() && strings.Contains(strings.ToLower(s.heading.text), "proposed")
+}
+
+func (s *section) marksFiles() bool {
+	return s.childMarksFiles || marksFile(s.heading) || slices.ContainsFunc(s.lines, marksFile)
+}
+
+func marksFile(l line) bool { return fileMark().MatchString(l.text) }
 
 // isTitle reports whether the section is the whole document.
 func (s *section) isTitle() bool {
@@ -38,12 +59,13 @@ func (s *section) asSpot() []spot {
 // components reads Antigravity's plans. The files under one heading are one
 // task; files with no component over them are one each.
 func components(s *section) ([]spot, bool) {
-	isFile := func(s *section) bool { return fileHeading().MatchString(s.heading.text) }
-	isComponent := !s.isTitle() && !strings.Contains(strings.ToLower(s.heading.text), "proposed") && slices.ContainsFunc(s.children, isFile)
-	if isFile(s) || isComponent {
+	isFile := func(s *section) bool { return marksFile(s.heading) }
+	hasFiles := slices.ContainsFunc(s.children, isFile) || slices.ContainsFunc(s.lines, marksFile)
+	amongComponents := s.parent != nil && s.parent.childMarksFiles && s.parent.proposesChanges() && !s.marksFiles()
+	if isFile(s) || amongComponents || hasFiles && !s.isTitle() && !s.proposesChanges() {
 		return s.asSpot(), true
 	}
-	return nil, false
+	return s.items(marksFile), false
 }
 
 // declared reads sections that list their files or have a task's heading, and

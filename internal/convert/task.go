@@ -42,6 +42,7 @@ type field int
 const (
 	noField field = iota
 	idField
+	numberField
 	titleField
 	bodyField
 	scopeField
@@ -61,9 +62,10 @@ const (
 // fieldNames holds the names of each field, in lower case and without spaces.
 var fieldNames = [...]string{
 	idField:       "id ticketid taskid key issuekey",
-	titleField:    "title name summary task ticket",
-	bodyField:     "body description details",
-	scopeField:    "scope scopes file files path paths filestochange filestomodify filestocreate filestoedit filestouched fileschanged affectedfiles filestocreatemodify",
+	numberField:   "no nr number",
+	titleField:    "title name summary task ticket taskname tasktitle",
+	bodyField:     "body description details taskdescription",
+	scopeField:    "scope scopes file files path paths filestochange filestomodify filestocreate filestoedit filestouched fileschanged affectedfiles filestocreatemodify filesaffected filepath filepaths targetfiles",
 	railsField:    "rails rail frozen frozenfiles",
 	afterField:    "dependson depends dependencies dependency deps after blockedby predecessors prerequisites",
 	beforeField:   "edges blocks successors",
@@ -77,7 +79,13 @@ var fieldNames = [...]string{
 	statusField:   "status completed done",
 }
 
+// endedStates are the statuses of tasks that are not to be built.
+const endedStates = "done completed complete closed merged resolved finished true yes x cancelled canceled wontdo wontfix"
+
 func fieldNamed(label string) field {
+	if strings.TrimSpace(label) == "#" {
+		return numberField
+	}
 	name := " " + squash(label) + " "
 	for f, names := range fieldNames {
 		if name != "  " && strings.Contains(" "+names+" ", name) {
@@ -106,6 +114,8 @@ func (t *task) set(f field, value string) error {
 	switch f {
 	case idField:
 		t.ID = word
+	case numberField:
+		t.number = strings.Trim(word, "#.")
 	case titleField:
 		t.Title = value
 	case bodyField:
@@ -133,7 +143,7 @@ func (t *task) set(f field, value string) error {
 	case identityField:
 		t.Identity = word
 	case statusField:
-		t.done = slices.Contains([]string{"done", "completed", "complete", "closed", "merged", "true", "yes", "x"}, squash(value))
+		t.done = slices.Contains(strings.Fields(endedStates), squash(value)) || squash(value) == "" && strings.ContainsAny(value, ticks)
 	}
 	return nil
 }

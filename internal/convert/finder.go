@@ -1,0 +1,194 @@
+package convert
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/pattern"
+)
+
+// A finder recognises a repository's files in Markdown.
+type finder struct {
+	Repo
+	known   map[string]bool     // tracked files and their folders
+	byName  map[string][]string // tracked files by their last segment
+	foreign string              // where the repository was for the document's author
+	unsure  bool                // foreign may be a folder within it
+}
+
+func newFinder(repo Repo, document string) *finder {
+	f := &finder{Repo: repo, known: map[string]bool{}, byName: map[string][]string{}}
+	for _, file := range repo.Files {
+		f.byName[path.Base(file)] = append(f.byName[path.Base(file)], file)
+		for ; file != "." && !f.known[file]; file = path.Dir(file) {
+			f.known[file] = true
+		}
+	}
+	var links []string
+	for _, m := range marked().FindAllStringSubmatch(document, -1) {
+		if file := linkedFile(m[2]); file != "" {
+			links = append(links, file)
+		}
+	}
+	if f.foreign = f.guessRoot(links); f.foreign == "" {
+		f.foreign, f.unsure = commonFolder(links), true
+	}
+	return f
+}
+
+// guessRoot returns the start of the document's file:// links after which most of
+// their segments are known in the repository, or which ends in its name.
+func (f *finder) guessRoot(links []string) (root string) {
+	score := map[string]int{}
+	for _, link := range links {
+		segments := strings.Split(link, "/")
+		for start := 1; start < len(segments); start++ {
+			prefix := strings.Join(segments[:start], "/") + "/"
+			if segments[start-1] == filepath.Base(f.Root) {
+				score[prefix]++
+			}
+			for end := start + 1; end <= len(segments) && f.known[strings.Join(segments[start:end], "/")]; end++ {
+				score[prefix] += 2
+			}
+			if score[prefix] > score[root] {
+				root = prefix
+			}
+		}
+	}
+	return root
+}
+
+func commonFolder(files []string) (folder string) {
+	for i, file := range files {
+		if i == 0 {
+			folder, _ = path.Split(file)
+		}
+		for !strings.HasPrefix(file, folder) {
+			folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
+		}
+	}
+	return folder
+}
+
+// linkedFile returns the absolute path of a file:// address, or "".
+func linkedFile(address string) string {
+	rest, ok := strings.CutPrefix(strings.Trim(address, "<> "), "file://")
+	if !ok {
+		return ""
+	}
+	if decoded, err := url.PathUnescape(rest); err == nil {
+		rest = decoded
+	}
+	return "/" + strings.TrimLeft(cleanPath(rest), "/")
+}
+
+// linked returns the path that a link stands for, or "" for one to the web.
+func (f *finder) linked(label, address string) string {
+	label = cleanPath(strings.Trim(label, "` "))
+	file := linkedFile(address)
+	switch {
+	case file == "" && strings.Contains(address, ":"), strings.HasPrefix(address, "#"):
+		return ""
+	case file == "" && (f.known[cleanPath(address)] || looksLikeFile(cleanPath(address)) && !strings.Contains(label, "/")):
+		return cleanPath(address)
+	case strings.Contains(label, "*"):
+		return label
+	}
+	for _, root := range []string{"/" + strings.Trim(filepath.ToSlash(f.Root), "/") + "/", f.foreign} {
+		switch {
+		case root == "" || len(file) <= len(root) || !strings.EqualFold(file[:len(root)], root):
+		case root != f.foreign || !f.unsure:
+			return pattern.Escape(file[len(root):])
+		case !strings.Contains(label, "/"): // Only the end of the path is certain.
+			return "**/" + pattern.Escape(file[len(root):])
+		}
+	}
+	return label
+}
+
+// listed is listedPaths for Markdown, where links and code spans mark the files.
+func (f *finder) listed(value string) (paths []string) {
+	inList, end := true, 0
+	for _, at := range marked().FindAllStringIndex(value, -1) {
+		m := marked().FindStringSubmatch(value[at[0]:at[1]])
+		name := cleanPath(m[3])
+		if m[3] == "" {
+			name = f.linked(m[1], m[2])
+		}
+		// Once the list ends, a code span may be a remark's, as in "adds `parse()`".
+		inList, end = paths == nil || inList && listGap().MatchString(value[end:at[0]]), at[1]
+		if name = f.inRepo(name); name != "" && (inList || f.known[name] || looksLikeFile(name)) {
+			paths = append(paths, name)
+		}
+	}
+	if paths == nil {
+		return f.listedPlainly(value)
+	}
+	for _, name := range listedPaths(marked().ReplaceAllString(value, " ")) {
+		if looksLikeFile(name) && !strings.Contains(name, " ") {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+func (f *finder) listedPlainly(value string) (paths []string) {
+	names := listedPaths(value)
+	// Among files, and with no remark that it could be part of, any word is one.
+	onlyFiles := slices.ContainsFunc(names, looksLikeFile) && !remark().MatchString(value)
+	for _, name := range names {
+		name = f.inRepo(name)
+		isWord := (onlyFiles && name != "etc" && name != "" || strings.ContainsAny(name, "/.*")) && !strings.Contains(name, " ")
+		if isWord || f.known[name] || looksLikeFile(name) && !strings.Contains(path.Dir(name), " ") {
+			paths = append(paths, name)
+		} else {
+			paths = append(paths, f.mentioned(name)...)
+		}
+	}
+	return paths
+}
+
+// inRepo makes an absolute path in the repository relative.
+func (f *finder) inRepo(name string) string {
+	return strings.TrimPrefix(name, filepath.ToSlash(f.Root)+"/")
+}
+
+// mentioned returns the files that a sentence names, other than to spare them.
+func (f *finder) mentioned(text string) (paths []string) {
+	add := func(name string, isMarked bool) {
+		name = f.inRepo(name)
+		switch namesakes := f.byName[name]; {
+		case f.known[name] && strings.ContainsAny(name, "/.") || slices.Contains(namesakes, name) && name != strings.ToLower(name):
+		case len(namesakes) == 1 && strings.Contains(name, "."):
+			name = namesakes[0]
+		case isMarked && f.known[path.Dir(name)] && !strings.ContainsAny(name, " :<>=\"'"):
+		case !looksLikeFile(name):
+			return
+		}
+		if _, err := pattern.Parse(name); err == nil && strings.Trim(name, "*/") != "" {
+			paths = append(paths, name)
+		}
+	}
+	text = marked().ReplaceAllStringFunc(handsOff().ReplaceAllString(text, " "), func(match string) string {
+		switch m := marked().FindStringSubmatch(match); {
+		case m[3] == "":
+			add(f.linked(m[1], m[2]), true)
+		case f.known[m[3]] || !isCommand(m[3]):
+			add(cleanPath(m[3]), true)
+		}
+		return " "
+	})
+	for word := range strings.FieldsSeq(text) {
+		add(cleanPath(trimWord(word)), false)
+	}
+	return paths
+}
+
+// isCommand tells "node src/a.js" from "src/my file.js".
+func isCommand(code string) bool {
+	first, rest, hasSpace := strings.Cut(code, " ")
+	return hasSpace && (!strings.Contains(first, "/") || strings.Contains(first, ".") || rest == "" || rest[0] == '-')
+}
