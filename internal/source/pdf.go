@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -21,6 +22,8 @@ const (
 	maxPages = 2000
 	maxWait  = 20 * time.Second
 )
+
+var errTooMuchText = errors.New("the PDF's text is larger than the limit for a file")
 
 // pdfText returns the text of a PDF, line by line in the order it is drawn.
 func pdfText(data []byte) (string, error) {
@@ -45,6 +48,9 @@ func extract(data []byte) (text string, err error) {
 			err = fmt.Errorf("cannot read the PDF: %v", cause)
 		}
 	}()
+	if bytes.HasPrefix(data, []byte("%PDF-2.0")) {
+		copy(data, "%PDF-1.7") // The library knows no later version, and text is drawn alike.
+	}
 	file, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return "", fmt.Errorf("cannot read the PDF: %w", err)
@@ -54,26 +60,37 @@ func extract(data []byte) (text string, err error) {
 	}
 	var all strings.Builder
 	for n := 1; n <= file.NumPage(); n++ {
-		all.WriteString(pageText(file.Page(n)) + "\n")
+		// A page's number would break into a list that runs on to the next page.
+		page := strings.TrimSuffix(strings.TrimRight(pageText(file.Page(n)), " \n"), "\n"+strconv.Itoa(n))
+		if all.WriteString(page + "\n"); all.Len() > textfile.MaxSize {
+			return "", errTooMuchText
+		}
 	}
 	if strings.TrimSpace(all.String()) == "" {
 		return "", errors.New("the PDF holds no text; a scan needs OCR first")
 	}
-	if garbled(all.String()) {
-		return "", errors.New("cannot decode the PDF's fonts; export it as text or Markdown")
-	}
-	return norm.NFKC.String(all.String()), nil // This undoes ligatures, as in "conﬁg.js".
+	text = norm.NFKC.String(all.String()) // This undoes ligatures, as in "conﬁg.js".
+	return text, checkDecoded(text)
 }
 
-// garbled reports whether more is undecoded than a few bullets and symbols.
-func garbled(text string) bool {
-	unknown := 0
-	for _, r := range text {
-		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			unknown++
+// undecoded stands for a character that the PDF's font does not explain.
+const undecoded = "\uFFFD"
+
+// checkDecoded lets a few bullets and symbols be undecoded, but no part of a
+// word, which might be a file's name.
+func checkDecoded(text string) error {
+	const advice = "export it as text or Markdown"
+	if strings.Count(text, undecoded)*20 > utf8.RuneCountInString(text) {
+		return errors.New("cannot decode the PDF's fonts; " + advice)
+	}
+	for line := range strings.Lines(text) {
+		for word := range strings.FieldsSeq(strings.TrimPrefix(line, undecoded)) {
+			if strings.Contains(word, undecoded) && strings.ContainsFunc(word, unicode.IsLetter) {
+				return fmt.Errorf("cannot decode the PDF's fonts in %q; %s", word, advice)
+			}
 		}
 	}
-	return unknown*20 > utf8.RuneCountInString(text)
+	return nil
 }
 
 // A pen follows a page's text operators. The library's own readers lose line
@@ -147,7 +164,7 @@ func (p *pen) follow(operator string, args []pdf.Value) {
 func (p *pen) show(value pdf.Value) {
 	const sameLine, wordGap = 0.5, -180 // in units of text, and thousandths of the font's size
 	if p.out.Len() > textfile.MaxSize {
-		panic("its text is too large")
+		panic(errTooMuchText)
 	}
 	y := p.origin[len(p.origin)-1] + p.y
 	if written := p.out.String(); written != "" && !strings.HasSuffix(written, "\n") {
@@ -171,5 +188,10 @@ func (p *pen) write(value pdf.Value) {
 	if p.encoding != nil {
 		text = p.encoding.Decode(text)
 	}
-	p.out.WriteString(strings.ToValidUTF8(text, "\uFFFD"))
+	for _, r := range text {
+		if unicode.IsControl(r) && !unicode.IsSpace(r) {
+			r = utf8.RuneError
+		}
+		p.out.WriteRune(r)
+	}
 }

@@ -30,6 +30,9 @@ type Document struct {
 	Tasks string
 }
 
+// Undecoded counts the characters that were lost in reading the document.
+func (d Document) Undecoded() int { return strings.Count(d.Text, undecoded) }
+
 // Read returns the document that name stands for: a file, a brain's id or a
 // prefix of it, or the active brain if name is empty.
 func Read(name string) (Document, error) {

@@ -39,6 +39,10 @@ func TestRead(t *testing.T) {
 		), "Task 1: café\nFiles: src/a.js\nTask 2: b\nnext\n"},
 		{"scan.pdf", pdfOf("0 0 10 10 re f"), "holds no text"},
 		{"codes.pdf", pdfOf("BT /F 12 Tf <010203> Tj ET"), "cannot decode the PDF's fonts"},
+		{"name.pdf", pdfOf(`BT /F 12 Tf (Add the many settings to src/con\001g.js) Tj ET`), `fonts in "src/con�g.js"`},
+		{"symbol.pdf", pdfOf(`BT /F 12 Tf (Add the many settings \001 a.js) Tj ET`), "Add the many settings \uFFFD a.js\n"},
+		{"numbered.pdf", pdfOf(`BT /F 12 Tf 14 TL (a.js,) Tj (1) ' ET`, `BT /F 12 Tf (b.js) Tj ET`), "a.js,\nb.js\n"},
+		{"new.pdf", strings.Replace(pdfOf(`BT /F 12 Tf (a) Tj ET`), "1.4", "2.0", 1), "a\n"},
 		{"text.pdf", "# Not one", "cannot read the PDF"},
 		{"damaged.pdf", pdfOf("BT Tj ET"), "cannot read the PDF"},
 	} {
