@@ -7,9 +7,12 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/guard"
+	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/plancore"
 )
 
-// checkOut keeps agb_plan from writing where the agent's own edit tool may not.
+// checkOut keeps agb_plan from writing where the agent's own edit tool may not,
+// and from replacing anything but a plan.
 func checkOut(out string) error {
 	if !strings.EqualFold(filepath.Ext(out), ".json") {
 		return fmt.Errorf("%s cannot be written: a plan's file ends in .json", out)
@@ -21,6 +24,9 @@ func checkOut(out string) error {
 	edit := hooks.Event{Dir: filepath.Dir(path), Kind: hooks.Edits, Edits: []hooks.Edit{{Path: path}}}
 	if refusal := guard.Explain(edit).Message; refusal != "" {
 		return fmt.Errorf("%s cannot be written: %s", out, refusal)
+	}
+	if text, err := textfile.Read(path); err == nil && plancore.Recognise("plan.json", text) != plancore.PlanFile {
+		return fmt.Errorf("%s cannot be written: it exists, and is not a plan", out)
 	}
 	return nil
 }

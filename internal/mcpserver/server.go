@@ -31,7 +31,7 @@ func Serve(ctx context.Context, options agent.Options) error {
 	s := &server{agent: options, closing: ctx}
 	s.Server = mcp.NewServer(&mcp.Implementation{Name: "agb", Version: cli.Release()}, &mcp.ServerOptions{Instructions: instructions})
 	s.addTools()
-	if err := s.Run(ctx, &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {
+	if err := s.Run(ctx, stdio{}); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

@@ -123,6 +123,8 @@ func TestNoToolLoosensTheGuard(t *testing.T) {
 	for _, out := range []string{".adlc/gatehouse.json", ".claude/settings.json", "link.json", ".git/hooks/pre-commit", "tests/new.json"} {
 		c.expect("agb_plan", `{"spec": "spec.md", "force": true, "out": "`+out+`"}`, true, "", "cannot be written")
 	}
+	c.Write("../home/package.json", "{}")
+	c.expect("agb_plan", `{"spec": "spec.md", "force": true, "out": "../home/package.json"}`, true, "", "not a plan")
 	c.expect("agb_run", `{"agentCommand": "touch ran"}`, true, "", "agentCommand")
 	c.expect("agb_plan", `{"spec": "spec.md", "gate": "touch ran"}`, true, "", "gate")
 	if got := c.Sh("git status --porcelain"); got != "?? link.json\n?? spec.md" {
@@ -166,6 +168,17 @@ echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
 echo '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"agb_run"}}'
 for i in $(seq 600); do test -s ../home/pid || sleep 0.1; done) | agb mcp --agent-command 'sh ~/agent.sh'
 test -s ../home/pid; ! kill -0 $(cat ../home/pid)`)
+}
+
+func TestPipedRequestsAreAnswered(t *testing.T) {
+	const requests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2024-11-05","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/list"}
+{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"agb_validate"}}
+`
+	if result := testenv.NewRepo(t).Run("agb mcp", requests); result.Exit != 0 || strings.Count(result.Stdout, `"result"`) != 3 {
+		t.Errorf("got %+v", result)
+	}
 }
 
 func (c *client) await(script string) {
