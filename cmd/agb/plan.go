@@ -82,7 +82,7 @@ func summariseCompilation(result *compile.Result, out string) {
 	}
 	noteSkipped(report.Skipped)
 	if !result.OK {
-		noteFindings("plan blocked, and not written; mend these in the source document:", report.Blocking)
+		noteFindings("plan blocked, and not written:", report.Blocking)
 		return
 	}
 	cli.Notef("%s %s (tickets: %d); build it with `agb run %s`\n", cli.Green("wrote"), cli.Line(out), len(result.Plan.Tickets), cli.ShellQuote(out))

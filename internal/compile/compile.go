@@ -107,6 +107,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	c.noteSkipped()
+	if c.gateIsOurFault() && slices.Contains(settings.DetectGates(c.project.Root), c.plan.Gate.Test) {
+		c.warn("`agb bootstrap` lists %q as a gate of this project", c.plan.Gate.Test)
+	}
 	ok := len(c.report.Blocking) == 0
 	if ok {
 		if err := c.publish(); err != nil {
@@ -133,6 +136,9 @@ func start(options Options) (c *compiler, err error) {
 	}
 	if c.document, err = source.Read(c.Source); err != nil {
 		return nil, err
+	}
+	if n := c.document.Undecoded(); n > 0 {
+		c.warn("%d characters of the document could not be decoded, and stand as \uFFFD", n)
 	}
 	if c.files, err = c.project.Repo.Files(); err != nil {
 		return nil, err

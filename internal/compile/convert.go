@@ -111,17 +111,20 @@ func (c *compiler) adopt(plan *plancore.Plan) {
 	}
 	defects := plan.Validate(c.rules).Strings()
 	if len(defects) == 0 {
-		defects = preflight.Collide(plan, c.project, c.projection().others()).Findings()
+		defects = preflight.Collide(plan, c.project, project(plan.Tickets, c.stored, c.origin()).others()).Findings()
 	}
 	c.setDefects(defects)
 }
 
 // base is main, or the checked-out branch where there is no main.
 func (c *compiler) base() string {
-	if id, err := c.project.Repo.Commit("refs/heads/" + plancore.DefaultBase); err == nil && id == "" {
-		if branch, _ := c.project.Repo.Branch(); branch != "" {
-			return branch
-		}
+	if branch, _ := c.project.Repo.Branch(); branch != "" && branch != plancore.DefaultBase && !c.hasBranch(plancore.DefaultBase) {
+		return branch
 	}
 	return plancore.DefaultBase
+}
+
+func (c *compiler) hasBranch(name string) bool {
+	id, err := c.project.Repo.Commit("refs/heads/" + name)
+	return err != nil || id != ""
 }

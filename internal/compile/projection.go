@@ -30,10 +30,6 @@ type projection struct {
 	claimed map[string]bool   // the values of ids
 }
 
-func (c *compiler) projection() *projection {
-	return project(c.plan.Tickets, c.stored, c.origin())
-}
-
 // origin names the document without a path of this machine, since the store is shared.
 func (c *compiler) origin() string {
 	if c.document.Type == source.FromBrain {

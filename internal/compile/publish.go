@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/planfile"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/internal/tickets"
 	"github.com/gatehouse/gatehouse/plancore"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // publish writes the plan's file, and then its tickets to the store. Only the
@@ -22,11 +24,27 @@ func (c *compiler) publish() error {
 			c.warn("the forecast of concurrencyCap did without the history: %v", err)
 		}
 	}
-	c.stored, _ = c.project.Tickets() // The models may have taken minutes.
-	projection := c.projection()
-	c.plan.Tickets = projection.renamed()
-	c.report.Warnings = append(c.report.Warnings, projection.notices()...)
+	if c.plan.Base != c.base() && !c.hasBranch(c.plan.Base) {
+		c.warn("the plan's base is %s, but the repository has no such branch", c.plan.Base)
+	}
+	if !planfile.Rules(c.project.Settings).AllowsGate(c.plan.Gate.Test) && c.plan.Gate.Test != "" {
+		c.warn("to run the plan, list %q under \"gates\" in .adlc/gatehouse.json", c.plan.Gate.Test)
+	}
+	// Ids are chosen under the store's lock, and the plan's file must have them.
+	writePlan := sync.OnceValue(c.writePlan)
+	err := tickets.Add(c.project.Repo, func(store *ticket.Store) ([]ticket.Ticket, error) {
+		projection := project(c.plan.Tickets, store.Tickets, c.origin())
+		c.plan.Tickets = projection.renamed()
+		c.report.Warnings = append(c.report.Warnings, projection.notices()...)
+		return projection.writes(), writePlan()
+	})
+	if err != nil {
+		c.warn("the tickets were not projected into the store: %v", err)
+	}
+	return writePlan()
+}
 
+func (c *compiler) writePlan() error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -34,16 +52,7 @@ func (c *compiler) publish() error {
 	if err := encoder.Encode(c.plan); err != nil {
 		return err
 	}
-	if err := textfile.Write(c.Out, text.Bytes(), 0o666); err != nil {
-		return err
-	}
-	if err := tickets.Add(c.project.Repo, projection.writes()...); err != nil {
-		c.warn("the tickets were not projected into the store: %v", err)
-	}
-	if !planfile.Rules(c.project.Settings).AllowsGate(c.plan.Gate.Test) && c.plan.Gate.Test != "" {
-		c.warn("to run the plan, list %q under \"gates\" in .adlc/gatehouse.json", c.plan.Gate.Test)
-	}
-	return nil
+	return textfile.Write(c.Out, text.Bytes(), 0o666)
 }
 
 // route raises a tier that is too low for what a ticket's failure would cost:

@@ -107,7 +107,7 @@ func (r *reader) add(s spot) {
 			f, value = scopeField, m[2]
 		}
 		switch {
-		case f == noField:
+		case f == noField, i == 0 && f == afterField && value == "": // The latter is a task called "Dependencies".
 			prose = append(prose, r.readProse(t, lines[i].text))
 		case value != "":
 			for ; strings.HasSuffix(value, ",") && i+1 < len(lines) && lines[i+1].follows; i++ {

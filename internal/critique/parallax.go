@@ -1,6 +1,7 @@
 package critique
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,7 +48,7 @@ func (r Reading) String() string {
 	if r.Error != "" {
 		return fmt.Sprintf("%s: parallax error: %s", r.Edge, r.Error)
 	}
-	return fmt.Sprintf("%s: contract ambiguity: %s", r.Edge, strings.Join(r.Divergences, "; "))
+	return fmt.Sprintf("%s: contract ambiguity: %s", r.Edge, cmp.Or(strings.Join(r.Divergences, "; "), "the readers disagree"))
 }
 
 // Parallax returns a reading for every edge.

@@ -3,6 +3,7 @@ package critique
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/agent"
@@ -44,5 +45,6 @@ func (c *Critic) Premortem(ctx context.Context, plan *plancore.Plan, document st
 	c.progress.Notef("premortem")
 	prompt := fmt.Sprintf(premortemPrompt, describeGate(plan.Gate), tickets.String(), document)
 	answer, err := ask[Premortem](ctx, c, agent.Request{Role: agent.Premortem, Tier: plancore.Frontier, Prompt: prompt}, "causes")
-	return &Premortem{Causes: append([]Cause{}, answer.Causes...), Error: message(err)}
+	causes := slices.DeleteFunc(append([]Cause{}, answer.Causes...), func(c Cause) bool { return c.Cause == "" })
+	return &Premortem{Causes: causes, Error: message(err)}
 }

@@ -23,32 +23,29 @@ func (e *LoosensError) Error() string {
 	return fmt.Sprintf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", e.Loosenings[0])
 }
 
-// Add writes tickets, each replacing any of the same id, unless that loosens the
-// store. A project without a store gets one.
-func Add(repo *git.Repo, tickets ...ticket.Ticket) error {
-	return add(repo, tickets, func(*ticket.Store) error { return nil })
-}
-
 // AddNew is Add for one ticket whose id must be free, in any letter case.
 func AddNew(repo *git.Repo, t ticket.Ticket) error {
-	return add(repo, []ticket.Ticket{t}, func(store *ticket.Store) error {
+	return Add(repo, func(store *ticket.Store) ([]ticket.Ticket, error) {
 		for _, other := range store.Tickets {
 			if strings.EqualFold(other.ID, t.ID) {
-				return fmt.Errorf("ticket %q already exists", other.ID)
+				return nil, fmt.Errorf("ticket %q already exists", other.ID)
 			}
 		}
-		return nil
+		return []ticket.Ticket{t}, nil
 	})
 }
 
-func add(repo *git.Repo, tickets []ticket.Ticket, check func(*ticket.Store) error) error {
+// Add writes the tickets that choose returns for the locked store, each replacing
+// any of the same id, unless that loosens the store. A project without a store gets one.
+func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) error {
 	if _, err := ticket.Locate(repo.Root); errors.Is(err, ticket.ErrNoStore) {
 		if err := write(repo, receipt.Ordinary, ticket.Marker(repo.Root)); err != nil {
 			return err
 		}
 	}
 	return locked(repo, func(store *ticket.Store) error {
-		if err := check(store); err != nil {
+		tickets, err := choose(store)
+		if err != nil {
 			return err
 		}
 		next, files, err := store.Put(tickets...)
