@@ -100,7 +100,7 @@ func (g *gate) choose(names []string) (choice, error) {
 			return c, err
 		}
 		// A frozen link is itself the file, so only its folder is resolved.
-		rel, inside := g.repo.Rel(filepath.Join(realPath(filepath.Dir(abs)), filepath.Base(abs)))
+		rel, inside := g.repo.Rel(filepath.Join(git.RealPath(filepath.Dir(abs)), filepath.Base(abs)))
 		if !inside {
 			rel = abs
 		} else if rel == "" {
@@ -124,15 +124,6 @@ func (c choice) unmatched(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool { return c.matches(name, path) })
 	})
-}
-
-// realPath resolves the links in as much of a path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path) // It fails only without a current folder, which git has needed already.
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return resolved
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // workContent names a file by its bytes on disk.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
@@ -138,7 +139,9 @@ func (g *gate) storesElsewhere(l *local, tip string) []*store {
 	if l.disk == nil {
 		return nil
 	}
-	rel, inside := g.repo.Rel(realPath(l.disk.Path))
+	abs, err := filepath.Abs(l.disk.Path)
+	g.note(err)
+	rel, inside := g.repo.Rel(git.RealPath(abs))
 	if inside && isStoreFile(rel) {
 		return nil
 	}

@@ -1,8 +1,8 @@
 package diffgate
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -72,7 +72,8 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 	j.checkSuppressions()
 	j.report.Approved = j.stillApproved()
 	j.report.uncommittedRecords = j.records.usedWorking
-	slices.SortStableFunc(j.report.Violations, func(a, b Violation) int { return cmp.Compare(a.File, b.File) })
+	found := j.report.Violations
+	sort.SliceStable(found, func(a, b int) bool { return found[a].File < found[b].File })
 	return &j.report
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -91,7 +92,7 @@ func parseChange(fields []string) (Change, error) {
 func Compose(first, then []Change) []Change {
 	var net []Change
 	all := slices.Concat(first, then)
-	slices.SortStableFunc(all, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	sort.SliceStable(all, func(a, b int) bool { return all[a].Path < all[b].Path })
 	for _, c := range all {
 		if last := len(net) - 1; last >= 0 && net[last].Path == c.Path {
 			net[last].New = c.New

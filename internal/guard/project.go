@@ -2,8 +2,6 @@ package guard
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -13,9 +11,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/ticket"
 )
-
-// maxLinks is how many links Linux follows in one path.
-const maxLinks = 40
 
 // A project is a worktree. Each fact about it is read once, if it is needed.
 type project struct {
@@ -81,7 +76,7 @@ func (c *call) findProject(dir string) (p *project, rel string) {
 		return slices.IndexFunc(c.projects, func(p *project) bool { return p.Root == repo.Root })
 	}
 	if find() < 0 {
-		if real := resolve(repo.Root); real != repo.Root {
+		if real := git.RealPath(repo.Root); real != repo.Root {
 			if repo, err = git.Find(real); err != nil {
 				return nil, ""
 			}
@@ -91,26 +86,4 @@ func (c *call) findProject(dir string) (p *project, rel string) {
 		c.projects = append(c.projects, newProject(repo))
 	}
 	return c.projects[find()], rel
-}
-
-// resolve follows every link in a path, even if what it leads to does not exist.
-func resolve(path string) string {
-	for range maxLinks {
-		if real, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-			return real
-		}
-		dir := resolve(filepath.Dir(path))
-		path = filepath.Join(dir, filepath.Base(path))
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if path = target; !filepath.IsAbs(target) {
-			path = filepath.Join(dir, target)
-		}
-		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) && err != nil {
-			break // The links form a loop.
-		}
-	}
-	return path
 }

@@ -74,7 +74,7 @@ func (p *project) isHookConfig(place string) bool {
 		return false
 	}
 	return slices.ContainsFunc(hooks.UserConfigs(home), func(config string) bool {
-		return strings.EqualFold(filepath.Base(config), filepath.Base(place)) && resolve(config) == resolve(place)
+		return strings.EqualFold(filepath.Base(config), filepath.Base(place)) && git.RealPath(config) == git.RealPath(place)
 	})
 }
 
@@ -110,7 +110,7 @@ func (c *call) configChanged() {
 	if p == nil || c.ConfigFile == "" {
 		return
 	}
-	place := filepath.Join(resolve(filepath.Dir(c.ConfigFile)), filepath.Base(c.ConfigFile))
+	place := filepath.Join(git.RealPath(filepath.Dir(c.ConfigFile)), filepath.Base(c.ConfigFile))
 	now, _ := textfile.ReadBytes(place)
 	rel, _ := p.Rel(place)
 	why := hooks.Disabled(place, now)

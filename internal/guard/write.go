@@ -42,9 +42,9 @@ func (w write) after(place string) (content []byte, known bool) {
 // judgeEdit judges an edit tool's target, as written and with links resolved.
 func (c *call) judgeEdit(edit hooks.Edit) {
 	w := write{remove: edit.Remove, result: edit.Apply}
-	real := resolve(edit.Path)
+	real := git.RealPath(edit.Path)
 	if edit.Remove { // A link is removed, not followed.
-		real = filepath.Join(resolve(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
+		real = filepath.Join(git.RealPath(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
 		c.judgeBeneath(real, w)
 	}
 	if c.judgePath(real, w); real != edit.Path {
