@@ -75,7 +75,7 @@ func (g *gate) awaitingApproval() (*Report, error) {
 	}
 	// With a key, an override that is not signed is made again.
 	signed := os.Getenv(override.EnvKey) != ""
-	report := g.judgeUncommitted(base, tip, policy{signedOnly: signed}, l)
+	report := g.judgeUncommitted(base, tip, policy{signedOnly: signed, standing: g.committedElsewhere(l, head)}, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {
 		base = g.unpublishedBase(head, "")
 		report.add(g.judgeUncommitted(base, base, policy{signedOnly: signed, landed: true}, l))

@@ -95,7 +95,8 @@ func (g *gate) judgeAmend(d draft, l *local) *Report {
 // needs. Only a suspect one is judged again, with its history since trunk,
 // which shows whether it puts a file back or takes trunk's own change.
 func (g *gate) judgeDraft(d draft, l *local) *Report {
-	parent, p := d.Parents[0], policy{landed: true}
+	parent := d.Parents[0]
+	p := policy{landed: true, standing: g.committedElsewhere(l, parent)}
 	report := g.judge(g.spanTo(parent, parent, d), p, l)
 	suspects := g.broughtByMerge(d.Parents)
 	var lostEntries []Violation
@@ -120,6 +121,9 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 	g.forgetStores()
 	whole := g.judge(g.spanTo(base, tip, d), p, l)
 	whole.keepOnly(suspects)
+	whole.Violations = slices.DeleteFunc(whole.Violations, func(v Violation) bool { // Earlier commits' markers.
+		return v.Type == Suppression && !slices.ContainsFunc(report.Violations, func(own Violation) bool { return own.key() == v.key() })
+	})
 	whole.add(&Report{Violations: lostEntries, uncommittedRecords: report.uncommittedRecords})
 	return whole
 }

@@ -21,20 +21,20 @@ type offence struct {
 // checkFiles judges the files that rails freeze, the settings and the hooks.
 // The net change answers for the base's rules, whatever merges did; the commits
 // answer for the rules that begin on the way.
-func (j *judgement) checkFiles(loosened *loosenings) {
-	offences, settled := j.walk(loosened)
+func (j *judgement) checkFiles() {
+	offences, settled := j.walk()
 	if j.hasMerges() {
 		maps.DeleteFunc(offences, func(_ string, o offence) bool { return !j.survives(o) })
 	}
 	for _, c := range j.net {
-		rails := j.railsAtBase(c, loosened)
+		rails := j.railsAtBase(c)
 		if rails != nil || !settled[c.Path] && j.weakens(c) != "" {
 			offences[c.Path] = offence{c, append(rails, offences[c.Path].rails...)}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(offences)) {
 		o := offences[path]
-		if _, changed := j.netByPath[path]; !changed && j.railsAtBase(o.Change, loosened) != nil || j.accepts(version{path, o.New}) {
+		if _, changed := j.netByPath[path]; !changed && j.railsAtBase(o.Change) != nil || j.accepts(version{path, o.New}) {
 			continue
 		}
 		if o.rails != nil {
@@ -47,14 +47,13 @@ func (j *judgement) checkFiles(loosened *loosenings) {
 
 // walk follows each file through the commits. An offence ends when the file is
 // put back or approved; settled holds the files that were approved on the way.
-func (j *judgement) walk(loosened *loosenings) (open map[string]offence, settled map[string]bool) {
+func (j *judgement) walk() (open map[string]offence, settled map[string]bool) {
 	open, settled = map[string]offence{}, map[string]bool{}
-	railsIn := j.railsInCommits(loosened)
-	for i := range j.commits {
-		for _, c := range slices.Concat(j.commits[i].Changes, j.mergedPastRails(&j.commits[i])) {
+	for i, s := range j.steps {
+		for _, c := range s.judged {
 			o, isOpen := open[c.Path]
 			if !isOpen {
-				o = offence{c, railsIn(i, c)}
+				o = offence{c, j.railsInStep(i, c)}
 			}
 			o.New = c.New
 			switch {

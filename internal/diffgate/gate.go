@@ -28,7 +28,7 @@ type gate struct {
 	headID   string
 	listings map[string]listing        // by commit
 	stores   map[string]*store         // by commit
-	parsed   map[string]*ticket.Ticket // by blob; nil for what is not a ticket
+	parsed   map[string]*ticket.Ticket // by blob, or by text in a single file; commits share most of them
 	onDisk   map[string]string         // the paths of blobs that only the work tree may have
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
@@ -94,7 +93,9 @@ func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
 	p := policy{landed: from.landed, signedOnly: !o.AcceptOverrides}
 	p.railsOnly = o.Ticket != "" || len(o.Rails) > 0
 	p.everywhere = p.railsOnly
-	p.standing = g.storesElsewhere(l, from.tip)
+	if _, elsewhere := g.placeElsewhere(l); elsewhere {
+		p.standing = append(g.committedElsewhere(l, from.tip), l.store)
+	}
 	own, known := l.find(o.Ticket)
 	atTip, knownAtTip := g.store(from.tip).find(o.Ticket)
 	if !known {
@@ -131,36 +132,6 @@ func (g *gate) uncommittedRails(l *local) *store {
 		})
 	}
 	return g.newStore(true, tickets)
-}
-
-// storesElsewhere returns a store that is not in the usual place, as it is now
-// and as the tip has it. Its history is not followed.
-func (g *gate) storesElsewhere(l *local, tip string) []*store {
-	if l.disk == nil {
-		return nil
-	}
-	abs, err := filepath.Abs(l.disk.Path)
-	g.note(err)
-	rel, inside := g.repo.Rel(git.RealPath(abs))
-	if inside && isStoreFile(rel) {
-		return nil
-	}
-	stores := []*store{l.store}
-	if !inside {
-		return stores
-	}
-	files := listing{}
-	if l.disk.IsDirectory {
-		entries, err := g.objects.List(tip, rel, func(string) bool { return false })
-		g.note(err)
-		for path, entry := range entries {
-			files[ticket.Directory+path[len(rel):]] = entry
-		}
-	} else if objects, err := g.objects.Get(tip + ":" + rel); err == nil && objects[0].Type == "blob" {
-		files[ticket.SingleFile] = git.Entry{Mode: "100644", ID: objects[0].ID}
-	}
-	g.listings[rel] = files
-	return append(stores, g.store(rel))
 }
 
 // railsOf returns the rails that a policy judged by.

@@ -1,10 +1,12 @@
 package diffgate
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -43,7 +45,15 @@ type judgement struct {
 
 	netByPath map[string]git.Change
 	approved  map[string]bool
-	byTrunk   func() map[version]bool
+
+	// What survey finds.
+	steps    []step
+	newRails map[frozen.Rail]bool
+	loosened loosenings
+
+	// What only a suspect change needs.
+	byTrunk              func() map[version]bool
+	tipRails, knownRails func() map[frozen.Rail]bool
 }
 
 // A version is a path and what it holds.
@@ -53,17 +63,15 @@ type version struct {
 }
 
 func (g *gate) judge(s *span, p policy, l *local) *Report {
-	j := &judgement{gate: g, span: s, policy: p, local: l, netByPath: byPath(s.net), approved: map[string]bool{}}
-	j.records, j.byTrunk = g.newRecords(s.end, p.sealed), sync.OnceValue(j.trunkVersions)
-	j.report.Changed = pathsOf(s.net)
-	j.shareStores()
+	j := g.newJudgement(s, p, l)
 	if j.report.Guarded = j.guarded(); !j.report.Guarded {
 		return &j.report
 	}
-	loosened := j.loosenings()
-	j.checkFiles(loosened)
+	j.checkRepair()
+	j.survey()
+	j.checkFiles()
 	if !p.railsOnly && !p.sealed {
-		j.checkStore(loosened)
+		j.checkStore()
 		j.checkLedger()
 	}
 	if !p.railsOnly {
@@ -77,27 +85,45 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 	return &j.report
 }
 
+func (g *gate) newJudgement(s *span, p policy, l *local) *judgement {
+	j := &judgement{
+		gate: g, span: s, policy: p, local: l, records: g.newRecords(s.end, p.sealed), report: Report{Changed: pathsOf(s.net)},
+		netByPath: byPath(s.net), approved: map[string]bool{}, newRails: map[frozen.Rail]bool{}, loosened: newLoosenings(),
+	}
+	j.byTrunk, j.knownRails = sync.OnceValue(j.trunkVersions), sync.OnceValue(j.railsInGit)
+	j.tipRails = sync.OnceValue(func() map[frozen.Rail]bool { return railSet(j.store(j.tip)) })
+	return j
+}
+
+// guarded reports whether there are tickets anywhere in the span.
+func (j *judgement) guarded() bool {
+	return len(j.standing) > 0 || j.local.exists || j.store(j.tip).exists || j.store(j.base).exists || storeChanges(j.net) != nil ||
+		slices.ContainsFunc(j.commits, func(c git.Commit) bool { return storeChanges(c.Changes) != nil })
+}
+
+// checkRepair judges a change to a store of which the base cannot read all.
+// What that froze is unknown, so the repaired store answers for it.
+func (j *judgement) checkRepair() {
+	changes := storeChanges(j.net)
+	if changes == nil || j.ownRails || !j.store(j.base).damaged {
+		return
+	}
+	repaired := j.store(j.end)
+	j.standing = append(slices.Clone(j.standing), repaired)
+	j.report.notice(fmt.Sprintf("commit %.12s has tickets that cannot be read, so this change is not compared with them", j.base))
+	for _, c := range changes {
+		if len(repaired.tickets) == 0 && !repaired.damaged && !j.railsOnly && !j.accepts(version{c.Path, c.New}) {
+			j.refuse(Violation{File: c.Path, Type: TrustRoot, Message: "tickets that cannot be read are dropped, not repaired"}, c.New)
+		}
+	}
+}
+
 // stillApproved leaves out the files that were put back or changed again after their approval.
 func (j *judgement) stillApproved() []string {
 	for _, v := range j.report.Violations {
 		delete(j.approved, v.File)
 	}
 	return slices.DeleteFunc(pathsOf(j.net), func(path string) bool { return !j.approved[path] })
-}
-
-// shareStores gives a commit that leaves the store alone its parent's, unread.
-func (j *judgement) shareStores() {
-	for _, c := range j.commits {
-		if len(c.Parents) == 1 && storeChanges(c.Changes) == nil {
-			j.stores[c.ID] = j.store(c.Parents[0])
-		}
-	}
-}
-
-// guarded reports whether there are tickets anywhere in the span.
-func (j *judgement) guarded() bool {
-	return len(j.standing) > 0 || j.local.exists || j.store(j.tip).exists || j.store(j.base).exists ||
-		slices.ContainsFunc(j.commits, func(c git.Commit) bool { return j.store(c.ID).exists })
 }
 
 // trunkVersions returns what trunk itself has made of files since the base.

@@ -22,15 +22,17 @@ func (g *gate) listing(commit string) listing {
 	return files
 }
 
-// with returns the listing after changes.
+// with returns the listing after changes: l itself, if none is in the trust root.
 func (l listing) with(changes []git.Change) listing {
-	next := maps.Clone(l)
+	next, shared := l, true
 	for _, c := range changes {
-		switch {
-		case frozen.TrustRoot(c.Path, false) == frozen.None:
-		case c.New.Exists():
-			next[c.Path] = c.New
-		default:
+		if frozen.TrustRoot(c.Path, false) == frozen.None {
+			continue
+		}
+		if shared {
+			next, shared = maps.Clone(l), false
+		}
+		if next[c.Path] = c.New; !c.New.Exists() {
 			delete(next, c.Path)
 		}
 	}

@@ -96,17 +96,6 @@ func (l *local) binds(id string, c *git.Commit, change git.Change) bool {
 	return c.Authored.After(written) || c.Authored.Equal(written) && change.Old.Exists()
 }
 
-// railSet returns the open rails of some stores.
-func railSet(stores ...*store) map[frozen.Rail]bool {
-	set := map[frozen.Rail]bool{}
-	for _, s := range stores {
-		for _, rail := range s.rails.All() {
-			set[rail] = true
-		}
-	}
-	return set
-}
-
 func unlessNoStore(err error) error {
 	if errors.Is(err, ticket.ErrNoStore) {
 		return nil

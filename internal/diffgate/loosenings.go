@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // loosenings is what became of the tickets that a span makes protect less.
@@ -22,36 +23,37 @@ type loosenings struct {
 // A looseStep is a commit with loosenings that have not taken effect.
 type looseStep struct {
 	commit  int
-	before  *store
+	before  *store          // at least the loosened tickets, and their predecessors
 	changes []git.Change    // to the store's files
 	tickets map[string]bool // the loosened ones
 }
 
-// loosenings follows the store through the commits.
-func (j *judgement) loosenings() *loosenings {
-	l := &loosenings{thawed: map[string]bool{}, excused: map[frozen.Loosening]bool{}, done: map[string]bool{}, merged: map[string]time.Time{}}
-	for i := range j.commits {
-		c := &j.commits[i]
-		changes := storeChanges(c.Changes)
-		if changes == nil || len(c.Parents) == 0 || j.ownRails {
-			continue
-		}
-		step := looseStep{i, j.store(c.Parents[0]), changes, map[string]bool{}}
-		for _, loosening := range j.ownLoosenings(c) {
-			excused := j.excuses(loosening, step, c.ID)
-			l.excused[loosening] = l.excused[loosening] || excused
-			l.done[loosening.Ticket] = l.done[loosening.Ticket] || excused && loosening.Completed
-			if excused && j.landed {
-				l.thawed[loosening.Ticket] = true
-			} else {
-				step.tickets[loosening.Ticket] = true
-			}
-		}
-		if len(step.tickets) > 0 {
-			l.steps = append(l.steps, step)
+func newLoosenings() loosenings {
+	return loosenings{thawed: map[string]bool{}, excused: map[frozen.Loosening]bool{}, done: map[string]bool{}, merged: map[string]time.Time{}}
+}
+
+// noteLoosenings compares the i-th commit's store with its parents'.
+func (j *judgement) noteLoosenings(i int) {
+	c, l := &j.commits[i], &j.loosened
+	changes := storeChanges(c.Changes)
+	if changes == nil || len(c.Parents) == 0 {
+		return
+	}
+	step := looseStep{i, j.store(c.Parents[0]), changes, map[string]bool{}}
+	for _, loosening := range j.ownLoosenings(c) {
+		excused := j.excuses(loosening, step, c.ID)
+		l.excused[loosening] = l.excused[loosening] || excused
+		l.done[loosening.Ticket] = l.done[loosening.Ticket] || excused && loosening.Completed
+		if excused && j.landed {
+			l.thawed[loosening.Ticket] = true
+		} else {
+			step.tickets[loosening.Ticket] = true
 		}
 	}
-	return l
+	if len(step.tickets) > 0 {
+		step.before = j.newStore(true, step.before.withPredecessors(step.tickets))
+		l.steps = append(l.steps, step)
+	}
 }
 
 // ownLoosenings leaves out what a merge only takes over from one side.
@@ -82,8 +84,8 @@ func (l *loosenings) stillHeld(commit int, c git.Change) (rails []frozen.Rail) {
 
 // mergedByRun returns when a run merged a ticket that it then completed, or the
 // zero time. A run builds on at once, and the completion is committed later.
-func (j *judgement) mergedByRun(id string, loosened *loosenings) time.Time {
-	at, known := loosened.merged[id]
+func (j *judgement) mergedByRun(id string) time.Time {
+	at, known := j.loosened.merged[id]
 	if known || !j.landed {
 		return at
 	}
@@ -99,7 +101,7 @@ func (j *judgement) mergedByRun(id string, loosened *loosenings) time.Time {
 			}
 		}
 	}
-	loosened.merged[id] = at
+	j.loosened.merged[id] = at
 	return at
 }
 
@@ -119,7 +121,7 @@ func (j *judgement) blame(l frozen.Loosening, step looseStep, commit string) []v
 	var own, all []version
 	for _, c := range step.changes {
 		v := version{c.Path, j.listing(commit)[c.Path]}
-		if all = append(all, v); c.Path == step.before.files[l.Ticket] || c.Path == j.store(commit).files[l.Ticket] {
+		if all = append(all, v); c.Path == ticket.SingleFile || j.holds(c.Old, l.Ticket) || j.holds(v.entry, l.Ticket) {
 			own = append(own, v)
 		}
 	}
@@ -130,7 +132,7 @@ func (j *judgement) blame(l frozen.Loosening, step looseStep, commit string) []v
 }
 
 // checkStore refuses a store that ends up broken, or loosened without a record.
-func (j *judgement) checkStore(loosened *loosenings) {
+func (j *judgement) checkStore() {
 	net := storeChanges(j.net)
 	if net != nil {
 		if err := j.storeFault(j.end); err != nil {
@@ -138,12 +140,12 @@ func (j *judgement) checkStore(loosened *loosenings) {
 			return
 		}
 	}
-	steps := loosened.steps
+	steps := j.loosened.steps
 	if net != nil && !j.isLinear() {
 		// A merge or a rewrite can lose a rail without any commit removing it.
 		whole := looseStep{before: j.store(j.base), changes: net, tickets: map[string]bool{}}
 		for _, t := range whole.before.tickets {
-			whole.tickets[t.ID] = !loosened.thawed[t.ID]
+			whole.tickets[t.ID] = !j.loosened.thawed[t.ID]
 		}
 		steps = append(slices.Clone(steps), whole)
 	}
@@ -151,7 +153,7 @@ func (j *judgement) checkStore(loosened *loosenings) {
 	for _, step := range steps {
 		for _, l := range frozen.Loosenings(step.before.tickets, j.store(j.end).tickets) {
 			if step.tickets[l.Ticket] {
-				j.checkLoosening(l, step, loosened, faults)
+				j.checkLoosening(l, step, faults)
 			}
 		}
 	}
@@ -160,9 +162,9 @@ func (j *judgement) checkStore(loosened *loosenings) {
 	}
 }
 
-func (j *judgement) checkLoosening(l frozen.Loosening, step looseStep, loosened *loosenings, faults map[version][]string) {
+func (j *judgement) checkLoosening(l frozen.Loosening, step looseStep, faults map[version][]string) {
 	// What follows a completion, such as archiving, loosens no further.
-	if loosened.excused[l] || loosened.done[l.Ticket] || j.excuses(l, step, j.end) {
+	if j.loosened.excused[l] || j.loosened.done[l.Ticket] || j.excuses(l, step, j.end) {
 		if !j.landed {
 			j.report.notice(fmt.Sprintf("%s; this takes effect once it is merged", l))
 		}

@@ -36,6 +36,11 @@ type Violation struct {
 	content    git.Entry // what an approval would name
 }
 
+// A violationKey is what makes two violations the same one.
+type violationKey struct{ file, violationType, marker, line string }
+
+func (v Violation) key() violationKey { return violationKey{v.File, v.Type, v.Marker, v.Line} }
+
 func railViolation(o offence) Violation {
 	v := Violation{File: o.Path, Type: RailEdit}
 	for _, r := range o.rails {
@@ -126,17 +131,18 @@ func (r *Report) notice(text string) { r.Notices = appendNew(r.Notices, text) }
 
 // add takes in another verdict, keeping the first violation of a kind in a place.
 func (r *Report) add(other *Report) {
-	type kind struct{ file, violationType, marker, line string }
-	seen := map[kind]bool{}
+	seen := map[violationKey]bool{}
 	for _, v := range r.Violations {
-		seen[kind{v.File, v.Type, v.Marker, v.Line}] = true
+		seen[v.key()] = true
 	}
 	for _, v := range other.Violations {
-		if !seen[kind{v.File, v.Type, v.Marker, v.Line}] {
+		if !seen[v.key()] {
 			r.Violations = append(r.Violations, v)
 		}
 	}
-	r.Approved = slices.Compact(slices.Sorted(slices.Values(append(r.Approved, other.Approved...))))
+	r.Approved = append(r.Approved, other.Approved...)
+	slices.Sort(r.Approved)
+	r.Approved = slices.Compact(r.Approved)
 	for _, text := range other.Notices {
 		r.notice(text)
 	}
