@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/githook"
 )
@@ -35,42 +34,46 @@ func (e *exam) gitHooks(ctx context.Context) {
 func (e *exam) gitHook(ctx context.Context, path string) {
 	hook := filepath.Base(path)
 	name, caller := "git "+hook, githook.Caller(e.repo, path)
+	script := string(content(caller))
 	switch {
 	case caller == "":
 		e.note(Fail, name, runBootstrap, "%s is missing or does not call agb-hook", e.show(path))
 	case !githook.IsExecutable(path):
 		e.note(Fail, name, "Run `chmod +x "+cli.ShellQuote(e.show(path))+"`.", "%s is not executable, so git skips it", e.show(path))
+	case !githook.Has(script) && (caller != path || commandCount(script) > 1):
+		e.note(Warn, name, "Run `agb bootstrap` for a hook that can be proved.",
+			"%s calls agb-hook among jobs of your own, so it was not run", e.show(caller))
 	default:
-		command, what := e.probeFor(path, caller)
-		if err := inScratch(ctx, func(s *scratch) error { return s.probeGit(hook, command) }); err != nil {
+		if _, huskyRuns := githook.HuskyDir(filepath.Dir(path)); huskyRuns {
+			caller = path // other managers would run the person's jobs too
+		}
+		if err := inScratch(ctx, func(s *scratch) error { return s.probeGit(hook, caller, githook.Has(script)) }); err != nil {
 			e.note(Fail, name, runBootstrap+orReinstall, "%s: %v", e.show(path), err)
 		} else {
-			e.note(OK, name, "", "%s refuses a change to a frozen file", what)
+			e.note(OK, name, "", "%s refuses a change to a frozen file", e.show(path))
 		}
 	}
 }
 
-// probeFor returns the command that runs as much of the way from the hook at
-// path to agb-hook as it can without the person's own jobs, and names that.
-func (e *exam) probeFor(path, caller string) (command []string, what string) {
-	if !githook.Has(string(content(caller))) {
-		return []string{"sh", "-c", hooks.SearchPath + `; exec agb-hook "$0"`, filepath.Base(path)},
-			e.show(caller) + " calls agb-hook, which"
+// commandCount returns the number of a script's lines that do something.
+func commandCount(script string) (count int) {
+	for line := range strings.Lines(script) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			count++
+		}
 	}
-	what = e.show(path)
-	if _, huskyRuns := githook.HuskyDir(filepath.Dir(path)); !huskyRuns {
-		path = caller
-	}
-	return []string{"sh", "-c", `exec "$0" "$@"`, path}, what // like git, this runs a script without a #! line
+	return count
 }
 
 // probeGit shows a hook a commit or a push that changes the frozen file.
-func (s *scratch) probeGit(hook string, command []string) error {
+func (s *scratch) probeGit(hook, file string, hasBlock bool) error {
+	command := []string{"sh", "-c", `exec "$0" "$@"`, file} // like git, this runs a script without a #! line
 	err := errors.Join(s.write(frozenFile, "changed\n"), s.git("add", frozenFile))
 	var refs string
-	if hook == githook.PreCommit {
+	switch {
+	case hook == githook.PreCommit && hasBlock:
 		command = append(command, githook.Probe)
-	} else {
+	case hook == githook.PrePush:
 		command = append(command, "origin", s.dir)
 		err = errors.Join(err, s.git("commit", "-m", "change"))
 		ids, idErr := s.run("", "git", "rev-parse", "work", "main")
