@@ -238,6 +238,7 @@ func TestUnreadable(t *testing.T) {
 
 func FuzzMeasure(f *testing.F) {
 	f.Add("Writing a.go\n", 1)
+	f.Add("[\n {\n  \"type\": \"tool_use\", \"input\": \"~\"\n }\n]\r", 20000)
 	f.Add(`{"type":"assistant","uuid":"u","message":{"content":[{"type":"tool_use","id":"a","input":{"a":"~\u00e9"}}]}}`, 3000)
 	f.Add(`{"type":"response_item","payload":{"type":"function_call_output","call_id":"a","output":"~"}}`, 20000)
 	f.Add(`{"id":"m","type":"gemini","toolCalls":[{"id":"a","result":[{"functionResponse":{"response":"~"}}]}]}`, 300)

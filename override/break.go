@@ -53,7 +53,8 @@ func (b *Break) Discarded() bool { return b.Reason == reasonDiscarded }
 
 // Remedy tells a person what to do about the break.
 func (b *Break) Remedy() string {
-	history := "`git log -p -- :/" + chainFile(b.Segment) + "` shows how the file changed."
+	restore := "`git checkout HEAD -- :/" + chainFile(b.Segment) + "` restores it; newer entries are then put back."
+	history := "`git log -p -- :/" + chainFile(b.Segment) + "` shows how the file changed. If the last commit's is sound,\n" + restore
 	switch b.Reason {
 	case hashchain.ReasonTorn:
 		return "A writer was interrupted. `agb ledger mend` sets the line aside, as the next entry would."
@@ -68,7 +69,7 @@ func (b *Break) Remedy() string {
 	case reasonStray:
 		return "Move it out of " + SegmentDir + "."
 	case reasonLost:
-		return "`git checkout HEAD -- :/" + chainFile(b.Segment) + "` restores it; newer entries are then put back."
+		return restore
 	case reasonDiscarded, reasonDropped:
 		return "`agb ledger mend` puts it back; run it with " + EnvKey + " set if the ledger is signed."
 	case reasonStranded:

@@ -96,7 +96,7 @@ func (l *Ledger) Verify(strict bool) (report Report, err error) {
 	fates, err := l.review(copies, h)
 	if lost := fates.discarded.Entries(); len(lost) > 0 {
 		reason := reasonDropped
-		if len(h.Without(committed).Entries()) == 0 {
+		if len(h.Without(committed).Entries()) == 0 && !h.hasEdited(lost[0]) {
 			reason = reasonDiscarded
 		}
 		return report.brokenAt(breakAt(rootName, 0, lost[0].Seq, reason)), nil

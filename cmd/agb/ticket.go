@@ -51,7 +51,11 @@ func ticketAdd(flags *pflag.FlagSet) cli.Action {
 		}
 		for _, patterns := range [][]string{t.Scope, t.Rails} {
 			for i := range patterns {
-				patterns[i] = pattern.Normalize(patterns[i]) // ADLC's matcher knows only this form.
+				p, err := pattern.Parse(patterns[i])
+				if err != nil {
+					return err
+				}
+				patterns[i] = string(p) // ADLC's matcher knows only this form.
 			}
 		}
 		repo, err := git.Open(".")

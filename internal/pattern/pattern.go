@@ -84,6 +84,8 @@ func (p Pattern) check() error {
 	switch {
 	case len(p) > maxLength:
 		return fmt.Errorf("it is longer than the limit of %d bytes", maxLength)
+	case !utf8.ValidString(string(p)):
+		return errors.New("it is not UTF-8; write ? for each other byte")
 	case strings.ContainsRune(string(p), 0):
 		return errors.New("it holds a NUL character")
 	case strings.HasPrefix(string(p), "!"):
@@ -168,16 +170,6 @@ func (p Pattern) Prefix() string {
 		}
 	}
 	return string(p)
-}
-
-// Suffix returns text that every matching path ends with. It is empty for a
-// name, which also covers what is beneath it, and for a pattern with braces.
-func (p Pattern) Suffix() string {
-	if p.IsLiteral() || strings.Contains(string(p), "{") {
-		return ""
-	}
-	tail := p[strings.LastIndexAny(string(p), "*?")+1:]
-	return strings.TrimLeft(string(tail), "]/") // "**/x" matches "x".
 }
 
 // IsLiteral reports whether p is one name, without wildcards or choices.

@@ -64,12 +64,21 @@ func TestLetterCaseMattersUnlessFolded(t *testing.T) {
 func TestBadPatternsAreErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "empty", "  ": "empty", "{a,}": "empty", "/etc/x": "relative", `C:\x`: "relative", "{a,/b}": "relative",
-		"../x": `".."`, "a/../b": `".."`, "{a,b": "never closed", "!tests/**": "negation", "a\x00": "NUL",
+		"../x": `".."`, "a/../b": `".."`, "{a,b": "never closed", "!tests/**": "negation", "a\x00": "NUL", "caf\xe9": "UTF-8",
 		strings.Repeat("*a", 9): "limit of 8", strings.Repeat("{a,b}", 40): "limit of 256", strings.Repeat("a", 5000): "limit of 4096",
 		"*" + strings.Repeat("?", 256): "limit of 256 characters", strings.Repeat("{a,b}", 8) + strings.Repeat("a", 200): "limit of 32768",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.20q) = %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestNamesThatAreNotUTF8(t *testing.T) {
+	const path = "tests/caf\xe9.js"
+	for _, text := range []string{"tests", "tests/*.js", "**/caf?.js", "**/*/*a*.*", Escape(path)} {
+		if !must(t, text).Match(path, false) || !must(t, text).Match(path, true) {
+			t.Errorf("%q misses it", text)
 		}
 	}
 }
@@ -137,8 +146,8 @@ func TestShortcutsNeverRuleOutAMatch(t *testing.T) {
 		p := patterns().Draw(t, "p")
 		for _, path := range shortPaths {
 			dir, _, beneath := strings.Cut(path, "/")
-			if p.Match(path, false) && (!strings.HasSuffix(path, p.Suffix()) || beneath && !p.Reaches(dir, false)) {
-				t.Fatalf("%q matches, with suffix %q", path, p.Suffix())
+			if p.Match(path, false) && beneath && !p.Reaches(dir, false) {
+				t.Fatalf("%q matches, although its folder is not reached", path)
 			}
 		}
 	})

@@ -11,10 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// MaxNesting is how deep JSON arrays and objects may nest.
-const MaxNesting = 200
+const maxNesting = 200
 
-// ErrTooDeep means that JSON nests past MaxNesting.
+// ErrTooDeep means that JSON nests past the limit.
 var ErrTooDeep = errors.New("JSON nests deeper than the limit of 200 levels")
 
 // CheckJSON reports why text is not one JSON value, with the line and column.
@@ -62,9 +61,9 @@ func slip(before, rest []byte) string {
 	return ""
 }
 
-// tooDeep returns the offset of the first bracket past MaxNesting, or -1.
+// tooDeep returns the offset of the first bracket past maxNesting, or -1.
 func tooDeep(text []byte) int {
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= MaxNesting {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= maxNesting {
 		return -1
 	}
 	depth, quoted := 0, false
@@ -76,7 +75,7 @@ func tooDeep(text []byte) int {
 			i++
 		case quoted:
 		case c == '[' || c == '{':
-			if depth++; depth > MaxNesting {
+			if depth++; depth > maxNesting {
 				return i
 			}
 		case c == ']' || c == '}':
