@@ -81,6 +81,8 @@ type Event struct {
 	Agent   string // the subagent, if one made the call
 	Call    string // the tool call's id; some clients give none
 	Dir     string // where the call runs; absolute
+	// SessionDir is where the session stands. It is Dir unless the call names a folder of its own.
+	SessionDir string
 
 	// Transcript is the subagent's own where there is one, which may not be
 	// written yet. It is empty if the client keeps none.

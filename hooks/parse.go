@@ -24,6 +24,7 @@ func Parse(client Client, payload []byte) (Event, error) {
 	event := Event{Client: client}
 	top, err := readPayload(payload)
 	event.Dir = workingDir(top)
+	event.SessionDir = event.Dir
 	if err != nil {
 		return event, err
 	}
@@ -36,6 +37,9 @@ func Parse(client Client, payload []byte) (Event, error) {
 	switch event.Phase {
 	case Before, After:
 		err = event.readCall(top)
+		if top.get("tool_response").Get("backgroundTaskId").Str != "" { // it timed out, or the user sent it there
+			event.Background = true
+		}
 	case ConfigChange:
 		event.ConfigFile = resolve(event.Dir, top.text("file_path"))
 	case Other:

@@ -45,7 +45,7 @@ func OpenCached(root, cacheDir string) (*Store, error) {
 // stampFiles adds the stamps of a store's files to its own. A folder's own stamp
 // covers the list of names.
 func stampFiles(all stamp.Stamp, dir string, names []string) stamp.Stamp {
-	for _, s := range stamp.FollowAll(dir, names) {
+	for _, s := range stamp.All(dir, len(names), func(i int) (string, bool) { return names[i], true }) {
 		all = all.And(s)
 	}
 	return all

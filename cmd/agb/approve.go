@@ -35,11 +35,7 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		held, err := watch.Held(repo)
-		if err != nil {
-			return err
-		}
-		paths, err := diffgate.Approve(repo, *reason, names, held)
+		paths, err := diffgate.Approve(repo, *reason, names, watch.Held(repo))
 		switch {
 		case err != nil:
 			return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"unsafe"
 )
 
@@ -19,6 +20,9 @@ func NewWriter(format string) *Writer {
 	w.String(format)
 	return w
 }
+
+// Grow makes room for about n more bytes.
+func (w *Writer) Grow(n int) { w.data = slices.Grow(w.data, n) }
 
 // Uint adds a number.
 func (w *Writer) Uint(n uint64) { w.data = binary.AppendUvarint(w.data, n) }

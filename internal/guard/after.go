@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"path/filepath"
@@ -17,13 +16,18 @@ import (
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
-// key names a call the same way before and after it.
-func (c *call) key() string {
-	name := cmp.Or(c.Call, c.Command)
-	if c.Client == hooks.Antigravity { // Its after event does not say which call it is for.
-		name = ""
+func (c *call) watched() watch.Call {
+	key := []string{c.Session, c.Agent, c.Call}
+	switch {
+	case c.Client == hooks.Antigravity: // Its after event does not say which call it is for.
+		key = key[:2]
+	case c.Call == "":
+		key = append(key, c.Tool, c.Command)
+		for _, edit := range c.Edits {
+			key = append(key, edit.Path)
+		}
 	}
-	return strings.Join([]string{c.Session, c.Agent, name}, "\x00")
+	return watch.Call{Key: strings.Join(key, "\x00"), Shared: c.Call == "" || c.Client == hooks.Antigravity}
 }
 
 func (c *call) beginWatch() {
@@ -35,13 +39,18 @@ func (c *call) beginWatch() {
 		c.note("what cannot be seen beforehand is checked after the call")
 		return
 	}
-	err := watch.Begin(c.key(), repos(guarded)...)
-	if c.Background {
-		err = errors.Join(err, watch.KeepWatching(guarded[0].Repo, c.Session))
+	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
+		c.refuse("this call cannot be watched: "+err.Error(), tellUser+" The hook needs to write in the git directory. Reading still works.")
 	}
-	if err != nil {
-		c.refuse("this call cannot be watched: "+err.Error(), tellUser+" Reading still works.")
+}
+
+func (c *call) keepWatching() (err error) {
+	for _, p := range c.homes() {
+		if c.Background && p.guarded() {
+			err = errors.Join(err, watch.KeepWatching(p.Repo, c.Session))
+		}
 	}
+	return err
 }
 
 // checkBackground blames a command that the session left running for what has
@@ -57,29 +66,35 @@ func (c *call) checkBackground() {
 }
 
 func (c *call) after() {
-	if c.Kind == hooks.Reads {
+	if c.Kind == hooks.Reads && c.Client != hooks.Antigravity {
 		return
 	}
-	changes, err := watch.End(c.key(), repos(c.homes())...)
-	c.report("that call changed frozen files: ", changes, err)
-	if len(changes) == 0 {
-		c.checkBackground()
+	changes, err := c.watched().End(repos(c.homes())...)
+	if c.Background && c.Kind == hooks.Shell && !c.analyze().ReadOnly { // The client may have sent it there meanwhile.
+		err = errors.Join(err, c.keepWatching())
 	}
+	c.report("frozen files changed during that call: ", changes, err)
+	c.checkBackground()
 	for _, place := range c.writtenPlaces() {
 		c.checkPlan(place)
 	}
 }
 
+// report refuses held changes, with the command that restores those of each worktree.
 func (c *call) report(opening string, changes []watch.Change, err error) {
-	if len(changes) > 0 {
-		advice := adviceRestore
-		if here, _ := c.projectOf(c.Dir); here == nil || here.Root != changes[0].Root {
-			advice = strings.Replace(advice, "agb restore", "agb restore "+cli.Line(cli.ShellQuote(changes[0].Root)), 1)
+	for len(changes) > 0 {
+		root, command := changes[0].Root, "agb restore"
+		var items []string
+		for ; len(changes) > 0 && changes[0].Root == root; changes = changes[1:] {
+			items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
 		}
-		c.refuse(opening+listChanges(changes), advice)
+		if here, _ := c.projectOf(c.Dir); here == nil || here.Root != root || len(c.homes()) > 1 {
+			command += " " + cli.Line(cli.ShellQuote(root))
+		}
+		c.refuse(opening+list(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
 	}
 	if err != nil {
-		c.refuse("the check of frozen files failed: "+err.Error(), tellUser)
+		c.refuse("the change could not be recorded: "+err.Error(), tellUser)
 	}
 }
 

@@ -20,9 +20,8 @@ import (
 
 // judgeBuild decides whether the session may write in a project at all.
 func (c *call) judgeBuild(p *project) {
-	holds, err := p.holds()
-	if len(holds) > 0 {
-		c.refuse("writes are refused while frozen files stay changed: "+listChanges(holds), adviceRestore)
+	if holds := p.holds(); len(holds) > 0 {
+		c.report("writes are refused while frozen files stay changed: ", holds, nil)
 		return
 	}
 	store, storeErr := p.store()
@@ -30,7 +29,7 @@ func (c *call) judgeBuild(p *project) {
 		return
 	}
 	configured, settingsErr := settings.Load(p.Root)
-	if err := errors.Join(err, storeErr, settingsErr); err != nil {
+	if err := errors.Join(storeErr, settingsErr); err != nil {
 		c.untrusted(p, err)
 		return
 	}

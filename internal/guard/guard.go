@@ -63,9 +63,16 @@ func (c *call) cannotJudge(cause error) string {
 // before judges what can be seen of a call, and starts watching for the rest.
 func (c *call) before() {
 	c.countCall()
-	if c.Kind == hooks.Reads {
-		return
+	if c.Kind != hooks.Reads {
+		c.judgeCall()
 	}
+	// Antigravity's after events all look alike, so each needs a beginning of its own.
+	if len(c.faults) == 0 && (c.unseen || c.Client == hooks.Antigravity) {
+		c.beginWatch()
+	}
+}
+
+func (c *call) judgeCall() {
 	c.unseen = c.Kind == hooks.Opaque
 	if c.Kind == hooks.Shell {
 		report := c.judgeShell()
@@ -84,16 +91,13 @@ func (c *call) before() {
 	if len(c.faults) == 0 && !c.dryRun {
 		c.recordOverrides()
 	}
-	if len(c.faults) == 0 && c.unseen {
-		c.beginWatch()
-	}
 }
 
 // homes returns the worktrees that the session works in, guarded or not: the one
 // the call runs in, and the one the client was started in.
 func (c *call) homes() []*project {
 	var homes []*project
-	for _, dir := range slices.Compact([]string{c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.Dir)}) {
+	for _, dir := range []string{c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.SessionDir, c.Dir)} {
 		if p, _ := c.projectOf(dir); p != nil && !slices.Contains(homes, p) {
 			homes = append(homes, p)
 		}

@@ -15,24 +15,21 @@ import (
 // A project is a worktree. Each fact about it is read once, if it is needed.
 type project struct {
 	*git.Repo
-	guarded func() bool
-	store   func() (*ticket.Store, error)
-	rails   func() *frozen.Set
-	holds   func() ([]watch.Change, error)
-	files   func() ([]string, error) // the protected files that exist
+	storePath func() (string, error)
+	store     func() (*ticket.Store, error)
+	rails     func() *frozen.Set
+	holds     func() []watch.Change
+	files     func() []string // the protected files that exist
 	// forced holds the files that are tracked although git's rules ignore them.
 	forced func() (map[string]bool, error)
 }
 
 func newProject(repo *git.Repo) *project {
 	p := &project{Repo: repo}
-	p.guarded = sync.OnceValue(func() bool {
-		_, err := ticket.Locate(repo.Root)
-		return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(repo) // A call may have deleted the store.
-	})
+	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
 	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticket.OpenCached(repo.Root, repo.StateDir()) })
-	p.holds = sync.OnceValues(func() ([]watch.Change, error) { return watch.Holds(repo) })
-	p.files = sync.OnceValues(func() ([]string, error) { return watch.Files(repo) })
+	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
+	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {
 		out, err := repo.Output("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 		return setOf(git.SplitZ(pattern.Key(out, repo.IgnoreCase()))), err
@@ -45,6 +42,12 @@ func newProject(repo *git.Repo) *project {
 		return frozen.New(store.Tickets, repo.IgnoreCase())
 	})
 	return p
+}
+
+// guarded reports whether the worktree has a store, or had one until a call deleted it.
+func (p *project) guarded() bool {
+	_, err := p.storePath()
+	return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(p.Repo)
 }
 
 // projectOf returns the worktree that contains a folder as it is written, and the

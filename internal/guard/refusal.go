@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/watch"
 )
 
 // What the agent can do next. An override is always described as the user's.
@@ -22,10 +21,10 @@ const (
 
 	adviceDegraded = "Hand over: write your notes outside the repository, and go on in a fresh session or a fresh subagent. Reading still works.\n" +
 		"Only the user can override: by starting the client with ADLC_BUILD_GATE_BYPASS=1, which is recorded."
-	adviceRepair = "Writes are refused until it is repaired; reading still works. Ask the user to fix the file, or to restore it with `git restore`,\n" +
-		"and to check with `agb doctor`."
-	adviceRestore = "Put them back as they were, uncommitted edits included, by running:\n    agb restore\n" +
-		"Until then other writes are refused. Only the user can keep the change, with `agb approve --reason TEXT`."
+	adviceRepair = "Writes are refused until it is repaired; reading still works. Ask the user to fix the file, which may hold an edit of theirs.\n" +
+		"If they agree to go back to the committed version, `git restore FILE` is allowed. `agb doctor` checks the result."
+	adviceRestore = "Put them back as they were, uncommitted edits included. If the user may have made the change, ask them first.\n    agb restore\n" +
+		"Other writes are refused until `agb restore` has run, or the user keeps the change with `agb approve --reason TEXT`."
 )
 
 // maxListed is how many items a message shows.
@@ -71,12 +70,4 @@ func list(items []string) string {
 		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
 	}
 	return strings.Join(items, "; ")
-}
-
-func listChanges(changes []watch.Change) string {
-	items := make([]string, len(changes))
-	for i, change := range changes {
-		items[i] = fmt.Sprintf("%s %s, %s", change.Path, change.What(), change.Why)
-	}
-	return list(items)
 }

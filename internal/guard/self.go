@@ -30,7 +30,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 		rel = place
 	}
 	switch {
-	case w.restoring && p.isHeld(rel):
+	case p.isRestoredBy(rel, w):
 	case inside && hooks.IsConfig(rel):
 		c.protect(p, rel, w, "", rel+": "+why, adviceGuard)
 	default:

@@ -164,8 +164,7 @@ func (c *call) mayRestore(w shell.Write) bool {
 	if p == nil || !watch.AnyHeld(p.Repo) {
 		return false
 	}
-	holds, _ := p.holds() // judgeBuild reports the error.
-	return slices.ContainsFunc(holds, func(held watch.Change) bool {
+	return slices.ContainsFunc(p.holds(), func(held watch.Change) bool {
 		if _, reached := git.Within(w.Real, p.Abs(held.Path)); !reached {
 			return false
 		}

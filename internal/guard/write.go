@@ -12,8 +12,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/internal/textfile"
-	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -79,8 +79,7 @@ func (c *call) protectedBeneath(dir string) []string {
 		if !p.guarded() {
 			continue
 		}
-		files, _ := p.files() // The after-call check fails too, and says why.
-		for _, file := range files {
+		for _, file := range p.files() {
 			if strings.HasPrefix(file, rel) {
 				places = append(places, p.Abs(file))
 			}
@@ -93,6 +92,9 @@ func (c *call) protectedBeneath(dir string) []string {
 func (c *call) judgePath(place string, w write) {
 	p, dir := c.projectOf(filepath.Dir(place))
 	if p == nil {
+		if home := c.home(); home != nil && home.isStore(place) {
+			c.refuse(fmt.Sprintf("%s is %s, part of the trust root", place, frozen.Store), adviceTrustRoot)
+		}
 		c.judgeGuardFile(c.home(), place, w)
 		c.note("%s is in no git repository", place)
 		return
@@ -116,8 +118,8 @@ func (c *call) judgePath(place string, w write) {
 }
 
 func (c *call) judgeInProject(p *project, rel string, w write) {
-	if w.restoring && p.isHeld(rel) {
-		c.note("%s is held, and this may restore it", rel)
+	if p.isRestoredBy(rel, w) || w.restoring && !w.remove && p.isBroken(rel) {
+		c.note("this may restore %s", rel)
 		return
 	}
 	c.writesIn(p)
@@ -126,7 +128,7 @@ func (c *call) judgeInProject(p *project, rel string, w write) {
 		c.refuse(fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceLedger)
 	case kind != frozen.None:
 		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceTrustRoot)
-	case p.isStore(rel):
+	case p.isStore(p.Abs(rel)):
 		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, frozen.Store), adviceTrustRoot)
 	default:
 		c.judgeRails(p, rel, w)
@@ -180,17 +182,31 @@ func (p *project) tracks(rel string) bool {
 	return forced[pattern.Key(rel, p.IgnoreCase())] || err != nil
 }
 
-// isStore recognises a store that ADLC_TICKET_STORE has moved.
-func (p *project) isStore(rel string) bool {
-	store, err := p.store()
-	if err != nil {
-		return false
-	}
-	_, inside := git.Within(store.Path, p.Abs(rel))
-	return inside
+// isStore recognises the store even if ADLC_TICKET_STORE has moved it.
+func (p *project) isStore(place string) bool {
+	store, err := p.storePath()
+	_, inside := git.Within(store, place)
+	return err == nil && inside
 }
 
-func (p *project) isHeld(rel string) bool {
-	holds, _ := p.holds() // judgeBuild reports the error.
-	return slices.ContainsFunc(holds, func(h watch.Change) bool { return h.Path == rel })
+// isBroken reports whether a file is part of rules that cannot be read.
+func (p *project) isBroken(rel string) bool {
+	var err error
+	if rel == settings.File {
+		_, err = settings.Load(p.Root)
+	} else if p.isStore(p.Abs(rel)) {
+		_, err = p.store()
+	}
+	return err != nil
+}
+
+// isRestoredBy reports whether a file is held, and the write may put it back.
+func (p *project) isRestoredBy(rel string, w write) bool {
+	for _, held := range p.holds() {
+		if held.Path == rel {
+			after, known := w.after(p.Abs(rel))
+			return w.restoring || known && held.RestoredBy(after)
+		}
+	}
+	return false
 }

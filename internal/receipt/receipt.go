@@ -34,9 +34,9 @@ func WriteFile(repo *git.Repo, rel string, data []byte) error {
 
 // Write replaces the file at an absolute path, or removes it if data is nil.
 func (act Act) Write(repo *git.Repo, path string, data []byte) error {
-	if rel, inside := repo.Rel(path); inside {
+	if rel, err := filepath.Rel(repo.Root, path); err == nil { // ADLC_TICKET_STORE may lead out of the worktree.
 		before, _ := textfile.ReadBytes(path) // A file that cannot be read matches no earlier state.
-		if err := leave(repo, act, rel, hash(before), hash(data)); err != nil {
+		if err := leave(repo, act, filepath.ToSlash(rel), hash(before), hash(data)); err != nil {
 			return err
 		}
 	}

@@ -64,26 +64,22 @@ func Of(path string) Stamp { return folder{}.stamp(path, false) }
 // Follow stamps the file that path leads to.
 func Follow(path string) Stamp { return folder{}.stamp(path, true) }
 
-// All is Of for many paths beneath one folder, and several times faster.
-func All(dir string, paths []string) []Stamp { return stampAll(dir, paths, false) }
-
-// FollowAll is Follow for many paths beneath one folder.
-func FollowAll(dir string, paths []string) []Stamp { return stampAll(dir, paths, true) }
-
 // perWorker is how many stamps repay the start of a thread.
 const perWorker = 400
 
-func stampAll(dir string, paths []string, follow bool) []Stamp {
-	if len(paths) == 0 {
+// All stamps count paths that are relative to one folder, several times faster
+// than Of or Follow. It may call at from several goroutines.
+func All(dir string, count int, at func(i int) (path string, follow bool)) []Stamp {
+	if count == 0 {
 		return nil
 	}
 	f := openFolder(filepath.Clean(dir))
 	defer f.close()
-	stamps := make([]Stamp, len(paths))
-	workers := max(1, min(len(paths)/perWorker, runtime.GOMAXPROCS(0)))
+	stamps := make([]Stamp, count)
+	workers := max(1, min(count/perWorker, runtime.GOMAXPROCS(0)))
 	work := func(worker int) {
-		for i := worker * len(paths) / workers; i < (worker+1)*len(paths)/workers; i++ {
-			stamps[i] = f.stamp(paths[i], follow)
+		for i := worker * count / workers; i < (worker+1)*count/workers; i++ {
+			stamps[i] = f.stamp(at(i))
 		}
 	}
 	var others sync.WaitGroup

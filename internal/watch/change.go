@@ -1,14 +1,15 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
+	"path"
 	"slices"
-	"strings"
+	"sort"
 
-	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/override"
-	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // A Change is a watched file that differs from how it stood, with no excuse.
@@ -32,6 +33,12 @@ func (c Change) What() string {
 	return "changed"
 }
 
+// RestoredBy reports whether the file would be back as it was with this content,
+// of which nil is a missing file.
+func (c Change) RestoredBy(content []byte) bool {
+	return content == nil && !c.was.exists() || content != nil && digest(content) == c.was.sha256
+}
+
 func (c Change) content(repo *git.Repo) override.Content {
 	content := override.Content{Path: c.Path, Missing: !c.now.exists(), SHA256: c.now.sha256}
 	if repo.TrustsFileMode() {
@@ -50,44 +57,47 @@ const (
 )
 
 // check compares the worktree with a snapshot, and holds what has changed.
-func check(before *snapshot, p period) ([]Change, error) {
+func check(before *snapshot, p period) (changes []Change, after *snapshot, err error) {
 	repo, err := git.Find(before.root)
 	if err != nil || repo.Root != before.root {
-		return nil, nil //nolint:nilerr // The worktree has been removed, which changes no other.
+		return nil, before, nil //nolint:nilerr // The worktree has been removed, which changes no other.
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
-	if before.isCurrent() {
-		return nil, nil
-	}
-	after, err := current(repo, before)
-	if err != nil {
-		return nil, err
+	if after = current(repo, before); after == before {
+		return nil, after, nil
 	}
 	c := newComparison(repo, before, after, p)
 	defer c.reader.Close()
-	changes := c.unexcused(c.differences())
-	if len(changes) == 0 {
-		return nil, nil
+	differences := c.differences()
+	if len(differences) == 0 {
+		return nil, after, nil
 	}
-	changes, err = c.recordBypasses(changes)
-	changes, holdErr := hold(repo, before, changes)
-	return changes, errors.Join(err, holdErr)
+	defer lockHolds(repo)() // Parallel calls see the same change, and one of them records it.
+	changes, err = c.recordBypasses(c.unexcused(differences))
+	c.noteStashed()
+	changes, holdErr := c.hold(changes)
+	return changes, after, errors.Join(err, holdErr)
 }
 
-// differences lists the files that were watched before and are not the same now.
+// differences lists the files that are not as they were.
 func (c *comparison) differences() []Change {
 	var changes []Change
+	before, after := cursor(c.before.files), cursor(c.after.files)
 	for _, was := range c.before.files {
-		if now := c.present(was.path); !was.sameAs(now) {
+		now, listed := after.seek(was.path)
+		if !listed {
+			now = c.present(was.path)
+		}
+		if !was.sameAs(now) {
 			changes = append(changes, Change{Root: c.repo.Root, Path: was.path, was: was, now: now})
 		}
 	}
 	for _, now := range c.after.files {
-		if was, listed := c.before.find(now.path); !listed && now.exists() && !c.onlyCameIntoView(now.path) {
+		if was, listed := before.seek(now.path); !listed && now.exists() && !c.onlyCameIntoView(now.path) {
 			changes = append(changes, Change{Root: c.repo.Root, Path: now.path, was: was, now: now})
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	sort.Slice(changes, func(i, j int) bool { return changes[i].Path < changes[j].Path })
 	return changes
 }
 
@@ -100,30 +110,19 @@ func (c *comparison) present(path string) file {
 
 // onlyCameIntoView reports whether a file was there all along, but ignored. The
 // folders above it are checked too, since moving one stamps nothing beneath it.
-func (c *comparison) onlyCameIntoView(path string) bool {
-	if slices.Equal(c.before.rules, c.after.rules) {
-		return false
-	}
-	for ; ; path = path[:strings.LastIndexByte(path, '/')] {
-		if slices.ContainsFunc(c.before.folders, func(f folder) bool { return f.path == path }) {
-			return true
-		}
-		if !c.olderThanBefore(path) || !strings.Contains(path, "/") {
-			return c.olderThanBefore(path)
+func (c *comparison) onlyCameIntoView(file string) bool {
+	for at := file; at != "."; at = path.Dir(at) {
+		if c.wasIgnored()[at] {
+			return c.olderThanBefore(at, file) && !slices.Contains(c.after.hidden, file)
 		}
 	}
+	return false
 }
 
-// railsBefore returns what was frozen when the first snapshot was taken.
-func (c *comparison) railsBefore() *frozen.Set {
-	store, err := c.storeAt(c.before)
-	if rel, inside := c.repo.Rel(c.before.store); !inside || frozen.TrustRoot(rel, false) != frozen.Store {
-		store, err = ticket.OpenPath(c.before.store) // It is not among the watched files.
-	}
-	if err != nil {
-		return nil
-	}
-	return frozen.New(store.Tickets, c.repo.IgnoreCase())
+// olderThanBefore reports whether nothing on the way from top down to file is newer than the first snapshot.
+func (c *comparison) olderThanBefore(top, file string) bool {
+	settled := stamp.Of(c.repo.Abs(file)).SettledBy(cmp.Or(c.before.confirmed, c.before.taken))
+	return settled && (file == top || c.olderThanBefore(top, path.Dir(file)))
 }
 
 // recordBypasses records the changes that ADLC_RAILS_BYPASS covers, and returns the rest.

@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -18,46 +20,60 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// manyFiles is how many copies cost more than asking git what it already has.
-const manyFiles = 32
+// What it costs, as bytes written, to make a copy and to ask git which files it has.
+const (
+	copyOverhead = 32 << 10
+	askGitCost   = 1 << 20
+)
 
 // unreadable stands for the hash of something that is there but gives no content.
 const unreadable = "unreadable"
 
-// readFiles hashes the files whose stamps have changed, and makes sure that their
-// content can be had again.
-func (s *scanner) readFiles(paths []string) error {
+// readFiles lists the watched files, and reads those that are new or stale.
+func (s *scanner) readFiles(frozenFiles, settings []string) {
+	follow := make(map[string]bool, len(settings))
+	for _, path := range settings {
+		follow[path] = true
+	}
+	paths := append(frozenFiles, settings...) //nolint:gocritic // frozenFiles is not used again.
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
 	s.next.files = make([]file, len(paths))
-	var changed []*file
-	for i, st := range stamp.All(s.repo.Root, paths) {
-		f := &s.next.files[i]
-		if *f, _ = s.last.find(paths[i]); f.sum != st.Sum || !st.Exists() {
-			*f = file{mark: s.settled(paths[i], st), mode: st.Mode}
-			if st.Exists() {
-				changed = append(changed, f)
+	var unknown []*file
+	last := cursor(s.last.files)
+	for i, path := range paths {
+		f, listed := &s.next.files[i], false
+		if *f, listed = last.seek(path); !listed || s.stale[path] || f.follow != follow[path] {
+			f.follow, unknown = follow[path], append(unknown, f)
+		}
+	}
+	stamps := stamp.All(s.repo.Root, len(unknown), func(i int) (string, bool) { return unknown[i].path, unknown[i].follow })
+	blobs := sync.OnceValue(s.indexBlobs)
+	cost := 0
+	for i, f := range unknown {
+		old := *f
+		if *f = (file{mark: mark{f.path, s.sum(stamps[i]), f.follow}, mode: stamps[i].Mode}); !stamps[i].Exists() {
+			continue
+		}
+		data, keepable := f.read(s.repo)
+		if f.sha256 == old.sha256 {
+			f.blob = old.blob
+		}
+		if f.sha256 == old.sha256 || !keepable {
+			continue
+		}
+		if cost += copyOverhead + len(data); cost > askGitCost {
+			if id := blobs()[f.path]; id != "" && blobID(data, len(id)) == id {
+				f.blob = id
+				continue
 			}
 		}
+		keepCopy(s.repo, f.sha256, data)
 	}
-	var err error
-	blobs := s.indexBlobs(len(changed))
-	for _, f := range changed {
-		data, kept := f.read(s.repo)
-		if old, _ := s.last.find(f.path); old.sha256 == f.sha256 {
-			f.blob = old.blob
-		} else if id := blobs[f.path]; id != "" && blobID(data, len(id)) == id {
-			f.blob = id
-		} else if kept {
-			err = errors.Join(err, keepCopy(s.repo, f.sha256, data))
-		}
-	}
-	return err
 }
 
-// indexBlobs returns the object of each tracked path, if that is worth asking for.
-func (s *scanner) indexBlobs(files int) map[string]string {
-	if files < manyFiles {
-		return nil
-	}
+// indexBlobs returns the object of each tracked path.
+func (s *scanner) indexBlobs() map[string]string {
 	out, _ := s.repo.Output("ls-files", "-z", "--stage") // Without git, everything is copied.
 	blobs := map[string]string{}
 	for _, line := range git.SplitZ(out) {
@@ -71,7 +87,7 @@ func (s *scanner) indexBlobs(files int) map[string]string {
 // look returns how a path that a snapshot does not list stands now.
 func look(repo *git.Repo, path string) file {
 	st := stamp.Of(repo.Abs(path))
-	f := file{mark: mark{path, unsettled}, mode: st.Mode}
+	f := file{mark: mark{path: path, sum: unsettled}, mode: st.Mode}
 	dir := filepath.Dir(repo.Abs(path))
 	if real, _ := filepath.EvalSymlinks(dir); st.Exists() && real == dir { // To git, what lies beyond a link is missing.
 		f.read(repo)
@@ -83,6 +99,9 @@ func look(repo *git.Repo, path string) file {
 func (f *file) read(repo *git.Repo) (data []byte, ok bool) {
 	place := repo.Abs(f.path)
 	f.sha256 = unreadable
+	if f.follow {
+		f.link, _ = os.Readlink(place) // It fails for all but a link.
+	}
 	switch {
 	case f.mode.IsDir():
 		f.sha256 = "" // To git, a folder in a file's place is a missing file.
@@ -146,12 +165,10 @@ func (f file) sameAs(other file) bool {
 // copiesDir holds content by its hash, for all worktrees.
 func copiesDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "copies") }
 
-func keepCopy(repo *git.Repo, sum string, data []byte) error {
-	path := filepath.Join(copiesDir(repo), sum)
-	if touch(path) == nil {
-		return nil
+func keepCopy(repo *git.Repo, sum string, data []byte) {
+	if path := filepath.Join(copiesDir(repo), sum); touch(path) != nil {
+		_ = cachefile.Replace(path, data) // Whoever needs it finds out.
 	}
-	return cachefile.Replace(path, data)
 }
 
 // contents returns the bytes that files had, by path. Missing files are left out,

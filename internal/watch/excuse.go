@@ -2,14 +2,15 @@ package watch
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/receipt"
-	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // A comparison decides which differences between two snapshots are honest. It
@@ -20,41 +21,56 @@ type comparison struct {
 	period        period
 	reader        *git.Reader
 	changes       []Change
-	configs       []string
+	trees         map[string]map[string]git.Entry
 
-	rails    func() *frozen.Set
-	receipts func() receipt.Book
-	arrivals func() []string
-	ledger   func() override.History
-	blobs    func() map[string]string
-	trees    map[string]map[string]git.Entry
+	railsBefore, railsAfter func() *frozen.Set // nil if the store is broken
+	receipts                func() receipt.Book
+	configs, arrivals       func() []string
+	ledger                  func() override.History
+	lastWords               func() map[string]lastWord
+	blobs                   func() map[string]string
+	wasIgnored              func() map[string]bool
 
-	ledgerIsHonest, storeIsMerged, storeIsNoLooser func() bool
+	ledgerIsHonest, storeIsMerged, storeIsNoLooser, storeIsOurs func() bool
 }
 
 func newComparison(repo *git.Repo, before, after *snapshot, p period) *comparison {
 	c := &comparison{repo: repo, before: before, after: after, period: p, reader: repo.NewReader(), trees: map[string]map[string]git.Entry{}}
-	c.rails = sync.OnceValue(c.railsBefore)
+	rails := func(store *ticket.Store, err error) *frozen.Set {
+		if err != nil {
+			return nil
+		}
+		return frozen.New(store.Tickets, repo.IgnoreCase())
+	}
+	c.railsBefore = sync.OnceValue(func() *frozen.Set { return rails(c.storeAt(before)) })
+	c.railsAfter = sync.OnceValue(func() *frozen.Set { return rails(ticket.OpenCached(repo.Root, repo.StateDir())) })
 	c.receipts = sync.OnceValue(func() receipt.Book { return receipt.Since(repo, before.taken) })
+	c.configs = sync.OnceValue(func() []string { return configFiles(repo) })
 	c.arrivals = sync.OnceValue(func() []string { return arrivals(repo, before, after) })
-	c.blobs = sync.OnceValue(func() map[string]string { return blobIDs(repo, c.changes, len(after.history.head)) })
 	c.ledger = sync.OnceValue(func() override.History {
 		history, _ := override.Open(repo.Root).Read() // A ledger that cannot be read approves nothing.
 		return history
 	})
-	c.ledgerIsHonest, c.storeIsMerged, c.storeIsNoLooser = sync.OnceValue(c.judgeLedger), sync.OnceValue(c.judgeMerge), sync.OnceValue(c.judgeStore)
+	c.lastWords = sync.OnceValue(func() map[string]lastWord { return lastWords(c.ledger()) })
+	c.blobs = sync.OnceValue(func() map[string]string { return blobIDs(repo, c.changes, len(after.history.head)) })
+	c.wasIgnored = sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for _, path := range before.ignored() {
+			set[path] = true
+		}
+		return set
+	})
+	c.ledgerIsHonest, c.storeIsMerged = sync.OnceValue(c.judgeLedger), sync.OnceValue(c.judgeMerge)
+	c.storeIsNoLooser, c.storeIsOurs = sync.OnceValue(c.judgeStore), sync.OnceValue(c.judgeStoreWrites)
 	return c
 }
 
 // unexcused returns the changes that nothing excuses, each with what protects it.
 func (c *comparison) unexcused(changes []Change) []Change {
-	if len(changes) == 0 {
-		return nil
-	}
-	c.changes, c.configs = changes, configFiles(c.repo)
+	c.changes = changes
 	var left []Change
 	for _, change := range changes {
-		if c.protect(&change) && !c.cameWithCommit(change) && !c.isApproved(change) {
+		if c.protect(&change) && !c.isGits(change) && !c.isApproved(change) {
 			left = append(left, change)
 		}
 	}
@@ -63,49 +79,54 @@ func (c *comparison) unexcused(changes []Change) []Change {
 
 // protect reports whether the change breaks the rule of its kind of file, and says which.
 func (c *comparison) protect(change *Change) bool {
-	kind := frozen.TrustRoot(change.Path, c.repo.IgnoreCase())
+	kind := c.before.kind(change.Path)
 	change.Why = string(kind)
 	switch kind {
 	case frozen.None:
 	case frozen.Ledger:
 		return !c.ledgerIsHonest() && !c.isOurs(*change)
 	case frozen.Store:
-		return !c.isOurs(*change) && !c.storeIsMerged() && (!c.equals(c.before.history.trunk, *change) || !c.storeIsNoLooser())
+		return !c.isOurs(*change) && !c.excusesStore(*change)
 	default:
-		return !c.isOurs(*change)
+		return !c.isOurs(*change) && !c.repairsSettings(*change)
 	}
-	if change.Why = c.weakensHooks(*change); change.Why != "" {
-		return true
+	isConfig := change.was.follow || change.now.follow
+	if isConfig {
+		change.Why = c.weakensHooks(*change)
+		if change.Why != "" || !inWorktree(change.Path) || c.repo.Ignored(change.Path, false) {
+			return change.Why != ""
+		}
 	}
-	rails := c.rails()
-	if rails == nil { // The store was broken, so go by what was being watched.
+	if c.railsBefore() == nil { // Go by what was being watched.
 		change.Why = "it was frozen"
-		return change.was.exists() && !c.isConfig(change.Path)
+		return change.was.exists() && !isConfig
 	}
-	found := rails.Rails(change.Path)
-	if len(found) == 0 || c.isConfig(change.Path) && c.repo.Ignored(change.Path, false) {
+	found := c.railsBefore().Rails(change.Path)
+	if len(found) == 0 || c.storeIsOurs() && len(c.railsAfter().Rails(change.Path)) == 0 { // A run has completed the ticket.
 		return false
 	}
 	change.Why, change.Ticket = found[0].String(), found[0].Ticket
-	return !c.equals(c.before.history.trunk, *change)
+	// A hold outlasts `git checkout`, if it keeps a person's edit that git does not have.
+	return !c.equals(c.before.history.trunk, *change) || c.period == sinceHold && !c.wasCommitted(*change)
 }
 
-func (c *comparison) isConfig(path string) bool {
-	return slices.Contains(c.configs, path)
+func inWorktree(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return first != ".." && first != ".git"
 }
 
 // weakensHooks says how a change to a config file switches hooks of ours off, or returns "".
 func (c *comparison) weakensHooks(change Change) string {
-	if !c.isConfig(change.Path) {
+	gitFiles := relative(c.repo, slices.Concat(c.repo.ConfigFiles(), c.repo.HookFiles())...)
+	switch {
+	case c.before.gitHooksLive && !c.after.gitHooksLive && slices.Contains(gitFiles, change.Path):
+		return "git no longer runs our hooks"
+	case !slices.Contains(c.configs(), change.Path): // Git has stopped running it.
 		return ""
 	}
-	gitFiles := relative(c.repo, slices.Concat(c.repo.ConfigFiles(), c.repo.HookFiles())...)
-	if c.before.gitHooksLive && !c.after.gitHooksLive && slices.Contains(gitFiles, change.Path) {
-		return "git no longer runs our hooks"
-	}
 	was, _ := contents(c.repo, change.was) // Without a copy, only what is new shows.
-	now, _ := contents(c.repo, change.now)
-	return hooks.Weakened(change.Path, was[change.Path], now[change.Path])
+	now, _ := change.now.read(c.repo)
+	return hooks.Weakened(change.Path, was[change.Path], now)
 }
 
 // isOurs reports whether our own commands made the change, in a way that anyone may.
@@ -114,31 +135,30 @@ func (c *comparison) isOurs(change Change) bool {
 	return explained && (act == receipt.Ordinary || c.period == betweenCalls)
 }
 
-// cameWithCommit reports whether the file is as in an existing commit that HEAD moved to.
-func (c *comparison) cameWithCommit(change Change) bool {
-	return slices.ContainsFunc(c.arrivals(), func(commit string) bool {
-		if change.now.exists() {
-			return c.equals(commit, change)
+// A lastWord is the latest entry that approved or reported a change to a path.
+type lastWord struct {
+	override.Entry
+	answers bool // it approves the very content that the entry before it reported
+}
+
+func lastWords(ledger override.History) map[string]lastWord {
+	words := map[string]lastWord{}
+	for _, e := range ledger.Entries() {
+		if e.Gate != override.GateRailsBypass && e.Gate != override.GateRailsTamper {
+			continue
 		}
-		return c.tree(c.before.history.head)[change.Path].Exists() && !c.tree(commit)[change.Path].Exists()
-	})
-}
-
-// equals reports whether a commit has the file exactly as it is now.
-func (c *comparison) equals(commit string, change Change) bool {
-	entry := c.tree(commit)[change.Path]
-	return entry.Exists() && entry.ID == c.blobs()[change.Path] && (entry.Mode == change.now.gitMode() || !c.repo.TrustsFileMode())
-}
-
-func (c *comparison) tree(commit string) map[string]git.Entry {
-	if _, read := c.trees[commit]; !read {
-		c.trees[commit] = entriesAt(c.reader, commit, c.changes)
+		for path, sum := range e.Files {
+			if last := words[path]; !e.Time.Before(last.Time) {
+				words[path] = lastWord{e, last.Gate == override.GateRailsTamper && last.Files[path] == sum}
+			}
+		}
 	}
-	return c.trees[commit]
+	return words
 }
 
 // isApproved reports whether an override names the new content. One that the call
-// itself recorded does not count, unless the person started the client with a bypass.
+// may have recorded for a change of its own does not count, unless the person
+// started the client with a bypass.
 func (c *comparison) isApproved(change Change) bool {
 	if !c.ledger().Approves(c.content(change)) && (c.period != sinceHold || !override.IsFile(change.Path)) { // An entry cannot name its own file's content.
 		return false
@@ -146,25 +166,16 @@ func (c *comparison) isApproved(change Change) bool {
 	if bypass, _ := override.RailsBypass(); c.period == betweenCalls || bypass.Covers(change.Path, c.repo.IgnoreCase()) {
 		return true
 	}
-	var last override.Entry
-	for _, e := range c.ledger().Entries() {
-		_, names := e.Files[change.Path]
-		if names && (e.Gate == override.GateRailsBypass || e.Gate == override.GateRailsTamper) && !e.Time.Before(last.Time) {
-			last = e
-		}
-	}
+	last := c.lastWords()[change.Path]
+	isNew := last.Gate == override.GateRailsBypass && c.receipts().HasLine(last.Line)
 	if c.period == sinceHold {
-		return last.Gate == override.GateRailsBypass && c.receipts().HasLine(last.Line)
+		return isNew
 	}
-	return last.Gate == override.GateRailsTamper || !c.receipts().HasLine(last.Line)
+	return !isNew || last.answers
 }
 
 func (c *comparison) content(change Change) override.Content {
 	content := change.content(c.repo)
 	content.Blob = c.blobs()[change.Path]
 	return content
-}
-
-func (c *comparison) olderThanBefore(path string) bool {
-	return stamp.Of(c.repo.Abs(path)).SettledBy(c.before.taken)
 }

@@ -1,9 +1,9 @@
 package watch
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,21 +13,26 @@ import (
 	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
+// maxReplayed is how many of a rebase's commits are looked at.
+const maxReplayed = 200
+
 // A history is the commits that a repository had. Each id may be empty.
 type history struct {
-	head, trunk string
-	tips        []string
+	head, trunk, stash string
+	tips               []string
+	merging            []string // what an unfinished merge brings in
+	rebase             string   // the range of commits that an unfinished rebase replays
 }
 
 // readHistory asks git for the refs, unless the places that hold them are as they were.
 func (s *scanner) readHistory() {
-	if len(s.last.refs) > 0 && unchanged(s.repo.Root, s.last.refs) {
+	if len(s.last.refs) > 0 && s.isFresh(s.last.refs) {
 		s.next.refs, s.next.history = s.last.refs, s.last.history
 		return
 	}
-	places := []string{
-		filepath.Join(s.repo.GitDir, "HEAD"), filepath.Join(s.repo.GitDir, "reftable"),
-		filepath.Join(s.repo.CommonDir, "packed-refs"), filepath.Join(s.repo.CommonDir, "reftable"),
+	places := []string{filepath.Join(s.repo.CommonDir, "packed-refs"), filepath.Join(s.repo.CommonDir, "reftable")}
+	for _, name := range []string{"HEAD", "reftable", "MERGE_HEAD", "rebase-merge", "rebase-apply"} {
+		places = append(places, filepath.Join(s.repo.GitDir, name))
 	}
 	// Git replaces a ref's file to change it, which stamps the folder.
 	_ = filepath.WalkDir(filepath.Join(s.repo.CommonDir, "refs"), func(place string, entry fs.DirEntry, err error) error {
@@ -40,30 +45,53 @@ func (s *scanner) readHistory() {
 
 	// It fails if there are no refs, or a broken one; then no commit excuses a change.
 	out, _ := s.repo.Output("show-ref", "--head")
+	h := history{merging: s.repo.MergeHeads(), rebase: unfinishedRebase(s.repo)}
 	var refs []git.Ref
 	for line := range strings.Lines(out) {
 		id, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if name == "HEAD" {
-			s.next.history.head = id
+		switch name {
+		case "HEAD":
+			h.head = id
+		case "refs/stash":
+			h.stash = id
 		}
-		refs, s.next.history.tips = append(refs, git.Ref{Name: name, ID: id}), append(s.next.history.tips, id)
+		refs, h.tips = append(refs, git.Ref{Name: name, ID: id}), append(h.tips, id)
 	}
 	trunk, _ := git.TrunkAmong(refs)
-	s.next.history.trunk = trunk.ID
+	h.trunk = trunk.ID
+	s.next.history = h
 }
 
-// arrivals returns the commits that HEAD moved to, merged or was rebased onto
-// since before, and that were not made in the meantime.
+func unfinishedRebase(repo *git.Repo) string {
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		onto, _ := os.ReadFile(filepath.Join(repo.GitDir, dir, "onto"))
+		if from, err := os.ReadFile(filepath.Join(repo.GitDir, dir, "orig-head")); err == nil {
+			return strings.TrimSpace(string(onto)) + ".." + strings.TrimSpace(string(from))
+		}
+	}
+	return ""
+}
+
+// sources returns the commits whose files the worktree had.
+func (h history) sources() []string { return append([]string{h.head}, h.merging...) }
+
+// arrivals returns the commits that HEAD moved or went back to, merged, was rebased
+// onto or replayed since before, and that were not made in the meantime.
 func arrivals(repo *git.Repo, before, after *snapshot) []string {
-	heads := repo.MergeHeads()
-	if head := after.history.head; head != before.history.head && head != "" {
-		heads = append(heads, head)
+	was, now := before.history, after.history
+	heads := slices.DeleteFunc(slices.Clone(now.merging), func(id string) bool { return slices.Contains(was.merging, id) })
+	if aborted := len(was.merging) > len(now.merging); now.head != "" && (now.head != was.head || aborted) {
+		heads = append(heads, now.head)
+	}
+	if rebase := cmp.Or(now.rebase, was.rebase); rebase != "" && now.head != was.head {
+		replayed, _ := repo.Output("rev-list", "--max-count="+strconv.Itoa(maxReplayed), "--end-of-options", rebase)
+		heads = append(heads, strings.Fields(replayed)...)
 	}
 	if len(heads) == 0 {
 		return nil
 	}
 	input := slices.Clone(heads)
-	for _, tip := range slices.Concat(before.history.tips, fetched(repo, before), abandoned(repo, before)) {
+	for _, tip := range slices.Concat(was.tips, was.merging, fetched(repo, before), abandoned(repo, before)) {
 		input = append(input, "^"+tip)
 	}
 	out, err := repo.Feed(strings.Join(input, "\n")+"\n", "rev-list", "--boundary", "--ignore-missing", "--stdin")
@@ -73,7 +101,7 @@ func arrivals(repo *git.Repo, before, after *snapshot) []string {
 	lines := strings.Fields(out)
 	commits := slices.DeleteFunc(heads, func(head string) bool { return slices.Contains(lines, head) })
 	for _, line := range lines {
-		if id, boundary := strings.CutPrefix(line, "-"); boundary && id != before.history.head {
+		if id, boundary := strings.CutPrefix(line, "-"); boundary && id != was.head {
 			commits = append(commits, id)
 		}
 	}
@@ -103,42 +131,6 @@ func abandoned(repo *git.Repo, before *snapshot) []string {
 		id, selector, _ := strings.Cut(strings.TrimSpace(line), " HEAD@{")
 		if at, err := strconv.ParseInt(strings.TrimSuffix(selector, "}"), 10, 64); err == nil && at < before.taken.Unix() {
 			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// entriesAt returns what a commit holds at the paths of changes.
-func entriesAt(reader *git.Reader, commit string, changes []Change) map[string]git.Entry {
-	if commit == "" {
-		return nil
-	}
-	above := map[string]bool{}
-	for _, c := range changes {
-		for dir := path.Dir(c.Path); dir != "." && !above[dir]; dir = path.Dir(dir) {
-			above[dir] = true
-		}
-	}
-	entries, _ := reader.List(commit, "", func(dir string) bool { return above[dir] }) // What cannot be read excuses nothing.
-	return entries
-}
-
-// blobIDs returns the object that `git add` would make of each changed file.
-func blobIDs(repo *git.Repo, changes []Change, digits int) map[string]string {
-	ids := map[string]string{}
-	var regular []string
-	for _, c := range changes {
-		if c.now.gitMode() == "120000" {
-			data, _ := c.now.read(repo)
-			ids[c.Path] = blobID(data, digits)
-		} else if c.now.exists() && c.now.sha256 != unreadable {
-			regular = append(regular, c.Path)
-		}
-	}
-	for batch := range slices.Chunk(regular, 200) {
-		out, _ := repo.Output(append([]string{"hash-object", "--"}, batch...)...)
-		for i, id := range strings.Fields(out) {
-			ids[batch[i]] = id
 		}
 	}
 	return ids

@@ -2,19 +2,18 @@ package watch
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sort"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/lockfile"
 	"github.com/gatehouse/gatehouse/override"
-	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // A hold is a snapshot with the paths that must be put back to it. Held is the one
@@ -72,27 +71,33 @@ func AnyHeld(repo *git.Repo) bool {
 	return err == nil
 }
 
-// hold records the changes that are not yet held, and returns those that remain
-// faults: what restores a held file is none.
-func hold(repo *git.Repo, before *snapshot, changes []Change) ([]Change, error) {
+// lockHolds waits for its turn. A sandbox may let `agb restore` only read the git
+// directory, and then there is nothing that it could disturb.
+func lockHolds(repo *git.Repo) (release func()) {
+	_ = os.MkdirAll(stateDir(repo), 0o777)
+	lock := flock.New(holdFile(repo, "lock"))
+	_ = lock.Lock()
+	return func() { _ = lock.Close() }
+}
+
+// hold records the changes that are not yet held, and returns those to report:
+// what restores a held file is no fault.
+func (c *comparison) hold(changes []Change) ([]Change, error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
-	release, err := lockfile.File(holdFile(repo, held))
-	if err != nil {
-		return changes, err
-	}
-	defer release()
-	h, past := loadHolding(repo, held), loadHolding(repo, released)
-	if info, err := os.Stat(holdFile(repo, released)); err != nil || info.ModTime().Add(time.Second).Before(before.taken) {
+	h, past := loadHolding(c.repo, held), loadHolding(c.repo, released)
+	if info, err := os.Stat(holdFile(c.repo, released)); err != nil || info.ModTime().Add(time.Second).Before(c.before.taken) {
 		past = holding{}
 	}
-	changes = slices.DeleteFunc(changes, func(c Change) bool { return h.returnsTo(c) || past.returnsTo(c) })
-	fresh := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return h.has(c.Path) })
+	changes = slices.DeleteFunc(changes, func(change Change) bool {
+		return h.returnsTo(change) || past.returnsTo(change) || c.period == betweenCalls && h.has(change.Path)
+	})
 	if len(changes) == 0 {
 		return nil, nil
 	}
-	return changes, errors.Join(h.with(before, changes).save(repo, held), record(repo, fresh))
+	fresh := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return h.has(change.Path) })
+	return changes, errors.Join(h.with(c.before, changes).save(c.repo, held), record(c.repo, fresh))
 }
 
 // with adds changes to a holding. Of two states of one path, the earlier is the good one.
@@ -115,8 +120,10 @@ func (h holding) with(before *snapshot, changes []Change) holding {
 			good.files = append(good.files, f)
 		}
 	}
-	slices.SortFunc(good.files, func(a, b file) int { return strings.Compare(a.path, b.path) })
-	return holding{&good, slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.paths, later.paths))))}
+	sort.Slice(good.files, func(i, j int) bool { return good.files[i].path < good.files[j].path })
+	paths := slices.Concat(earlier.paths, later.paths)
+	slices.Sort(paths)
+	return holding{&good, slices.Compact(paths)}
 }
 
 func record(repo *git.Repo, changes []Change) error {
@@ -139,65 +146,56 @@ func record(repo *git.Repo, changes []Change) error {
 
 // Holds returns the changes that are still held, and releases those that have
 // since been restored, approved or unfrozen.
-func Holds(repo *git.Repo) ([]Change, error) {
+func Holds(repo *git.Repo) []Change {
 	if !AnyHeld(repo) {
-		return nil, nil
+		return nil
 	}
-	release, err := lockfile.File(holdFile(repo, held))
-	if err != nil {
-		return nil, err
-	}
-	defer release()
+	defer lockHolds(repo)()
 	h := loadHolding(repo, held)
-	changes, err := h.outstanding(repo)
-	if err != nil || len(changes) > 0 && len(changes) == len(h.paths) {
-		return changes, err
+	changes := h.outstanding(repo)
+	// What cannot be released now is released next time.
+	if h.good != nil && len(changes) < len(h.paths) {
+		_ = h.save(repo, released)
 	}
-	if h.good != nil {
-		err = h.save(repo, released)
+	if len(changes) == 0 {
+		_, _ = os.Remove(holdFile(repo, held+"-paths")), os.Remove(holdFile(repo, held))
+	} else if len(changes) < len(h.paths) {
+		_ = holding{}.with(h.good, changes).save(repo, held)
 	}
-	if len(changes) > 0 {
-		return changes, errors.Join(err, holding{}.with(h.good, changes).save(repo, held))
-	}
-	for _, name := range []string{held + "-paths", held} {
-		if removeErr := os.Remove(holdFile(repo, name)); !errors.Is(removeErr, fs.ErrNotExist) {
-			err = errors.Join(err, removeErr)
-		}
-	}
-	return nil, err
+	return changes
 }
 
 // Held returns the content that a person would approve to release each of Holds.
-func Held(repo *git.Repo) ([]override.Content, error) {
-	changes, err := Holds(repo)
-	contents := make([]override.Content, len(changes))
-	for i, c := range changes {
-		contents[i] = c.content(repo)
+func Held(repo *git.Repo) []override.Content {
+	var contents []override.Content
+	for _, c := range Holds(repo) {
+		contents = append(contents, c.content(repo))
 	}
-	return contents, err
+	return contents
 }
 
-func (h holding) outstanding(repo *git.Repo) ([]Change, error) {
+func (h holding) outstanding(repo *git.Repo) []Change {
 	if h.good == nil {
-		return nil, nil
+		return nil
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
-	now, err := current(repo, loadSnapshot(latestFile(repo)))
-	if err != nil {
-		return nil, err
-	}
-	c := newComparison(repo, h.good, now, sinceHold)
+	c := newComparison(repo, h.good, current(repo, loadSnapshot(latestFile(repo))), sinceHold)
 	defer c.reader.Close()
-	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return frozen.TrustRoot(path, true) == frozen.Store })
-	if store, err := ticket.OpenCached(repo.Root, repo.StateDir()); err == nil && !storeIsHeld {
-		rails := frozen.New(store.Tickets, repo.IgnoreCase()) // A person may have completed the ticket.
-		c.rails = func() *frozen.Set { return rails }
-	}
+	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.kind(path) == frozen.Store })
+	railsHoldNow := !storeIsHeld && c.railsAfter() != nil // A person may have completed the ticket, or ignored the file.
 	var changes []Change
 	for _, path := range h.paths {
-		if was, _ := h.good.find(path); !was.sameAs(c.present(path)) {
-			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: c.present(path)})
+		was, _ := h.good.find(path)
+		now, watched := c.after.find(path)
+		if !watched {
+			now = c.present(path)
+			if railsHoldNow && !was.follow && (len(c.railsAfter().Rails(path)) == 0 || !was.exists()) {
+				continue
+			}
+		}
+		if !was.sameAs(now) {
+			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: now})
 		}
 	}
-	return c.unexcused(changes), nil
+	return c.unexcused(changes)
 }

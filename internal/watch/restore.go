@@ -1,13 +1,14 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sort"
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -24,44 +25,53 @@ type Restoration struct {
 // Restore puts the held files back as they stood before the call that changed
 // them, uncommitted edits included. Nothing is lost: what it replaces is moved aside.
 func Restore(repo *git.Repo) (Restoration, error) {
-	result := Restoration{Restored: []string{}}
-	changes, err := Holds(repo)
-	if err != nil {
-		return result, err
-	}
-	aside := filepath.Join(repo.StateDir(), "replaced", time.Now().UTC().Format("20060102T150405.000"))
+	r := restorer{repo, Restoration{Restored: []string{}}}
+	changes := Holds(repo)
 	// Added files go first, since one may stand where a deleted file's folder was.
-	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.What(), b.What()) })
+	sort.SliceStable(changes, func(i, j int) bool { return !changes[i].was.exists() && changes[j].was.exists() })
 	var good []file
 	for _, c := range changes {
 		good = append(good, c.was)
 	}
 	data, err := contents(repo, good...)
-	for _, c := range changes {
-		if _, have := data[c.Path]; c.was.exists() && !have {
+	for _, f := range good {
+		if _, have := data[f.path]; f.exists() && !have {
 			continue
 		}
-		if failed := putBack(repo, c.was, data[c.Path], aside); failed != nil {
-			err = errors.Join(err, fmt.Errorf("restore %s: %w", c.Path, failed))
+		if failed := r.putBack(f, data[f.path]); failed != nil {
+			err = errors.Join(err, fmt.Errorf("restore %s: %w", f.path, failed))
 			continue
 		}
-		result.Restored = append(result.Restored, c.Path)
+		r.Restored = append(r.Restored, f.path)
 	}
-	if _, statErr := os.Stat(aside); statErr == nil {
-		result.KeptIn = aside
-	}
-	if slices.ContainsFunc(result.Restored, override.IsFile) { // The damaged ledger may have taken no entry.
+	if slices.ContainsFunc(r.Restored, override.IsFile) { // The damaged ledger may have taken no entry.
 		err = errors.Join(err, record(repo, changes))
 	}
-	_, releaseErr := Holds(repo)
-	return result, errors.Join(err, releaseErr)
+	Holds(repo)
+	return r.Restoration, err
 }
 
-func putBack(repo *git.Repo, good file, data []byte, aside string) error {
-	if err := clearWay(repo, good.path, aside); err != nil || !good.exists() {
+type restorer struct {
+	repo *git.Repo
+	Restoration
+}
+
+func (r *restorer) putBack(good file, data []byte) error {
+	place := r.repo.Abs(good.path)
+	if link, _ := os.Readlink(place); link != "" && link == good.link { // The link is the person's, and stays.
+		if place = link; !filepath.IsAbs(link) {
+			dir, _ := filepath.EvalSymlinks(filepath.Dir(r.repo.Abs(good.path)))
+			place = filepath.Join(dir, link)
+		}
+	} else if !good.follow {
+		place = cmp.Or(r.obstacle(good.path), place)
+	}
+	if err := r.moveAside(place); err != nil || !good.exists() {
 		return err
 	}
-	place := repo.Abs(good.path)
+	if !good.follow {
+		place = r.repo.Abs(good.path)
+	}
 	if err := os.MkdirAll(filepath.Dir(place), 0o777); err != nil {
 		return err
 	}
@@ -71,21 +81,56 @@ func putBack(repo *git.Repo, good file, data []byte, aside string) error {
 	return errors.Join(os.WriteFile(place, data, good.mode.Perm()), os.Chmod(place, good.mode.Perm()))
 }
 
-// clearWay moves aside what is at path, or the link or file that has taken the
-// place of a folder above it.
-func clearWay(repo *git.Repo, path, aside string) error {
-	segments := strings.Split(path, "/")
-	for i := range segments {
-		part := strings.Join(segments[:i+1], "/")
-		info, err := os.Lstat(repo.Abs(part))
-		if err != nil {
-			return nil //nolint:nilerr // Nothing is in the way.
+// obstacle returns the link or file that has taken the place of a folder above path, or "".
+func (r *restorer) obstacle(path string) string {
+	for at, c := range path {
+		if c != '/' {
+			continue
 		}
-		linksAreUsual := segments[0] == ".." || strings.HasPrefix(part, ".") // as in ~/.claude
-		if part == path || !info.IsDir() && !linksAreUsual {
-			target := filepath.Join(aside, strings.ReplaceAll(part, "../", ""))
-			return errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.Rename(repo.Abs(part), target))
+		if info, err := os.Lstat(r.repo.Abs(path[:at])); err == nil && !info.IsDir() {
+			return r.repo.Abs(path[:at])
 		}
 	}
-	return nil
+	return ""
+}
+
+func (r *restorer) moveAside(place string) error {
+	info, err := os.Lstat(place)
+	if err != nil {
+		return nil //nolint:nilerr // Nothing is there.
+	}
+	if r.KeptIn == "" {
+		if r.KeptIn, err = newKeepingPlace(r.repo); err != nil {
+			return err
+		}
+	}
+	rel, _ := filepath.Rel(r.repo.Root, place)
+	target := filepath.Join(r.KeptIn, filepath.Clean(string(filepath.Separator)+rel))
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil || os.Rename(place, target) == nil {
+		return err
+	}
+	switch { // It is on another file system.
+	case info.IsDir():
+		err = os.CopyFS(target, os.DirFS(place))
+	case info.Mode().IsRegular():
+		var data []byte
+		if data, err = os.ReadFile(place); err == nil {
+			err = os.WriteFile(target, data, info.Mode().Perm())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(place)
+}
+
+// newKeepingPlace makes a folder in the git directory or, where the agent's sandbox
+// keeps that read-only, as Codex's does, among the temporary files.
+func newKeepingPlace(repo *git.Repo) (string, error) {
+	parent, name := filepath.Join(repo.StateDir(), "replaced"), time.Now().UTC().Format("20060102T150405-")
+	_ = os.MkdirAll(parent, 0o777)
+	if dir, err := os.MkdirTemp(parent, name); err == nil {
+		return dir, nil
+	}
+	return os.MkdirTemp("", "gatehouse-replaced-"+name)
 }

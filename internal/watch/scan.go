@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,70 +16,88 @@ import (
 
 // current returns how the worktree stands now: last itself if that still holds,
 // else a new snapshot, which becomes the latest. Last may be nil.
-func current(repo *git.Repo, last *snapshot) (*snapshot, error) {
-	store, _ := ticket.Locate(repo.Root) // The scan deals with a store that is missing or broken.
-	if last == nil || last.root != repo.Root || last.store != store {
-		last = &snapshot{}
-	} else if last.isCurrent() {
-		return last, nil
+func current(repo *git.Repo, last *snapshot) *snapshot {
+	now := scan(repo, last)
+	if now != last {
+		sweep(repo, now)
+		_ = now.save(latestFile(repo)) // Without it, the next call is only slower.
 	}
-	s := &scanner{repo: repo, last: last, next: &snapshot{root: repo.Root, store: store, taken: time.Now()}}
-	if err := s.scan(); err != nil {
-		return nil, err
-	}
-	sweep(repo, s.next)
-	return s.next, s.next.save(latestFile(repo))
+	return now
 }
 
-// A scanner takes a snapshot, and redoes only the parts of the last one whose
-// stamps have changed.
+// A scanner takes a snapshot, and redoes only the parts of the last one that are stale.
 type scanner struct {
 	repo       *git.Repo
 	last, next *snapshot
-	rails      *frozen.Set
+	stale      map[string]bool
 }
 
-func (s *scanner) scan() error {
-	own := s.ownFiles()
-	sameRules := s.markRules(own)
-	paths := append(own, configFiles(s.repo)...) //nolint:gocritic // own is not used again.
-	switch store, err := ticket.OpenCached(s.repo.Root, s.repo.StateDir()); {
-	case err == nil:
-		s.rails = frozen.New(store.Tickets, s.repo.IgnoreCase())
-		paths = append(paths, s.walk(sameRules)...)
-		s.findHidden(sameRules)
-		paths = append(paths, s.next.hidden...)
-	default: // Without rails to go by, keep an eye on what was frozen.
-		for _, f := range s.last.files {
+func scan(repo *git.Repo, last *snapshot) *snapshot {
+	store, _ := ticket.Locate(repo.Root) // One that is missing or broken is dealt with below.
+	s := &scanner{repo: repo, last: last, next: &snapshot{root: repo.Root, store: store, taken: time.Now()}}
+	if last == nil || last.root != repo.Root {
+		s.last = &snapshot{}
+	} else if s.stale = last.stale(); len(s.stale) == 0 && last.store == store {
+		return last
+	}
+	historyRead := make(chan struct{})
+	go func() {
+		defer close(historyRead)
+		s.readHistory()
+	}()
+	trustRoot := s.trustRoot()
+	s.readFiles(s.frozenFiles(trustRoot), append(trustRoot, configFiles(repo)...))
+	s.next.gitHooksLive = githook.Live(repo)
+	<-historyRead
+	return s.next
+}
+
+func (s *scanner) frozenFiles(trustRoot []string) []string {
+	rules := relative(s.repo, append(s.repo.IgnoreFiles(), s.repo.ConfigFiles()...)...)
+	for _, path := range trustRoot {
+		if s.next.kind(path) == frozen.Store {
+			rules = append(rules, path)
+		}
+	}
+	s.next.rules = s.mark(rules...)
+	store, err := ticket.OpenCached(s.repo.Root, s.repo.StateDir())
+	if err == nil {
+		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
+		return s.walk(frozen.New(store.Tickets, s.repo.IgnoreCase()), sameRules)
+	}
+	var paths []string // Without rails to go by, keep an eye on what was frozen.
+	for _, f := range s.last.files {
+		if !f.follow {
 			paths = append(paths, f.path)
 		}
 	}
-	slices.Sort(paths)
-	err := s.readFiles(slices.Compact(paths))
-	s.readHistory()
-	s.next.gitHooksLive = githook.Live(s.repo)
-	return err
+	return paths
 }
 
-// mark stamps paths. Call it before reading them.
+// isFresh reports whether marks of the last snapshot still hold.
+func (s *scanner) isFresh(marks []mark) bool {
+	for _, m := range marks {
+		if s.stale[m.path] {
+			return false
+		}
+	}
+	return true
+}
+
+// mark stamps what paths lead to. Call it before reading them.
 func (s *scanner) mark(paths ...string) []mark {
 	marks := make([]mark, len(paths))
-	for i, st := range stamp.All(s.repo.Root, paths) {
-		marks[i] = s.settled(paths[i], st)
+	for i, st := range stamp.All(s.repo.Root, len(paths), func(i int) (string, bool) { return paths[i], true }) {
+		marks[i] = mark{paths[i], s.sum(st), true}
 	}
 	return marks
 }
 
-func (s *scanner) settled(path string, st stamp.Stamp) mark {
+func (s *scanner) sum(st stamp.Stamp) uint64 {
 	if !st.SettledBy(s.next.taken) {
-		return mark{path, unsettled}
+		return unsettled
 	}
-	return mark{path, st.Sum}
-}
-
-// sameMarks reports whether two lists are equal and can be relied on.
-func sameMarks(a, b []mark) bool {
-	return slices.Equal(a, b) && !slices.ContainsFunc(a, func(m mark) bool { return m.sum == unsettled })
+	return st.Sum
 }
 
 // relative returns places on disk as a snapshot names them.
@@ -94,24 +111,28 @@ func relative(repo *git.Repo, places ...string) []string {
 	return paths
 }
 
-// ownFiles lists the trust root's files in .adlc, ignored or not.
-func (s *scanner) ownFiles() []string {
+// trustRoot lists the files of the store, the ledger, the pointer and our settings,
+// ignored or not.
+func (s *scanner) trustRoot() []string {
 	var paths []string
-	s.next.folders = append(s.next.folders, folder{mark: s.mark(frozen.Dir)[0]})
-	_ = fs.WalkDir(os.DirFS(s.repo.Root), frozen.Dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == frozen.Dir:
-		case frozen.TrustRoot(path, s.repo.IgnoreCase()) == frozen.None:
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.IsDir():
-			s.next.folders = append(s.next.folders, folder{mark: s.mark(path)[0]})
-		default:
+	var visit func(path string, isDir bool)
+	visit = func(path string, isDir bool) {
+		if !isDir {
 			paths = append(paths, path)
+			return
 		}
-		return nil
-	})
+		s.next.places = append(s.next.places, s.mark(path)...)
+		entries, _ := os.ReadDir(s.repo.Abs(path)) // The files of an unreadable folder show as changed.
+		for _, entry := range entries {
+			if sub := path + "/" + entry.Name(); s.next.kind(sub) != frozen.None {
+				visit(sub, entry.IsDir() || path == frozen.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
+			}
+		}
+	}
+	visit(frozen.Dir, true)
+	if moved := s.next.movedStore(); moved != "" {
+		visit(moved, stamp.Follow(s.next.store).Mode.IsDir())
+	}
 	return paths
 }
 
@@ -125,38 +146,3 @@ func configFiles(repo *git.Repo) []string {
 	places = append(places, hooks.UserConfigs(home)...)
 	return append(relative(repo, places...), hooks.RepoConfigs()...)
 }
-
-// markRules reports whether the store and the ignore files are as they were.
-func (s *scanner) markRules(own []string) bool {
-	paths := relative(s.repo, append(s.repo.IgnoreFiles(), s.repo.ConfigFiles()...)...)
-	if store, err := filepath.EvalSymlinks(s.next.store); err == nil && s.next.store != "" {
-		paths = append(paths, relative(s.repo, store)...)
-	}
-	s.next.rules = s.mark(paths...)
-	fixed := len(s.next.rules)
-	if len(s.last.rules) < fixed || !sameMarks(s.next.rules, s.last.rules[:fixed]) || !unchanged(s.repo.Root, s.last.rules[fixed:]) {
-		return false
-	}
-	var store []mark
-	for _, path := range own {
-		if frozen.TrustRoot(path, true) == frozen.Store {
-			f, _ := s.last.find(path)
-			store = append(store, f.mark)
-		}
-	}
-	return unchanged(s.repo.Root, store)
-}
-
-// findHidden asks git for the frozen files that the walk took for ignored.
-func (s *scanner) findHidden(sameRules bool) {
-	s.next.index = s.mark(relative(s.repo, filepath.Join(s.repo.GitDir, "index"))...)
-	if s.rails.Empty() || sameRules && sameMarks(s.next.index, s.last.index) && slices.Equal(s.next.rules, s.last.rules) {
-		s.next.hidden = slices.DeleteFunc(slices.Clone(s.last.hidden), s.isFree)
-		return
-	}
-	// Where git cannot work, the agent must still be able to run what repairs it.
-	out, _ := s.repo.Output("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-	s.next.hidden = slices.DeleteFunc(git.SplitZ(out), s.isFree)
-}
-
-func (s *scanner) isFree(path string) bool { return len(s.rails.Rails(path)) == 0 }

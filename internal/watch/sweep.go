@@ -29,7 +29,7 @@ func sweep(repo *git.Repo, now *snapshot) {
 
 	needed := map[string]bool{}
 	snapshots := []*snapshot{now}
-	for _, dir := range []string{"gatehouse/calls", "gatehouse/watch", "worktrees/*/gatehouse/watch"} {
+	for _, dir := range []string{"gatehouse/calls", "gatehouse/calls/*", "gatehouse/watch", "worktrees/*/gatehouse/watch"} {
 		names, _ := fs.Glob(os.DirFS(repo.CommonDir), dir+"/*")
 		for _, name := range names {
 			if s := loadSnapshot(filepath.Join(repo.CommonDir, name)); s != nil {
@@ -49,7 +49,7 @@ func removeOld(dir string, except map[string]bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && !except[entry.Name()] && time.Since(info.ModTime()) > keptFor {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
 }

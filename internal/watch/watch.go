@@ -12,19 +12,31 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// MaxWorktrees is how many worktrees one call can be watched in.
-const MaxWorktrees = 2
+// A Call names one tool call, the same way before and after it.
+type Call struct {
+	Key string
+	// Shared says that other calls may have the same key, as where a client gives
+	// no ids. They end in reverse order, so the last to end is compared with how
+	// things stood before the first.
+	Shared bool
+}
 
-// Begin notes how the worktrees stand before a call. The key names the call.
-func Begin(key string, worktrees ...*git.Repo) error {
-	for slot, repo := range worktrees {
-		if err := pin(repo, callFile(repo, key, slot)); err != nil {
+// Begin notes how the worktrees stand before the call.
+func (c Call) Begin(worktrees ...*git.Repo) error {
+	for _, repo := range worktrees {
+		name := digest([]byte(repo.Root))[:16] + "-"
+		if c.Shared {
+			name += strconv.FormatInt(time.Now().UnixNano(), 10)
+		}
+		if err := pin(repo, filepath.Join(StateFile(repo, "call", c.Key), name)); err != nil {
 			return err
 		}
 	}
@@ -32,62 +44,77 @@ func Begin(key string, worktrees ...*git.Repo) error {
 }
 
 // End returns the changes that the call made, which are now held. It looks for
-// the call in the repositories of the given worktrees, and finds nothing if
-// Begin was not called.
-func End(key string, worktrees ...*git.Repo) ([]Change, error) {
-	var changes []Change
-	var failures []error
+// the call in the repositories of the given worktrees, and finds nothing if Begin
+// was not called. An error is about keeping or recording the changes.
+func (c Call) End(worktrees ...*git.Repo) (changes []Change, err error) {
+	ended := map[string]bool{}
 	for _, repo := range worktrees {
-		for slot := range MaxWorktrees {
-			path := callFile(repo, key, slot)
-			before := loadSnapshot(path)
-			if before == nil {
+		dir := StateFile(repo, "call", c.Key)
+		info, statErr := os.Stat(dir)
+		if statErr != nil {
+			continue
+		}
+		begun, _ := os.ReadDir(dir)
+		for _, entry := range slices.Backward(begun) {
+			worktree, _, _ := strings.Cut(entry.Name(), "-")
+			if ended[worktree] {
 				continue
 			}
-			found, err := check(before, duringCall)
-			changes, failures = append(changes, found...), append(failures, err)
-			_ = os.Remove(path) // What is left behind is swept later.
+			// A second copy of the hook may have taken it.
+			if before := loadSnapshot(filepath.Join(dir, entry.Name())); before != nil && os.Remove(filepath.Join(dir, entry.Name())) == nil {
+				before.confirmed = info.ModTime()
+				found, _, failed := check(before, duringCall)
+				changes, err, ended[worktree] = append(changes, found...), errors.Join(err, failed), true
+			}
 		}
+		_ = os.Remove(dir) // It stays if it is not empty.
 	}
-	return changes, errors.Join(failures...)
+	return changes, err
 }
 
 // KeepWatching makes Between work for a session that has left a command running.
 func KeepWatching(repo *git.Repo, session string) error {
-	return pin(repo, sessionFile(repo, session))
+	if path := sessionFile(repo, session); touch(path) != nil {
+		return current(repo, loadSnapshot(latestFile(repo))).save(path)
+	}
+	return nil
 }
 
-// Between returns what has changed, and is now held, since it or KeepWatching was
+// Between returns what has changed, and is newly held, since it or KeepWatching was
 // last called for a session. It finds nothing in a session that is not kept watched.
 func Between(repo *git.Repo, session string) ([]Change, error) {
-	before := loadSnapshot(sessionFile(repo, session))
+	path := sessionFile(repo, session)
+	before := loadSnapshot(path)
 	if before == nil {
 		return nil, nil
 	}
-	changes, err := check(before, betweenCalls)
-	return changes, errors.Join(err, KeepWatching(repo, session))
+	changes, after, err := check(before, betweenCalls)
+	if after != before {
+		err = errors.Join(err, after.save(path))
+	}
+	return changes, err
 }
 
 // Files lists the frozen and trust-root files that exist in the worktree.
-func Files(repo *git.Repo) ([]string, error) {
-	now, err := current(repo, loadSnapshot(latestFile(repo)))
-	if err != nil {
-		return nil, err
-	}
+func Files(repo *git.Repo) []string {
 	var paths []string
-	for _, f := range now.files {
+	for _, f := range current(repo, loadSnapshot(latestFile(repo))).files {
 		if f.exists() {
 			paths = append(paths, f.path)
 		}
 	}
-	return paths, nil
+	return paths
 }
 
-// LastSeen returns a watched file's content at the latest snapshot, or nil.
+// LastSeen returns a watched file's content at the latest snapshot or, if it is
+// held, from before that. It returns nil if there is none.
 func LastSeen(repo *git.Repo, place string) []byte {
 	last, paths := loadSnapshot(latestFile(repo)), relative(repo, place)
 	if last == nil || len(paths) == 0 {
 		return nil
+	}
+	if h := loadHolding(repo, held); h.has(paths[0]) {
+		last = h.good
 	}
 	f, _ := last.find(paths[0])
 	data, _ := contents(repo, f)
@@ -96,21 +123,18 @@ func LastSeen(repo *git.Repo, place string) []byte {
 
 // pin leaves the present snapshot at path. Mostly that is a link to the latest.
 func pin(repo *git.Repo, path string) error {
-	_ = os.Remove(path)
-	linked := os.Link(latestFile(repo), path) == nil
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
 	from := latestFile(repo)
-	if linked {
+	if os.Link(from, path) == nil {
 		from = path // Another hook may replace the latest at any moment.
 	}
 	last := loadSnapshot(from)
-	now, err := current(repo, last)
-	switch {
-	case err != nil:
-		return err
-	case linked && now == last:
-		return touch(path) // The sweep goes by age.
+	if now := current(repo, last); now != last || from != path {
+		return now.save(path)
 	}
-	return now.save(path)
+	return nil
 }
 
 func stateDir(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "watch") }
@@ -124,10 +148,6 @@ func callsDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(
 // texts. It is removed some days after its last change; its folder may not exist.
 func StateFile(repo *git.Repo, name ...string) string {
 	return filepath.Join(callsDir(repo), digest([]byte(strings.Join(name, "\x00")))[:32])
-}
-
-func callFile(repo *git.Repo, key string, slot int) string {
-	return StateFile(repo, "call", key, strconv.Itoa(slot))
 }
 
 func sessionFile(repo *git.Repo, session string) string {
