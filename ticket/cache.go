@@ -8,7 +8,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
-const cacheFormat = "tickets 1"
+// cacheFormat must change whenever tickets are parsed differently.
+const cacheFormat = "tickets 2"
 
 // OpenCached is Open for hooks, and never stale: it checks every file of the
 // store against a cache in cacheDir. Its tickets hold only what rails and risk

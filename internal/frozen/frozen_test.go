@@ -60,3 +60,21 @@ func TestLoosenings(t *testing.T) {
 		}
 	}
 }
+
+func TestAWiderRailLoosensNothing(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		loosens       bool
+	}{
+		{"t/*.js", "t/*.{js,ts}", false},
+		{"t/*.{js,ts}", "t/*.ts t/*.js", false},
+		{"t/**", "**", false},
+		{"t/*.{js,ts}", "t/*.js", true},
+		{"{t,u}/**", "t", true},
+	} {
+		with := func(rails string) []ticket.Ticket { return []ticket.Ticket{{ID: "A", Rails: strings.Fields(rails)}} }
+		if got := Loosenings(with(c.before), with(c.after)); len(got) > 0 != c.loosens {
+			t.Errorf("%s to %s: %v", c.before, c.after, got)
+		}
+	}
+}

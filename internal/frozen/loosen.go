@@ -27,10 +27,10 @@ func Loosenings(before, after []ticket.Ticket) []Loosening {
 	affected := c.downstreamOfChanges()
 	var list []Loosening
 	for was, old := range before {
-		is, kept := c.afterGraph.Index[old.ID]
+		is, exists := c.afterGraph.Index[old.ID]
 		switch {
 		case old.Completed:
-		case !kept:
+		case !exists:
 			list = append(list, Loosening{Ticket: old.ID, What: "it is dropped"})
 		case after[is].Completed:
 			list = append(list, Loosening{Ticket: old.ID, Completed: true, What: "it is completed"})
@@ -54,7 +54,7 @@ func weakened(old, now ticket.Ticket) []string {
 	}
 	var ways []string
 	for _, rail := range old.Rails {
-		if !slices.ContainsFunc(now.Rails, func(other string) bool { return covers(other, rail) }) {
+		if !kept(rail, now.Rails) {
 			ways = append(ways, fmt.Sprintf("the rail %s is removed", rail))
 		}
 	}
@@ -72,14 +72,27 @@ func weakened(old, now ticket.Ticket) []string {
 	return ways
 }
 
-// covers reports whether wide plainly matches all that narrow does.
-func covers(wide, narrow string) bool {
-	w, n := normal(wide), normal(narrow)
+// kept reports whether each choice of a rail is plainly covered by rails.
+func kept(rail string, rails []string) bool {
+	if slices.Contains(rails, rail) {
+		return true
+	}
+	var wide []pattern.Pattern
+	for _, other := range rails {
+		wide = append(wide, normal(other).Choices()...)
+	}
+	return !slices.ContainsFunc(normal(rail).Choices(), func(n pattern.Pattern) bool {
+		return !slices.ContainsFunc(wide, func(w pattern.Pattern) bool { return covers(w, n) })
+	})
+}
+
+// covers reports whether w plainly matches all that n does.
+func covers(w, n pattern.Pattern) bool {
 	if name, ok := n.Name(); ok && !mayBeFolder(name) && w.Match(name, false) {
 		return true
 	}
 	dir, isTree := strings.CutSuffix(string(w), "/**")
-	return w == n || (isTree || w.IsLiteral()) && pattern.Pattern(dir).IsLiteral() && strings.HasPrefix(string(n), dir+"/")
+	return w == n || w == "**" || (isTree || w.IsLiteral()) && pattern.Pattern(dir).IsLiteral() && strings.HasPrefix(string(n), dir+"/")
 }
 
 // mayBeFolder takes only a name with an extension for a file.
