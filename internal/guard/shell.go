@@ -75,6 +75,12 @@ func (c *call) judgeWrites(writes []shell.Write) {
 
 // judgeWrite reports whether a write reaches a protected file.
 func (c *call) judgeWrite(w shell.Write) (protected bool) {
+	if w.Kind == shell.Seal {
+		for _, place := range c.guardFilesBeneath(w.Real) {
+			c.judgePath(place, write{})
+		}
+		return false
+	}
 	how := write{remove: w.Kind == shell.Remove, restoring: c.mayRestore(w)}
 	if w.Kind == shell.Mode {
 		how.result = func(before []byte) ([]byte, bool) { return before, true }

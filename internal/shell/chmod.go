@@ -27,9 +27,15 @@ func (s *shell) chmod(args []string) {
 		changed, ok := applyMode(mode, info.Mode().Perm())
 		return ok && changed == info.Mode().Perm()
 	}
+	folderMode, ok := applyMode(mode, 0o755)
+	seals := ok && folderMode&0o100 == 0
 	for _, file := range files {
-		at, ok := s.locate(file, true)
-		if tree := at.entry.IsDir(); ok && at.entry != nil && (!tree || o.has("-R --recursive")) {
+		at, _ := s.locate(file, true)
+		tree := at.entry.IsDir()
+		if tree && seals {
+			s.record(at, Write{Kind: Seal})
+		}
+		if at.entry != nil && (!tree || o.has("-R --recursive")) {
 			at.entry.newMode = true
 			s.record(at, Write{Kind: Mode, Tree: tree, Spares: spares})
 		}

@@ -4,23 +4,15 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 )
 
 // A transfer is the way in which cp, mv, ln or their like put a file in its new place.
 type transfer struct {
-	move, symlink, hardlink bool
-	relative                bool // a link's target is given from the current folder
-	recursive               bool
-	keep                    bool // what exists stays
-	through                 bool // an existing link is written through
-	setsMode                bool
-	excluded                []func(name string) status
-}
-
-func (how transfer) excludes(name string) bool {
-	return slices.ContainsFunc(how.excluded, func(match func(string) status) bool { return match(name) != failed })
+	move, symlink, recursive bool
+	keep                     bool // what exists stays
+	through                  bool // an existing link is written through
+	setsMode                 bool
 }
 
 func (s *shell) transfer(name string, args []string) {
@@ -49,6 +41,9 @@ func (s *shell) transfer(name string, args []string) {
 			strings.HasSuffix(dest, "/") && (s.murky || !s.lookup(sources[0]).IsDir()))
 	}
 	for _, source := range sources {
+		if name == "ln" && o.has("-r --relative") {
+			source = s.absolute(source)
+		}
 		switch {
 		case !into:
 			s.carry(source, dest, how)
@@ -63,21 +58,17 @@ func (s *shell) transfer(name string, args []string) {
 	}
 }
 
-func transferOf(name string, o options) transfer {
+func transferOf(name string, o *options) transfer {
 	keep := o.has("-n --no-clobber") || o.value("--update") == "none"
 	switch name {
 	case "cp":
-		return transfer{
-			symlink: o.has("-s --symbolic-link"), hardlink: o.has("-l --link"), keep: keep,
-			recursive: o.has("-r -R -a --recursive --archive"), through: !o.has("--remove-destination"),
-		}
+		return transfer{recursive: o.has("-r -R -a --recursive --archive"), keep: keep, through: !o.has("--remove-destination")}
 	case "mv":
 		return transfer{move: true, recursive: true, keep: keep}
 	case "install":
 		return transfer{setsMode: true}
 	}
-	symlink := o.has("-s --symbolic")
-	return transfer{symlink: symlink, hardlink: !symlink, relative: o.has("-r --relative"), keep: !o.has("-f -b --force --backup")}
+	return transfer{symlink: o.has("-s --symbolic"), keep: !o.has("-f -b --force --backup")}
 }
 
 // carry follows the transfer of one source to exactly dest.
@@ -95,9 +86,6 @@ func (s *shell) carry(source, dest string, how transfer) {
 		return
 	case !ok:
 	case how.symlink:
-		if how.relative {
-			source = s.absolute(source)
-		}
 		s.record(to, Write{Kind: Replace})
 		s.disk.put(to, &entry{kind: fs.ModeSymlink, text: source})
 	case from.entry == nil && how.recursive && (to.entry.IsDir() || to.entry == nil && s.murky):
@@ -126,12 +114,12 @@ func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 		to.entry = &entry{kind: fs.ModeDir}
 		s.disk.put(to, to.entry)
 	}
-	if among(from.entry.name, "node_modules .git") {
-		s.murky = true // large, and never where rails are
+	if from.bulky() || from.entry.name == ".git" {
+		s.murky = true
 		return
 	}
 	for _, child := range children {
-		if child != to.entry && !how.excludes(child.name) {
+		if child != to.entry {
 			s.copyTree(from.child(child.name), to.child(child.name), how, budget)
 		}
 	}
@@ -146,43 +134,34 @@ func (s *shell) copyFile(from, to place, how transfer) {
 	if how.through {
 		w.Kind = Content
 	}
-	if file.isFile() && file.origin == "" && known(file.text) {
-		w.Text = append([]byte{}, file.text...)
+	if file.isFile() && file.origin == "" {
+		w.Text = knownText(file.text)
 	}
 	file.newMode = file.newMode || how.setsMode
-	if source := file; to.entry != nil && !file.newMode && !how.hardlink {
+	if source := file; to.entry != nil && !file.newMode {
 		w.Spares = source.equals
-	}
-	if how.hardlink {
-		file.twin = from.real
-	} else if !how.move {
-		file.twin = ""
 	}
 	s.record(to, w)
 	s.disk.put(to, &file)
 }
 
+// rsync follows local copies that no filter narrows.
 func (s *shell) rsync(args []string) {
-	o := parseOptions(args, "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from")
-	if o.has("-n --dry-run --list-only") || len(o.operands) < 2 || strings.Contains(lastOf(o.operands), ":") {
+	o := parseOptions(args, "-e -T --rsh")
+	if len(o.operands) < 2 || strings.Contains(lastOf(o.operands), ":") ||
+		o.has("-n -f -F -R --dry-run --list-only --exclude --include --exclude-from --include-from --filter --files-from --relative --existing") {
 		return
 	}
-	if len(o.values("-f -R --exclude-from --include --filter --files-from --relative")) > len(o.values("--exclude")) {
-		return // which files go where is not followed
-	}
-	how := transfer{recursive: o.has("-a -r --archive --recursive"), keep: o.has("--ignore-existing"), move: o.has("--remove-source-files")}
-	for _, glob := range o.values("--exclude") {
-		how.excluded = append(how.excluded, wildcard(path.Base(strings.TrimRight(glob, "/*")), 0))
-	}
+	how := transfer{recursive: o.has("-a -r --archive --recursive"), keep: o.has("--ignore-existing")}
 	sources, dest := o.operands[:len(o.operands)-1], lastOf(o.operands)
 	for _, source := range sources {
-		to := dest
-		if !strings.HasSuffix(source, "/") && (s.lookup(source).IsDir() || s.lookup(dest).IsDir() || strings.HasSuffix(dest, "/")) {
+		from, to := s.lookup(source), dest
+		if !strings.HasSuffix(source, "/") && (from.IsDir() || s.lookup(dest).IsDir() || strings.HasSuffix(dest, "/")) {
 			to += "/" + path.Base(source)
 		}
-		if from, old := s.lookup(source), s.lookup(to); o.has("--delete-after") && from.IsDir() && old.IsDir() {
+		if old := s.lookup(to); o.has("--delete-after") && from.IsDir() && old.IsDir() {
 			for _, child := range old.list() {
-				if from.child(child.name) == nil && !how.excludes(child.name) {
+				if from.child(child.name) == nil {
 					s.remove(to+"/"+child.name, true)
 				}
 			}

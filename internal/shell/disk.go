@@ -20,7 +20,6 @@ type entry struct {
 	kind   fs.FileMode
 	origin string // where the real disk has it; "" if the command made it
 	text   string // what the command wrote to a file, or a link's target
-	twin   string // the file that a hard link made by the command shares
 	// newMode is set once the command may have changed its permissions.
 	newMode bool
 	// children holds what has been looked at; nil stands for a name that is absent.
@@ -213,4 +212,10 @@ func (d *disk) put(at place, e *entry) {
 // child returns the place of a name in the folder at, without following it.
 func (at place) child(name string) place {
 	return place{join(at.written, name), join(at.real, name), at.entry.child(name)}
+}
+
+// bulky reports whether a folder is of a kind that is large and holds no rails.
+// Walks leave it to the check after the call.
+func (at place) bulky() bool {
+	return among(at.entry.name, "node_modules .venv venv") || strings.HasSuffix(filepath.ToSlash(at.real), "/.git/objects")
 }

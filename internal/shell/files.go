@@ -70,21 +70,3 @@ func (s *shell) mkdir(paths ...string) {
 		}
 	}
 }
-
-// rename follows both util-linux's `rename FROM TO FILE...` and Perl's `rename s/FROM/TO/ FILE...`.
-func (s *shell) rename(args []string) {
-	o := parseOptions(args, "")
-	if o.has("-n --no-act --nono --dry-run") {
-		return
-	}
-	files := after(o.operands, 2)
-	renames := func(file string) bool { return strings.Contains(file, o.operand(0)) }
-	if script := parseSed(o.operand(0), true); len(script.patterns) > 0 {
-		files, renames = after(o.operands, 1), script.mayChange
-	}
-	for _, file := range files {
-		if renames(file) {
-			s.remove(file, true)
-		}
-	}
-}

@@ -13,6 +13,9 @@ func (s *shell) script(source string) status {
 	if !s.spend(1 + len(source)/16) {
 		return s.opaque()
 	}
+	if !known(source) {
+		defer s.forgetVariables()
+	}
 	stmts, _ := parse(source)
 	return s.nested(func() status { return s.list(stmts) })
 }
@@ -61,7 +64,7 @@ func (s *shell) stmt(stmt *syntax.Stmt) status {
 	s.spend(1)
 	if stmt.Background {
 		s.report.Background = true
-		s.subshell(func(child *shell) status { return child.redirected(stmt) })
+		s.fork().redirected(stmt)
 		return succeeded
 	}
 	if stmt.Negated {
@@ -79,7 +82,7 @@ func (s *shell) command(cmd syntax.Command) status {
 	case *syntax.Block:
 		return s.list(cmd.Stmts)
 	case *syntax.Subshell:
-		return s.subshell(func(child *shell) status { return child.list(cmd.Stmts) })
+		return s.fork().list(cmd.Stmts)
 	case *syntax.BinaryCmd:
 		return s.binary(cmd)
 	case *syntax.IfClause:
@@ -117,18 +120,16 @@ func (s *shell) command(cmd syntax.Command) status {
 		}
 	case *syntax.CoprocClause:
 		s.report.Background = true
-		s.subshell(func(child *shell) status { return child.stmt(cmd.Stmt) })
+		s.fork().stmt(cmd.Stmt)
 	}
 	return unsure
 }
 
 func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-		piped := &input{text: s.capture(cmd.X)}
-		return s.subshell(func(child *shell) status {
-			child.in = piped
-			return child.stmt(cmd.Y)
-		})
+		child := s.fork()
+		child.in = &input{text: s.capture(cmd.X)}
+		return child.stmt(cmd.Y)
 	}
 	left := s.condition(cmd.X)
 	right := func(s *shell) status { return s.list([]*syntax.Stmt{cmd.Y}) }
@@ -155,11 +156,10 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 
 // capture returns what statements print in a subshell.
 func (s *shell) capture(stmts ...*syntax.Stmt) string {
-	var out strings.Builder
-	s.subshell(func(child *shell) status {
-		child.out = &out
-		return child.list(stmts)
-	})
+	child := s.fork()
+	child.out = &strings.Builder{}
+	out := child.out // exec may redirect the child's
+	child.list(stmts)
 	return out.String()
 }
 
@@ -232,9 +232,6 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 		if head.InPos.IsValid() {
 			items = s.fields(head.Items...)
 		}
-		if clause.Select {
-			items = []string{unknown}
-		}
 		for _, item := range items {
 			s.set(head.Name.Value, item)
 			if !s.round(clause.Do) {
@@ -242,12 +239,7 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 			}
 		}
 	case *syntax.CStyleLoop:
-		step := head.Init
-		s.loop(func(s *shell) status {
-			s.arithmetic(step)
-			step = head.Post
-			return s.arithmetic(head.Cond)
-		}, clause.Do)
+		s.loop(func(*shell) status { return unsure }, clause.Do)
 	}
 }
 

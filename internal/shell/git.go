@@ -44,7 +44,7 @@ func (s *shell) git(args []string) {
 }
 
 // inheritedSettings returns the settings among git's own options, for an alias to inherit.
-func inheritedSettings(o options) []string {
+func inheritedSettings(o *options) []string {
 	var args []string
 	for _, setting := range o.values("-c") {
 		args = append(args, "-c", setting)
@@ -99,34 +99,19 @@ func (s *shell) gitCommand(command string, args []string) {
 		return
 	}
 	defer s.opaque()
-	switch o := parseOptions(args, "-o --output --output-directory"); command {
+	switch o := parseOptions(args, ""); command {
 	case "mv":
 		if !o.has("-n --dry-run") {
 			s.transfer("mv", append([]string{"--"}, o.operands...))
 		}
 	case "apply":
 		s.gitApply(args)
-	case "archive":
-		s.write(o.value("-o --output"), unknown)
-	case "diff", "log", "show":
-		s.write(o.value("--output"), unknown)
-	case "format-patch":
-		if o.has("-o --output-directory") {
-			s.writeInto(o.value("-o --output-directory"))
-		}
-	case "merge-file":
-		if o = parseOptions(args, "-L"); !o.has("-p --stdout") {
-			s.write(o.operand(0), unknown)
-		}
-	case "clone":
-		if o = parseOptions(args, "-b -o -c -j --branch --origin --depth --reference"); len(o.operands) == 2 {
-			s.writeInto(o.operands[1])
-		}
 	case "init":
 		s.mkdir(cmp.Or(parseOptions(args, "-b").operand(0), ".") + "/.git")
 	case "stash":
 		s.gitStash(args)
 	default:
+		s.tableWriter("git", append([]string{command}, args...))
 		if change, ok := gitChange(command, args); ok {
 			s.noteGit(change)
 		}
@@ -134,7 +119,7 @@ func (s *shell) gitCommand(command string, args []string) {
 	}
 }
 
-func movesHead(command string, o options) bool {
+func movesHead(command string, o *options) bool {
 	switch command {
 	case "checkout", "switch", "reset":
 		newBranch := o.has("-b -c --create") && len(o.operands) == 1

@@ -88,7 +88,7 @@ func gitChange(command string, args []string) (GitChange, bool) {
 	return GitChange{}, false
 }
 
-func checkoutChange(command string, o options) (GitChange, bool) {
+func checkoutChange(command string, o *options) (GitChange, bool) {
 	change := GitChange{Op: GitCheckout, Source: o.operand(0), Paths: after(o.operands, 1)}
 	switch {
 	case o.has("--ours --theirs"):

@@ -27,13 +27,13 @@ type flag struct{ name, value string }
 
 // parseOptions splits args. valued lists the options that take a value; a "?"
 // after a short one means that the value is optional and must be attached.
-func parseOptions(args []string, valued string) options { return splitOptions(args, valued, false) }
+func parseOptions(args []string, valued string) *options { return splitOptions(args, valued, false) }
 
 // leadingOptions is like parseOptions, but the first operand ends the options.
-func leadingOptions(args []string, valued string) options { return splitOptions(args, valued, true) }
+func leadingOptions(args []string, valued string) *options { return splitOptions(args, valued, true) }
 
-func splitOptions(args []string, valued string, stop bool) options {
-	o := options{dashes: -1}
+func splitOptions(args []string, valued string, stop bool) *options {
+	o := &options{dashes: -1}
 	for len(args) > 0 {
 		arg := args[0]
 		isOption := len(arg) > 1 && arg[0] == '-'
@@ -83,12 +83,15 @@ func (f flag) is(names string) bool {
 	return false
 }
 
-func (o options) has(names string) bool { return len(o.values(names)) > 0 }
+func (o *options) has(names string) bool { return len(o.values(names)) > 0 }
+
+// only reports whether every option is one of names.
+func (o *options) only(names string) bool { return len(o.values(names)) == len(o.flags) }
 
 // values returns every value given to one of names. Like among, it is kept out of line.
 //
 //go:noinline
-func (o options) values(names string) []string {
+func (o *options) values(names string) []string {
 	var values []string
 	for _, f := range o.flags {
 		if f.is(names) {
@@ -99,10 +102,10 @@ func (o options) values(names string) []string {
 }
 
 // value returns the last value given to one of names, or "".
-func (o options) value(names string) string { return lastOf(o.values(names)) }
+func (o *options) value(names string) string { return lastOf(o.values(names)) }
 
 // operand returns the i-th operand, or "".
-func (o options) operand(i int) string {
+func (o *options) operand(i int) string {
 	if i < len(o.operands) {
 		return o.operands[i]
 	}

@@ -14,25 +14,20 @@ func (s *shell) patch(args []string) {
 	if o.has("--dry-run --check -C") {
 		return
 	}
-	s.subshell(func(s *shell) status {
-		if !s.chdir(o.value("-d --directory"), true) {
-			return failed
-		}
-		if file := cmp.Or(o.value("-o --output"), o.operand(0)); file != "" {
-			if file != "-" {
-				s.write(file, unknown)
-			}
-			return unsure
-		}
-		strip, err := strconv.Atoi(o.value("-p --strip"))
-		if err != nil {
-			strip = -1
-		}
-		for _, file := range diffTargets(s.read(cmp.Or(o.value("-i --input"), o.operand(1), "-")), strip) {
-			s.write(file, unknown)
-		}
-		return unsure
-	})
+	if s = s.fork(); !s.chdir(o.value("-d --directory"), true) {
+		return
+	}
+	if file := cmp.Or(o.value("-o --output"), o.operand(0)); file != "" {
+		s.writeOutput(file)
+		return
+	}
+	strip, err := strconv.Atoi(o.value("-p --strip"))
+	if err != nil {
+		strip = -1
+	}
+	for _, file := range diffTargets(s.read(cmp.Or(o.value("-i --input"), "-")), strip) {
+		s.write(file, unknown)
+	}
 }
 
 func (s *shell) gitApply(args []string) {

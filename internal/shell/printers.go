@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -15,7 +13,7 @@ import (
 func (s *shell) printer(name string, args []string) bool {
 	switch {
 	case name == "printf" && len(args) > 2 && args[0] == "-v":
-		s.set(args[1], s.printf(args[2:]))
+		s.set(args[1], unknown)
 	case name == "find":
 		s.find(args)
 	case s.out == nil:
@@ -24,13 +22,12 @@ func (s *shell) printer(name string, args []string) bool {
 		s.print(echo(args))
 	case name == "printf":
 		s.print(s.printf(leadingOptions(args, "").operands))
-	case name == "seq":
-		s.print(seq(args))
-	case among(name, "cat sort head tail grep tr"):
-		if !readsOnly(append([]string{name}, args...)) {
-			return false
-		}
-		s.print(s.filter(name, args))
+	case name == "cat":
+		s.print(s.cat(parseOptions(args, "")))
+	case name == "grep":
+		s.print(s.grep(parseOptions(args, "")))
+	case name == "sort" && len(args) == 0: // the order does not matter here
+		s.print(s.in.take())
 	case among(name, "pwd ls basename dirname realpath readlink which"):
 		for _, line := range s.names(name, parseOptions(args, "")) {
 			s.print(line + "\n")
@@ -56,25 +53,6 @@ func echo(args []string) string {
 	return output
 }
 
-func seq(args []string) string {
-	if len(args) == 1 {
-		args = []string{"1", args[0]}
-	}
-	if len(args) != 2 {
-		return unknown
-	}
-	first, errFirst := strconv.ParseInt(args[0], 10, 32)
-	last, errLast := strconv.ParseInt(args[1], 10, 32)
-	if errFirst != nil || errLast != nil || last-first > maxRounds {
-		return unknown
-	}
-	var lines []byte
-	for n := first; n <= last; n++ {
-		lines = append(strconv.AppendInt(lines, n, 10), '\n')
-	}
-	return string(lines)
-}
-
 func (s *shell) printf(args []string) string {
 	if len(args) == 0 {
 		return ""
@@ -93,57 +71,46 @@ func (s *shell) printf(args []string) string {
 	return unknown
 }
 
-// filter returns the output of the plainest uses of the text filters.
-func (s *shell) filter(name string, args []string) string {
-	o := parseOptions(args, "-n")
-	switch {
-	case name == "cat" && len(o.flags) == 0:
-		if len(args) == 0 {
-			return s.in.take()
-		}
-		var b strings.Builder
-		for _, file := range o.operands {
-			b.WriteString(s.read(file))
-		}
-		return b.String()
-	case name == "tr" && len(args) == 2 && args[0] == `\n` && among(args[1], `\0 \000`):
-		return strings.ReplaceAll(s.in.take(), "\n", "\x00")
-	case name == "grep" && len(o.operands) != 1, name != "grep" && len(o.operands) != 0:
+func (s *shell) cat(o *options) string {
+	if len(o.flags) > 0 {
 		return unknown
 	}
-	all := s.in.take()
-	if !known(all) || !s.spend(len(all)/64) {
-		return unknown
+	if len(o.operands) == 0 {
+		return s.in.take()
 	}
-	return strings.Join(filterLines(name, args, o, slices.Collect(strings.Lines(all))), "")
+	var b strings.Builder
+	for _, file := range o.operands {
+		b.WriteString(s.read(file))
+	}
+	return b.String()
 }
 
-func filterLines(name string, args []string, o options, lines []string) []string {
-	count, err := strconv.Atoi(cmp.Or(o.value("-n"), strings.TrimPrefix(lastOf(args), "-"), "10"))
-	counted := err == nil && count >= 0 && !strings.Contains(o.value("-n"), "+")
-	switch {
-	case name == "sort" && len(args) == 0:
-		slices.Sort(lines)
-		return lines
-	case name == "head" && counted:
-		return lines[:min(count, len(lines))]
-	case name == "tail" && counted:
-		return lines[max(0, len(lines)-count):]
-	case name == "grep" && len(o.flags) == len(o.values("-v -E")):
-		match := matcher("(?m)" + goRegexp(o.operands[0], o.has("-E")))
-		keep := statusOf(!o.has("-v"))
-		return slices.DeleteFunc(lines, func(line string) bool { return match(strings.TrimSuffix(line, "\n")) != keep })
+// grep follows the plain filtering of a pipe.
+func (s *shell) grep(o *options) string {
+	if len(o.operands) != 1 || !o.only("-v -E") || !s.spend(len(s.in.peek())/64) {
+		return unknown
 	}
-	return []string{unknown}
+	match := matcher(goRegexp(o.operands[0], o.has("-E")))
+	var b strings.Builder
+	for line := range strings.Lines(s.in.take()) {
+		switch match(strings.TrimSuffix(line, "\n")) {
+		case unsure:
+			b.WriteString(unknown + "\n")
+		case statusOf(!o.has("-v")):
+			b.WriteString(line)
+		}
+	}
+	return b.String()
 }
 
 // names returns the lines printed by a program that prints paths.
-func (s *shell) names(program string, o options) []string {
+func (s *shell) names(program string, o *options) []string {
 	first := o.operand(0)
 	switch {
-	case program == "ls" && len(o.flags) == len(o.values("-1 -d")):
+	case program == "ls" && o.only("-1"):
 		return s.ls(o)
-	case len(o.operands) > 1 && program != "basename", len(o.flags) > len(o.values("-f -e -m -P -L")), !known(first):
+	case len(o.operands) > 1 && program != "basename", !o.only("-f -e -m -P -L"), !known(first):
+	case program == "readlink" && len(o.flags) == 0:
 	case program == "pwd" && !o.has("-P"):
 		return []string{s.dir}
 	case program == "basename":
@@ -152,10 +119,6 @@ func (s *shell) names(program string, o options) []string {
 		return []string{path.Dir(strings.TrimSuffix(first, "/"))}
 	case program == "which":
 		return []string{s.which(first)}
-	case program == "readlink" && len(o.flags) == 0:
-		if at, _ := s.locate(first, false); at.entry.isLink() {
-			return []string{at.entry.target()}
-		}
 	default:
 		if at, ok := s.locate(cmp.Or(first, "."), true); ok {
 			return []string{at.real}
@@ -164,9 +127,9 @@ func (s *shell) names(program string, o options) []string {
 	return []string{unknown}
 }
 
-func (s *shell) ls(o options) []string {
+func (s *shell) ls(o *options) []string {
 	var lines []string
-	if dir := s.lookup(cmp.Or(o.operand(0), ".")); len(o.operands) < 2 && dir.IsDir() && !o.has("-d") {
+	if dir := s.lookup(cmp.Or(o.operand(0), ".")); len(o.operands) < 2 && dir.IsDir() {
 		for _, child := range dir.list() {
 			if s.spend(1) && !strings.HasPrefix(child.name, ".") {
 				lines = append(lines, child.name)
@@ -175,7 +138,7 @@ func (s *shell) ls(o options) []string {
 		return lines
 	}
 	for _, name := range o.operands {
-		if found := s.lookup(name); found == nil || found.IsDir() && !o.has("-d") {
+		if found := s.lookup(name); found == nil || found.IsDir() {
 			name = unknown
 		}
 		lines = append(lines, name)

@@ -122,19 +122,32 @@ func readsWith(name string, args []string) bool {
 			return strings.HasPrefix(arg, "--pre") || strings.HasPrefix(arg, "--hostname-bin")
 		})
 	case "find":
-		return !slices.ContainsFunc(args, func(arg string) bool { return among(arg, findActions) })
+		return findReadsOnly(args)
+	case "xargs":
+		o := leadingOptions(args, xargsValued)
+		return allKnown(args) && o.only("-0 -r -n -d -P --null --no-run-if-empty") && among(o.operand(0), readers)
 	case "sed":
 		return sedReadsOnly(args)
 	case "awk":
 		o := leadingOptions(args, "-F -v")
-		return len(o.flags) == len(o.values("-F -v")) && !strings.ContainsAny(o.operand(0), ">|@"+unknown) &&
+		return o.only("-F -v") && !strings.ContainsAny(o.operand(0), ">|@"+unknown) &&
 			!strings.Contains(o.operand(0), "system")
 	case "git":
 		o := leadingOptions(args, gitValued)
-		return len(o.flags) == len(o.values("-C -P --no-pager --no-optional-locks")) && allKnown(o.values("-C")) &&
+		return o.only("-C -P --no-pager --no-optional-locks") && allKnown(o.values("-C")) &&
 			gitReadsOnly(o.operand(0), after(o.operands, 1))
 	}
 	return false
+}
+
+func findReadsOnly(args []string) bool {
+	for i, arg := range args {
+		runsReader := arg == "-exec" && i+1 < len(args) && among(args[i+1], readers)
+		if among(arg, findActions) && !runsReader {
+			return false
+		}
+	}
+	return true
 }
 
 func gitReadsOnly(command string, args []string) bool {
@@ -143,7 +156,7 @@ func gitReadsOnly(command string, args []string) bool {
 	case mayHave(args, "--output -O --open-files-in-pager --ext-diff --textconv --filters"):
 		return false
 	case command == "branch", command == "remote", command == "tag":
-		return len(o.operands) == 0 && len(o.flags) == len(o.values("-a -r -v -l --list --all --show-current"))
+		return len(o.operands) == 0 && o.only("-a -r -v -l --list --all --show-current")
 	case command == "stash", command == "worktree":
 		return len(args) > 0 && among(args[0], "list show")
 	}

@@ -22,12 +22,11 @@ func (s *shell) sed(args []string) {
 
 func sedReadsOnly(args []string) bool {
 	script, o := sedCommand(args)
-	harmless := o.values("-n -e -E -r -s -z --quiet --expression --regexp-extended")
-	return !script.unclear && len(script.outputs) == 0 && len(harmless) == len(o.flags)
+	return !script.unclear && len(script.outputs) == 0 && o.only("-n -e -E -r -s -z --quiet --expression --regexp-extended")
 }
 
 // sedCommand returns sed's script, and its options with only the files as operands.
-func sedCommand(args []string) (sedScript, options) {
+func sedCommand(args []string) (sedScript, *options) {
 	o := parseOptions(args, sedValued)
 	if o.has("-i") && len(o.operands) > 1 && o.operands[0] == "" {
 		o.operands = o.operands[1:] // BSD's -i ''

@@ -57,6 +57,7 @@ const (
 	Replace             // the entry itself is made or replaced, even if it is a link
 	Remove              // the entry itself is removed or moved away
 	Mode                // its permissions are set
+	Seal                // a folder's permissions are set so that it cannot be entered
 )
 
 // AnyName stands in a [Write]'s path for part of a file name that is not known.
@@ -108,9 +109,7 @@ func analyze(command string, host Host, report *Report) {
 	report.Restore = whole && onlyRuns(stmts, func(argv []string) bool {
 		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "agb" && argv[1] == "restore"
 	})
-	s := newShell(host, report)
-	s.list(stmts)
-	s.exit()
+	newShell(host, report).list(stmts)
 }
 
 // parse returns the statements that bash would run, and whether they are the whole source.

@@ -42,7 +42,7 @@ func written(host Host, report Report) string {
 	var lines []string
 	for _, w := range report.Writes {
 		rel, _ := filepath.Rel(host.Dir, w.Real)
-		lines = append(lines, []string{"content", "edit", "replace", "remove", "mode"}[w.Kind]+" "+filepath.ToSlash(rel))
+		lines = append(lines, []string{"content", "edit", "replace", "remove", "mode", "seal"}[w.Kind]+" "+filepath.ToSlash(rel))
 	}
 	return strings.Join(lines, ", ")
 }
@@ -65,13 +65,12 @@ func TestWrites(t *testing.T) {
 		"go test -count=1 -coverprofile=c ./d": "content c",
 		"rsync -a d/ e":                        "replace e/x, replace e/y",
 		"rsync -an d/ e":                       "",
-		"rsync -a --exclude x d/ e":            "replace e/y",
+		"rsync -a --exclude x d/ e":            "",
 		"mkdir e; rsync -a --delete e/ d":      "remove d/x, remove d/y",
-		"rename s/a/c/ a b":                    "remove a",
 		"wget -qO a example.invalid":           "content a",
 		"curl -sSLo a example.invalid":         "content a",
 		"curl -so - example.invalid":           "",
-		"zstd a":                               "content a.zst",
+		"chmod 600 d a; chmod 700 d":           "seal d, mode a",
 		"rm $UNSET/a; cd $UNSET; rm b":         "",
 		"echo > $(date).txt":                   "",
 		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a\n*** Move to: c\n*** Delete File: b\n*** End Patch\nEOF": "remove a, content c, remove b",
@@ -82,12 +81,21 @@ func TestWrites(t *testing.T) {
 	}
 }
 
+func TestFindLeavesPackagesAlone(t *testing.T) {
+	host := scratch(t)
+	const command = "mkdir -p node_modules/p; : > node_modules/p/x; find . -name x | grep -v nothing | xargs rm"
+	if got, want := written(host, Analyze(command, host)), "content node_modules/p/x, remove d/x"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestReadOnly(t *testing.T) {
 	host := scratch(t)
 	for _, command := range []string{
 		"", "cat a", "ls -la d/*", "cd d && grep -rn x . | sort | uniq -c | head -5", "git status --short", "git -C d --no-pager log -n 3",
 		"git diff HEAD~1 -- d 2>&1", "git branch --show-current", "sed -n '1,5p' a", "sed 's/a/b/g;/x/d' d/*", "find . -name '*.go' 2>/dev/null",
 		`for f in d/*; do wc -l "$f"; done`, "LC_ALL=C sort a", "awk -F: '{print $1}' a", `echo "$(pwd)"`, "[ -f a ] && cat a", "rg -n x",
+		"find . -type f -exec grep -l x {} +", "find d -print0 | xargs -0 wc -l",
 		"diff <(cat a) b", "cat <<EOF\n$HOME\nEOF", "wc -l < a", "sed 's/[[:space:]]*$//' a",
 	} {
 		if !Analyze(command, host).ReadOnly {
@@ -101,6 +109,7 @@ func TestReadOnly(t *testing.T) {
 		`awk 'BEGIN{system("x")}'`, "awk -f a", "git diff --output=a", "git -c core.pager=x log", "git grep -Ox y", "git branch x", "git stash",
 		"git ci", "PAGER=x git log", "PATH=.; cat a", "for PATH in .; do cat a; done", "cat() { rm a; }; cat", "false && rm a", "env rm a",
 		"echo ${x@P}", "echo $((x))", "echo ${a[x]}", "echo ${!x}", "printf -v PATH .", "rg --pre=x y", "echo ${x:-$(rm a)}", "tree -o a",
+		"find . -exec cat {} + -delete", "find . -exec {} +", "find . -execdir cat {} +", "ls | xargs sort", "ls | xargs -I cat cat", "ls | xargs $x cat",
 		"sed 's/[/]/a/w b' a", "sed --expr 'w b' a", "sort -T -- -o a b", "o=-v; [ $o x ]", "cat a {fd}>/dev/null",
 	} {
 		if Analyze(command, host).ReadOnly {

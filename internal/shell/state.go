@@ -65,8 +65,7 @@ type world struct {
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.
 	headMoved bool
-	opened    map[string]string // by descriptor, the files opened with <>, which may never be written
-	program   string            // the one being followed
+	program   string // the one being followed
 }
 
 // spend charges for work, and reports whether any budget is left.
@@ -86,18 +85,17 @@ type shell struct {
 	args               []string // $0 and the positional parameters
 	globs              globOptions
 	errexit, noClobber bool
-	onExit             string
 	jump               jump
 	outer              int // how many more loops a break or continue leaves
 	in                 *input
 	out                *strings.Builder // nil when nothing reads it
 }
 
-type globOptions struct{ star, dot, null, noCase, off bool }
+type globOptions struct{ star, null, off bool }
 
 func newShell(host Host, report *Report) *shell {
 	return &shell{
-		world: &world{host: host, report: report, opened: map[string]string{}},
+		world: &world{host: host, report: report},
 		dir:   host.Dir,
 		vars:  map[string]expand.Variable{},
 		funcs: map[string]*syntax.Stmt{},
@@ -106,29 +104,13 @@ func newShell(host Host, report *Report) *shell {
 	}
 }
 
-// fork returns a copy whose variables and folder are its own.
+// fork returns a subshell: a copy whose variables and folder are its own.
 func (s *shell) fork() *shell {
 	s.spend(1 + (len(s.vars)+len(s.funcs))/8)
 	child := *s
 	child.vars, child.funcs, child.locals = maps.Clone(s.vars), maps.Clone(s.funcs), maps.Clone(s.locals)
 	child.pushed = slices.Clone(s.pushed)
 	return &child
-}
-
-// subshell runs body in a process of its own.
-func (s *shell) subshell(body func(*shell) status) status {
-	child := s.fork()
-	child.onExit = ""
-	defer child.exit()
-	return body(child)
-}
-
-// exit runs the trap that waits for the shell's end.
-func (s *shell) exit() {
-	if s.onExit != "" {
-		s.jump = noJump
-		s.script(s.onExit)
-	}
 }
 
 // either follows two branches of which only running could choose, and keeps
@@ -160,7 +142,7 @@ func (s *shell) forgetDifferences(other *shell) {
 	}
 	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
 		for name := range vars {
-			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
+			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) {
 				s.vars[name] = text(unknown, a.Exported || b.Exported)
 			}
 		}

@@ -84,7 +84,7 @@ func (s *shell) useTicket(reason, id string) {
 }
 
 // gitSettings returns the key=value pairs that options and variables give to one run of git.
-func (s *shell) gitSettings(o options) []string {
+func (s *shell) gitSettings(o *options) []string {
 	settings := o.values("-c --config-env")
 	for name, key := range s.vars {
 		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
@@ -97,7 +97,8 @@ func (s *shell) gitSettings(o options) []string {
 // movesHooks reports whether a git setting, or a key=value pair, decides which hooks run.
 func movesHooks(setting string) bool {
 	key, _, _ := strings.Cut(strings.ToLower(setting), "=")
-	return key == "core.hookspath" || strings.HasPrefix(key, "hook.")
+	// An included file may set core.hooksPath, now or later.
+	return among(key, "core.hookspath include.path") || strings.HasPrefix(key, "hook.") || strings.HasPrefix(key, "includeif.")
 }
 
 func (s *shell) checkGit(command string, args, settings []string) {
@@ -130,7 +131,7 @@ func (s *shell) checkGit(command string, args, settings []string) {
 	}
 }
 
-func skipsHooks(command string, o options) bool {
+func skipsHooks(command string, o *options) bool {
 	skips := false
 	for _, f := range o.flags {
 		switch {
@@ -182,7 +183,7 @@ func (s *shell) gitConfig(args []string) {
 	}
 	switch {
 	case movesHooks(key), section && key == "core":
-		switchOff("changes which hooks git runs (core.hooksPath)")
+		switchOff("changes " + o.operand(0) + ", which can decide what hooks git runs")
 	case strings.HasPrefix(key, "alias.") && !unsets:
 		// Defining an alias writes nothing yet, so only its switches count.
 		var trial Report

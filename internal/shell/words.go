@@ -27,8 +27,9 @@ func (s *shell) expander(node syntax.Node) *expand.Config {
 		return s.spend(1) && !nested
 	})
 	config := &expand.Config{
-		Env:      s,
-		GlobStar: s.globs.star, DotGlob: s.globs.dot, NullGlob: s.globs.null, NoCaseGlob: s.globs.noCase,
+		Env:       s,
+		GlobStar:  s.globs.star,
+		NullGlob:  s.globs.null,
 		ExtGlob:   true,
 		CmdSubst:  s.commandSubstitution,
 		ProcSubst: s.processSubstitution,
@@ -40,11 +41,9 @@ func (s *shell) expander(node syntax.Node) *expand.Config {
 }
 
 func (s *shell) commandSubstitution(w io.Writer, subst *syntax.CmdSubst) error {
-	var output string
-	if stmts := subst.Stmts; len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn {
-		output = s.read(s.word(stmts[0].Redirs[0].Word))
-	} else {
-		output = s.capture(stmts...)
+	output := unknown // $(<file)
+	if len(subst.Stmts) != 1 || subst.Stmts[0].Cmd != nil {
+		output = s.capture(subst.Stmts...)
 	}
 	_, err := io.WriteString(w, output)
 	return err

@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -28,16 +26,21 @@ var launchers = []launcher{
 	{names: "time", valued: "-f -o --format --output"},
 	{names: "stdbuf", valued: "-i -o -e"},
 	{names: "sudo doas", valued: "-u -g -h -p -C -D -R -T -U --user --group --chdir", unless: "-l -v", chdir: "-D --chdir"},
-	{names: "su runuser", valued: "-c -u -s --command", script: "-c --command", skip: 1},
 	{names: "nohup setsid daemonize", background: true},
-	{names: "flock", valued: "-w -E -c --timeout --command", script: "-c --command", skip: 1},
-	{names: "script", valued: "-c --command", script: "-c --command", skip: 1},
-	{names: "taskset chrt", skip: 1},
-	{names: "strace ltrace", valued: "-o -e -p -s"},
+	{names: "flock script su", valued: "-w -E -c --timeout --command", script: "-c --command", skip: 1},
 	{names: "busybox chronic unbuffer caffeinate xvfb-run"},
 	{names: "npx bunx pnpx uvx", valued: "-p -c --package --call --from --with", script: "-c --call"},
 	{names: "npm pnpm yarn bun bundle", verb: "exec dlx x", valued: "-p --package"},
 	{names: "uv poetry pipenv pdm hatch pipx", verb: "run", valued: "-p --with --python --directory", chdir: "--directory"},
+}
+
+func launcherOf(name string, args []string) *launcher {
+	for i := range launchers {
+		if l := &launchers[i]; among(name, l.names) && (l.verb == "" || len(args) > 0 && among(args[0], l.verb)) {
+			return l
+		}
+	}
+	return nil
 }
 
 // wrapper follows a program that runs another.
@@ -58,13 +61,11 @@ func (s *shell) wrapper(name string, args []string) (status, bool) {
 		s.report.Background = true
 		return s.opaque(), true
 	default:
-		i := slices.IndexFunc(launchers, func(l launcher) bool {
-			return among(name, l.names) && (l.verb == "" || len(args) > 0 && among(args[0], l.verb))
-		})
-		if i < 0 {
+		l := launcherOf(name, args)
+		if l == nil {
 			return unsure, false
 		}
-		body = func(child *shell) status { return child.launch(name, launchers[i], args) }
+		body = func(child *shell) status { return child.launch(l, args) }
 	}
 	return s.process(body), true
 }
@@ -74,13 +75,10 @@ func (s *shell) process(body func(*shell) status) status {
 	if !s.spend(1) && s.depth > 2 {
 		return s.opaque()
 	}
-	return s.nested(func() status {
-		return s.subshell(func(child *shell) status {
-			child.globs, child.errexit, child.locals = globOptions{}, false, nil
-			maps.DeleteFunc(child.vars, func(_ string, v expand.Variable) bool { return v.Set && !v.Exported })
-			return body(child)
-		})
-	})
+	child := s.fork()
+	child.globs, child.errexit, child.locals = globOptions{}, false, nil
+	maps.DeleteFunc(child.vars, func(_ string, v expand.Variable) bool { return v.Set && !v.Exported })
+	return s.nested(func() status { return body(child) })
 }
 
 // inPlace follows the builtins that run a command in this shell.
@@ -97,7 +95,7 @@ func (s *shell) inPlace(name string, args []string) status {
 	return last
 }
 
-func (s *shell) launch(name string, l launcher, args []string) status {
+func (s *shell) launch(l *launcher, args []string) status {
 	if l.verb != "" {
 		args = args[1:]
 	}
@@ -105,10 +103,6 @@ func (s *shell) launch(name string, l launcher, args []string) status {
 	o := leadingOptions(args, l.valued)
 	rest := leadingOptions(after(o.operands, l.skip), l.valued)
 	o.flags = append(o.flags, rest.flags...)
-	if name == "time" || name == "script" {
-		s.program = name
-		s.write(cmp.Or(o.value("-o --output"), strings.Join(o.operands[:min(l.skip, len(o.operands))], "")), unknown)
-	}
 	switch {
 	case o.has(l.unless), o.has(l.chdir) && !s.chdir(o.value(l.chdir), true):
 		return unsure
@@ -156,7 +150,6 @@ func (s *shell) interpreter(args, extra []string) status {
 	}
 	return s.process(func(child *shell) status {
 		child.errexit = o.has("-e")
-		child.shopt(append([]string{"-s"}, o.values("-O")...))
 		switch {
 		case o.has("-c"):
 			if child.args = after(o.operands, 1); len(child.args) == 0 {
@@ -174,89 +167,4 @@ func (s *shell) interpreter(args, extra []string) status {
 		}
 		return child.script(source)
 	})
-}
-
-func (s *shell) xargs(args []string) status {
-	o := leadingOptions(args, "-a -d -E -I -J -L -n -P -s -i? -l? -e? --arg-file --delimiter --max-args --max-procs")
-	command := o.operands
-	if len(command) == 0 {
-		command = []string{"echo"}
-	}
-	mark := ""
-	if o.has("-I -J -i --replace") {
-		mark = cmp.Or(o.value("-I -J -i --replace"), "{}")
-	}
-	items := xargsItems(s.read(cmp.Or(o.value("-a --arg-file"), "-")), o, mark != "")
-	s.in = &input{}
-	size, err := strconv.Atoi(o.value("-n -L --max-args"))
-	switch {
-	case mark != "":
-		size = 1
-	case len(items) == 0 && !o.has("-r --no-run-if-empty"):
-		s.run(command)
-	case err != nil || size < 1:
-		size = len(items)
-	}
-	for batch := range slices.Chunk(items, max(1, size)) {
-		if mark != "" {
-			s.runAlone(replaceAll(command, mark, batch[0]))
-		} else {
-			s.runAlone(slices.Concat(command, batch))
-		}
-		if !s.spend(1) {
-			break
-		}
-	}
-	return unsure
-}
-
-// runAlone runs one of the commands that xargs or find starts.
-func (s *shell) runAlone(argv []string) {
-	s.process(func(child *shell) status { return child.run(argv) })
-}
-
-func xargsItems(all string, o options, byLine bool) []string {
-	switch {
-	case o.has("-0 --null"):
-		return records(all, "\x00")
-	case o.has("-d --delimiter"):
-		return records(all, echo([]string{"-ne", o.value("-d --delimiter")}))
-	case byLine:
-		return records(all, "\n")
-	}
-	return splitQuoted(all)
-}
-
-func replaceAll(words []string, mark, with string) []string {
-	replaced := make([]string, len(words))
-	for i, word := range words {
-		if replaced[i] = unknown; strings.Count(word, mark)*len(with) <= maxValue {
-			replaced[i] = strings.ReplaceAll(word, mark, with)
-		}
-	}
-	return replaced
-}
-
-// splitQuoted splits at blanks outside quotes, as xargs, env -S and git aliases do.
-func splitQuoted(line string) []string {
-	var b strings.Builder
-	var quote byte
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0:
-			b.WriteByte(c)
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '\\' && i+1 < len(line):
-			i++
-			b.WriteByte(line[i])
-		case c == ' ' || c == '\t' || c == '\n':
-			b.WriteByte(0)
-		default:
-			b.WriteByte(c)
-		}
-	}
-	return records(b.String(), "\x00")
 }

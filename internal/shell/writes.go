@@ -12,9 +12,6 @@ func (s *shell) absolute(path string) string {
 	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
 		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
 	}
-	if rest, ok := strings.CutPrefix(path, "/proc/self/cwd/"); ok {
-		path = rest
-	}
 	if path != "" && !rooted(path) && !strings.HasPrefix(path, unknown) {
 		path = s.dir + "/" + path
 	}
@@ -64,10 +61,6 @@ func (s *shell) record(at place, w Write) {
 	}
 	w.Path, w.Real, w.Program = at.written, at.real, s.program
 	s.report.Writes = append(s.report.Writes, w)
-	if at.entry != nil && at.entry.twin != "" && (w.Kind == Content || w.Kind == Mode) {
-		w.Path, w.Real = at.entry.twin, at.entry.twin
-		s.report.Writes = append(s.report.Writes, w)
-	}
 }
 
 // target resolves a file to be written. A name such as logs/$day.txt is known
@@ -91,15 +84,23 @@ func (s *shell) write(path, content string) {
 		return
 	}
 	s.checkProfile(at, content)
-	w, file := Write{Kind: Content}, &entry{text: content}
-	if known(content) {
-		w.Text = append([]byte{}, content...)
+	s.record(at, Write{Kind: Content, Text: knownText(content)})
+	s.disk.put(at, &entry{text: content})
+}
+
+// knownText returns content as the Text of a [Write].
+func knownText(content string) []byte {
+	if !known(content) {
+		return nil
 	}
-	if at.entry != nil {
-		file.twin = at.entry.twin
+	return append([]byte{}, content...)
+}
+
+// writeOutput follows a program that fills a file, for which "-" is stdout.
+func (s *shell) writeOutput(path string) {
+	if path != "-" {
+		s.write(path, unknown)
 	}
-	s.record(at, w)
-	s.disk.put(at, file)
 }
 
 // extend follows a program that appends to a file.
