@@ -26,8 +26,7 @@ const (
 // Gates are the commands that a tree must pass, in order.
 type Gates struct {
 	Commands []string
-	// Protected folders stay read-only, wherever they lie.
-	Protected []string
+	Box      sandbox.Box // without its Worktree and Temp
 }
 
 // A Failure is a gate that did not pass. Its first line sums it up.
@@ -42,7 +41,8 @@ func (f *Failure) Error() string {
 // Run runs the gates in a worktree. It returns a *Failure for the first that
 // does not pass; any other error means that they could not be run.
 func (g Gates) Run(ctx context.Context, dir string, log io.Writer) error {
-	box := sandbox.Box{Worktree: dir, Temp: dir + ".tmp", Protected: g.Protected}
+	box := g.Box
+	box.Worktree, box.Temp = dir, dir+".tmp"
 	if err := os.MkdirAll(box.Temp, 0o700); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -41,9 +42,9 @@ func isOn(repo *git.Repo, ref string) (bool, error) {
 	return "refs/heads/"+branch == ref, err
 }
 
-// worktrees returns the user's. It reads git's records itself, since `git
-// worktree list` fails while another worktree is being added.
-func (b *Base) worktrees() []*git.Repo {
+// Checkouts returns the user's worktrees. It reads git's records itself, since
+// `git worktree list` fails while another worktree is being added.
+func (b *Base) Checkouts() []*git.Repo {
 	roots := []string{b.repo.Root, filepath.Dir(b.repo.CommonDir)}
 	records := filepath.Join(b.repo.CommonDir, "worktrees")
 	entries, _ := os.ReadDir(records) // missing until there is a worktree
@@ -58,7 +59,8 @@ func (b *Base) worktrees() []*git.Repo {
 	}
 	var repos []*git.Repo
 	for _, root := range roots {
-		if repo, err := git.Open(root); err == nil && sameFolder(repo.CommonDir, b.repo.CommonDir) {
+		if repo, err := git.Open(root); err == nil && sameFolder(repo.CommonDir, b.repo.CommonDir) &&
+			!slices.ContainsFunc(repos, func(known *git.Repo) bool { return known.Root == repo.Root }) {
 			repos = append(repos, repo)
 		}
 	}
@@ -71,19 +73,11 @@ func sameFolder(a, b string) bool {
 	return os.SameFile(first, second) // false if either is missing
 }
 
-// Checkouts lists the roots of the user's worktrees.
-func (b *Base) Checkouts() (roots []string) {
-	for _, repo := range b.worktrees() {
-		roots = append(roots, repo.Root)
-	}
-	return roots
-}
-
 // findCheckout returns nil if no worktree has the branch, and errBusy during a
 // rebase, merge or the like, whose abort would drop what we merged.
 func (b *Base) findCheckout() (*checkout, error) {
 	var found *checkout
-	for _, repo := range b.worktrees() {
+	for _, repo := range b.Checkouts() {
 		for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
 			if ref, _ := os.ReadFile(filepath.Join(repo.GitDir, name)); strings.TrimSpace(string(ref)) == b.ref() {
 				return nil, fmt.Errorf("%w: finish or abort the rebase in %s", errBusy, repo.Root)

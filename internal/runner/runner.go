@@ -118,9 +118,10 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
-	r.gates = gates.Gates{
-		Commands:  slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool { return command == "" }),
-		Protected: slices.Concat(r.base.Checkouts(), r.trees.Dependencies(), []string{r.repo.CommonDir, r.trees.Dir}),
+	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool { return command == "" })
+	r.gates.Box.Protected = append(r.trees.Dependencies(), r.trees.Dir)
+	for _, checkout := range r.base.Checkouts() {
+		r.gates.Box.AddCheckout(checkout)
 	}
 	if err := r.openStore(); err != nil {
 		return nil, err

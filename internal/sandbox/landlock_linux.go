@@ -13,6 +13,7 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"github.com/spf13/pflag"
+	"golang.org/x/sys/unix"
 )
 
 // enterArg marks a process that was started to confine itself. Landlock
@@ -30,7 +31,9 @@ func available() error {
 }
 
 func (r *rules) lists() map[string]*[]string {
-	return map[string]*[]string{"own": &r.own, "shared": &r.shared, "protected": &r.protected, "hidden": &r.hidden}
+	return map[string]*[]string{
+		"own": &r.own, "shared": &r.shared, "protected": &r.protected, "hidden": &r.hidden, "redacted": &r.redacted,
+	}
 }
 
 func wrap(r rules, argv []string) ([]string, error) {
@@ -63,7 +66,7 @@ func enter(args []string) error {
 	err := flags.Parse(args)
 	if err == nil && *inNamespace {
 		err = r.mount()
-	} else if err == nil && len(enclosed(r.protected, r.shared)) > 0 {
+	} else if err == nil && len(enclosed(r.protected, r.shared))+len(r.redacted) > 0 {
 		exitThroughNamespace(append([]string{enterArg, "--in-namespace"}, args...))
 	}
 	if temp := resolve(os.TempDir()); err == nil && (len(temp) == 0 || holdsAny(temp[0], r.protected)) {
@@ -76,7 +79,7 @@ func enter(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := r.restrict(); err != nil {
+	if err := errors.Join(r.restrict(), dropOversight()); err != nil {
 		return err
 	}
 	return syscall.Exec(program, flags.Args(), os.Environ())
@@ -116,6 +119,21 @@ func (r rules) restrict() error {
 		grants = append(grants, landlock.PathAccess(access, path).IgnoreIfMissing())
 	}
 	return landlock.Config{HandledAccessFS: dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}.RestrictPaths(grants...)
+}
+
+// dropOversight gives up root's right to read the environment of any process,
+// which Landlock leaves it. The command cannot regain it.
+func dropOversight() error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	for _, right := range []uint{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON} {
+		set, bit := &sets[right/32], uint32(1)<<(right%32)
+		set.Effective, set.Permitted, set.Inheritable = set.Effective&^bit, set.Permitted&^bit, set.Inheritable&^bit
+	}
+	return unix.Capset(&header, &sets[0])
 }
 
 // around lists the fewest paths that cover root without the holes. Landlock

@@ -13,14 +13,8 @@ import (
 // Landlock cannot open a folder and close part of it. So where something
 // protected lies in a temporary folder, it is mounted read-only in a namespace
 // of the command's own. Without namespaces it is still protected, but then
-// nothing new can be made beside it; see around.
-
-// enclosed returns those of paths that lie in one of the folders.
-func enclosed(paths, folders []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return !slices.ContainsFunc(folders, func(folder string) bool { return holdsAny(folder, []string{path}) })
-	})
-}
+// nothing new can be made beside it; see around. A redacted file is replaced
+// in that namespace too.
 
 // exitThroughNamespace runs this program with args in new namespaces, as the
 // same user, and exits as it does. It returns only if that is not allowed.
@@ -47,6 +41,11 @@ func (r *rules) mount() error {
 	}
 	// Some systems give out namespaces, but no mounts in them.
 	if unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
+		isRedacted := func(path string) bool { return slices.Contains(r.redacted, path) }
+		r.protected, r.hidden = slices.DeleteFunc(r.protected, isRedacted), slices.DeleteFunc(r.hidden, isRedacted)
+		for i, path := range r.redacted {
+			err = errors.Join(err, os.NewSyscallError("mount "+path, bind(r.standIn(i), path, readOnly)))
+		}
 		holes := enclosed(r.protected, r.shared)
 		// In this order a folder comes before what it holds.
 		for _, path := range slices.Sorted(slices.Values(enclosed(slices.Concat(holes, r.own, r.shared), holes))) {
@@ -60,16 +59,21 @@ func (r *rules) mount() error {
 }
 
 func (r *rules) mountOne(path string) error {
-	source, attributes := path, unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY}
-	if slices.Contains(r.protected, path) {
-		attributes = unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+	switch {
+	case !slices.Contains(r.protected, path):
+		return bind(path, path, unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
+	case !slices.Contains(r.hidden, path):
+		return bind(path, path, readOnly)
 	}
-	if slices.Contains(r.hidden, path) {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			return unix.Mount("none", path, "tmpfs", unix.MS_RDONLY, "")
-		}
-		source = os.DevNull
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return unix.Mount("none", path, "tmpfs", unix.MS_RDONLY, "")
 	}
+	return bind(os.DevNull, path, readOnly)
+}
+
+var readOnly = unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+
+func bind(source, path string, attributes unix.MountAttr) error {
 	if err := unix.Mount(source, path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
 	}

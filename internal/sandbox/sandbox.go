@@ -1,6 +1,6 @@
 // Package sandbox confines a gate command, which runs code that a model wrote.
 // The command writes only to its worktree, temporary folders and tool caches,
-// and sees neither secret variables nor the usual credential files.
+// and sees neither secret variables nor the usual files with credentials.
 package sandbox
 
 import (
@@ -23,6 +23,8 @@ type Box struct {
 	// Protected folders stay read-only even when they lie in a temporary
 	// folder or a cache. The home folder always does.
 	Protected []string
+
+	hidden, gitConfigs []string
 }
 
 // rules is a Box with every link resolved, as the kernel will see it.
@@ -32,6 +34,7 @@ type rules struct {
 	shared    []string // writable, less what is protected beneath them
 	protected []string
 	hidden    []string // unreadable
+	redacted  []string // replaced by their stand-ins, where the system can
 }
 
 func off() bool { return os.Getenv(Switch) == "0" }
@@ -59,11 +62,18 @@ func (b Box) Confine(argv, env []string) (confinedArgv, confinedEnv []string, er
 	r := rules{
 		temp:      b.Temp,
 		own:       resolve(b.Worktree, b.Temp),
-		shared:    resolve(append(caches(home, b.Worktree), os.TempDir(), "/tmp", "/var/tmp", "/dev/shm")...),
+		shared:    resolve(append(b.caches(home), os.TempDir(), "/tmp", "/var/tmp", "/dev/shm")...),
 		protected: resolve(append([]string{home}, b.Protected...)...),
-		hidden:    resolve(credentials(home)...),
 	}
-	r.protected = append(r.protected, r.hidden...)
+	if err := r.withhold(b.settingsFiles(home)); err != nil {
+		return nil, nil, err
+	}
+	r.hide(resolve(append(logins(home), b.hidden...)...))
+	for _, npmrc := range resolve(filepath.Join(home, ".npmrc")) {
+		if i := slices.Index(r.redacted, npmrc); i >= 0 { // npm keeps its registry on any system
+			env = append(env, "npm_config_userconfig="+r.standIn(i))
+		}
+	}
 	argv, err = wrap(r, argv)
 	return argv, env, err
 }
@@ -83,4 +93,11 @@ func resolve(paths ...string) []string {
 func holdsAny(dir string, paths []string) bool {
 	prefix := strings.TrimSuffix(dir, "/") + "/"
 	return slices.ContainsFunc(paths, func(path string) bool { return path == dir || strings.HasPrefix(path, prefix) })
+}
+
+// enclosed returns those of paths that lie in one of the folders.
+func enclosed(paths, folders []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !slices.ContainsFunc(folders, func(folder string) bool { return holdsAny(folder, []string{path}) })
+	})
 }

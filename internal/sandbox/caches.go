@@ -3,12 +3,13 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // caches lists the folders where build tools keep downloads and results. It
 // creates those that the project will need, since a confined tool cannot.
 // Folders of programs, such as ~/go/bin, are never among them.
-func caches(home, worktree string) []string {
+func (b Box) caches(home string) []string {
 	var dirs []string
 	add := func(dir string, needed bool) {
 		if !filepath.IsAbs(dir) {
@@ -18,10 +19,6 @@ func caches(home, worktree string) []string {
 			_ = os.MkdirAll(dir, 0o755) // the tool will say so if it misses the folder
 		}
 		dirs = append(dirs, dir)
-	}
-	uses := func(file string) bool {
-		_, err := os.Stat(filepath.Join(worktree, file))
-		return err == nil
 	}
 	setting := func(variable, fallback string) string {
 		if dirs := filepath.SplitList(os.Getenv(variable)); len(dirs) > 0 {
@@ -38,13 +35,13 @@ func caches(home, worktree string) []string {
 	} {
 		add(os.Getenv(variable), true)
 	}
-	add(filepath.Join(setting("GOPATH", "go"), "pkg"), uses("go.mod"))
-	add(filepath.Join(home, ".npm"), uses("package.json"))
-	add(filepath.Join(home, ".m2/repository"), uses("pom.xml"))
-	add(setting("GRADLE_USER_HOME", ".gradle"), uses("gradlew"))
+	add(filepath.Join(setting("GOPATH", "go"), "pkg"), b.uses("go.mod"))
+	add(filepath.Join(home, ".npm"), b.uses("package.json"))
+	add(filepath.Join(home, ".m2/repository"), b.uses("pom.xml"))
+	add(setting("GRADLE_USER_HOME", ".gradle"), b.uses("gradlew"))
 	cargo := setting("CARGO_HOME", ".cargo")
 	for _, name := range []string{"registry", "git"} {
-		add(filepath.Join(cargo, name), uses("Cargo.toml"))
+		add(filepath.Join(cargo, name), b.uses("Cargo.toml"))
 	}
 	for _, name := range []string{".package-cache", ".package-cache-mutate", ".global-cache"} {
 		add(filepath.Join(cargo, name), false)
@@ -58,15 +55,7 @@ func caches(home, worktree string) []string {
 	return dirs
 }
 
-// credentials lists where keys and logins are usually kept.
-func credentials(home string) []string {
-	names := []string{
-		".ssh", ".gnupg", ".aws", ".azure", ".kube", ".netrc", ".git-credentials", ".pypirc",
-		".config/gh", ".config/gcloud", ".claude/.credentials.json", ".claude.json", ".codex/auth.json",
-		".gemini/oauth_creds.json",
-	}
-	for i, name := range names {
-		names[i] = filepath.Join(home, name)
-	}
-	return names
+// uses reports whether the worktree has one of the files by which a tool is known.
+func (b Box) uses(files ...string) bool {
+	return slices.ContainsFunc(files, func(file string) bool { return isFile(filepath.Join(b.Worktree, file)) })
 }
