@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -16,8 +17,8 @@ const revertLine = "This reverts commit "
 // Message returns the message of a commit that carries the change.
 func (c Change) Message() string { return c.Subject + "\n\n" + workTrailer + c.Key + "\n" }
 
-// History maps the key of each change that tip's history holds to its commit.
-// A change that was reverted is not among them.
+// History maps the key of each change that tip's history holds to its latest
+// commit. A change that was reverted is not among them.
 func History(repo *git.Repo, tip string) (map[string]string, error) {
 	out, err := repo.Output("rev-list", "--topo-order", "--no-commit-header", "--fixed-strings",
 		"--grep="+workTrailer, "--grep="+revertLine, "--format=%x00%H%n%B", tip, "--")
@@ -30,7 +31,7 @@ func History(repo *git.Repo, tip string) (map[string]string, error) {
 		for line := range strings.Lines(message) {
 			line = strings.TrimSpace(line) // a squashed commit indents the messages of its parts
 			if key, ok := strings.CutPrefix(line, workTrailer); ok {
-				merged[key] = commit
+				merged[key] = cmp.Or(merged[key], commit)
 			} else if undone, ok := strings.CutPrefix(line, revertLine); ok {
 				reverted[strings.TrimSuffix(undone, ".")] = true
 			}

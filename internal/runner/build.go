@@ -81,17 +81,16 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 	}
 
 	// Even a builder that failed may have left work worth keeping.
-	work, err := tree.Commit(start, t.change().Message())
-	if err != nil {
-		return refusef(rebuild, "the builder's files cannot be committed: %v", err)
-	}
-	if work != start {
+	work, incomplete := tree.Commit(start, t.change().Message())
+	if work != start && work != "" {
 		t.saved.Start, t.saved.Work, t.saved.Prosecutors = start, work, nil
 		if err := r.state.Hold(t.key, work); err != nil {
 			return err
 		}
 	}
 	switch reason, blocked := answer.Blocked(); {
+	case incomplete != nil:
+		return refusef(rebuild, "the builder's files cannot be committed: %v", incomplete)
 	case blocked:
 		return refusef(rebuild, "the builder is blocked: %s", reason)
 	case failure != nil:

@@ -8,18 +8,18 @@ import (
 	"github.com/gatehouse/gatehouse/internal/schedule"
 )
 
-// defaultJobs is the number of tickets at once, unless the plan's caps allow more.
+// defaultJobs is the number of sessions at once, unless the plan's caps allow more.
 const defaultJobs = 8
 
 // A dispatcher starts tasks and merges, and is the only one to touch the
-// schedule. Its goroutines report back by sending it a function to call.
+// schedule and the seats. Its goroutines report back by sending it a function to call.
 type dispatcher struct {
 	*run
 	schedule *schedule.Schedule
 	byPlace  map[int]*task
 	reports  chan func() error
 
-	working int
+	seats   seats
 	merging bool
 	retries []*task // refused by the merge queue, and waiting for a free job
 	ready   []*task // waiting for the merge queue
@@ -42,19 +42,20 @@ func (r *run) jobLimit() int {
 // dispatch runs until every task is over. After an error, or when ctx ends, it
 // starts nothing more and waits for what is under way to stop.
 func (r *run) dispatch(ctx context.Context) (failure error) {
-	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func() error)}
+	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func() error), seats: seats{limit: r.jobLimit()}}
 	for _, t := range r.tasks {
 		d.byPlace[t.place] = t
 	}
 	d.schedule = schedule.New(r.jobs, func(place int) bool { return d.byPlace[place] == nil || d.byPlace[place].row.Phase.Over() })
+	r.stepOut = d.lendSeat
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	for limit := r.jobLimit(); ; {
+	for {
 		if ctx.Err() == nil {
 			d.startMerge(ctx)
-			d.startTasks(ctx, limit)
+			d.startTasks(ctx)
 		}
-		if d.working == 0 && !d.merging {
+		if d.seats.idle() && !d.merging {
 			break
 		}
 		if err := (<-d.reports)(); err != nil && failure == nil {
@@ -73,8 +74,8 @@ func (r *run) dispatch(ctx context.Context) (failure error) {
 	return failure
 }
 
-func (d *dispatcher) startTasks(ctx context.Context, limit int) {
-	for ; d.working < limit; d.working++ {
+func (d *dispatcher) startTasks(ctx context.Context) {
+	for ; d.seats.hasRoom(); d.seats.take() {
 		var t *task
 		if len(d.retries) > 0 {
 			t, d.retries = d.retries[0], d.retries[1:]
@@ -86,10 +87,24 @@ func (d *dispatcher) startTasks(ctx context.Context, limit int) {
 		go func() {
 			err := d.work(ctx, t)
 			d.reports <- func() error {
-				d.working--
+				d.seats.leave()
 				return d.route(t, err)
 			}
 		}()
+	}
+}
+
+// lendSeat frees a task's seat until the function that it returns is called. A
+// task that others wait for keeps its seat, and so never queues for one.
+func (d *dispatcher) lendSeat(t *task) (comeBack func()) {
+	if job := d.jobs[t.place]; len(job.Next)+len(job.Rivals) > 0 {
+		return func() {}
+	}
+	d.reports <- func() error { d.seats.stepOut(); return nil }
+	return func() {
+		seated := make(chan struct{})
+		d.reports <- func() error { d.seats.comeBack(seated); return nil }
+		<-seated
 	}
 }
 

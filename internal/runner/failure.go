@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/runstate"
+	"github.com/gatehouse/gatehouse/internal/worktree"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -76,7 +77,7 @@ func (r *run) keepOnBranch(t *task) error {
 	if t.saved.Work == "" {
 		return nil
 	}
-	branch := fmt.Sprintf("agb/%s-%.8s", t.ID, t.saved.Work)
+	branch := fmt.Sprintf("%s%s-%.8s", worktree.KeptPrefix, t.ID, t.saved.Work)
 	if clash, _ := r.repo.Commit("refs/heads/agb"); clash != "" {
 		branch = strings.Replace(branch, "/", "-", 1)
 	}

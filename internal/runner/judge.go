@@ -27,7 +27,9 @@ func (r *run) judge(ctx context.Context, t *task, tree *worktree.Tree) error {
 		return err
 	}
 	if len(t.saved.Prosecutors) == 0 {
+		comeBack := r.stepOut(t)
 		err := r.gates.Run(ctx, tree.Dir, t.log)
+		comeBack()
 		if failure, ok := errors.AsType[*gates.Failure](err); ok {
 			return refusef(rework, "%v", failure)
 		} else if err != nil {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,19 +30,14 @@ func planKeys(plan *plancore.Plan) []string {
 
 // expandSweep keys a target by its name and the operation, not by its number,
 // which shifts when files come and go.
-func expandSweep(sweep *planfile.Sweep, history map[string]string) (*plancore.Plan, []string, error) {
+func expandSweep(sweep *planfile.Sweep, tip string, history map[string]string) (*plancore.Plan, []string, error) {
 	prefix := key(sweep.Operation) + "-"
-	var commits []string
-	for key, commit := range history {
-		if strings.HasPrefix(key, prefix) {
-			commits = append(commits, commit)
-		}
+	changes, err := standingChanges(sweep.Project.Repo, tip, prefix, history)
+	if err != nil {
+		return nil, nil, err
 	}
-	if sweep.Targets == nil && len(commits) > 0 {
-		var err error
-		if sweep.Tracked, err = filesBefore(sweep.Project.Repo, sweep.Tracked, commits); err != nil {
-			return nil, nil, err
-		}
+	if sweep.Targets == nil {
+		sweep.Tracked = filesBefore(sweep.Tracked, changes)
 	}
 	loaded, err := sweep.Load()
 	if err != nil {
@@ -55,19 +51,62 @@ func expandSweep(sweep *planfile.Sweep, history map[string]string) (*plancore.Pl
 	return loaded.Plan, keys, nil
 }
 
-// filesBefore undoes in a list of files what a sweep's own commits did to it, so
-// that a resumed sweep has the same targets and does not feed on its output.
-func filesBefore(repo *git.Repo, files, commits []string) ([]string, error) {
-	out, err := repo.Feed(strings.Join(commits, "\n")+"\n",
-		"diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--no-renames", "--name-status", "--diff-filter=AD")
+// standingChanges returns what a sweep's merged targets changed. A target whose
+// files are all as they were before, however that came about, is due again and
+// is deleted from history.
+func standingChanges(repo *git.Repo, tip, prefix string, history map[string]string) (changes []git.Change, err error) {
+	keys := map[string][]string{} // a squashed commit has many
+	var commits []git.Commit
+	for key, commit := range history {
+		if strings.HasPrefix(key, prefix) {
+			if keys[commit] = append(keys[commit], key); len(keys[commit]) == 1 {
+				commits = append(commits, git.Commit{ID: commit})
+			}
+		}
+	}
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	now, err := filesAt(repo, tip)
+	if err := errors.Join(err, repo.AddChanges(commits)); err != nil {
+		return nil, err
+	}
+	for _, commit := range commits {
+		if len(commit.Changes) == 0 || slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return now[c.Path] != c.Old }) {
+			changes = append(changes, commit.Changes...)
+			continue
+		}
+		for _, key := range keys[commit.ID] {
+			delete(history, key)
+		}
+	}
+	return changes, nil
+}
+
+func filesAt(repo *git.Repo, commit string) (map[string]git.Entry, error) {
+	empty, err := repo.EmptyTree()
+	if err != nil {
+		return nil, err
+	}
+	additions, err := repo.Diff(empty, commit)
+	files := make(map[string]git.Entry, len(additions))
+	for _, addition := range additions {
+		files[addition.Path] = addition.New
+	}
+	return files, err
+}
+
+// filesBefore undoes a sweep's own changes in a list of files, so that a resumed
+// sweep has the same targets and does not feed on its output.
+func filesBefore(files []string, changes []git.Change) []string {
 	added := map[string]bool{}
-	for pair := range slices.Chunk(git.SplitZ(out), 2) {
-		if pair[0] == "A" {
-			added[pair[1]] = true
-		} else {
-			files = append(files, pair[1])
+	for _, change := range changes {
+		if !change.Old.Exists() {
+			added[change.Path] = true
+		} else if !change.New.Exists() {
+			files = append(files, change.Path)
 		}
 	}
 	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return added[file] }), err
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return added[file] })
 }

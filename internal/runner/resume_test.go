@@ -26,7 +26,7 @@ func TestKilledAtEachPhase(t *testing.T) {
 		builds, prosecutions int // of the two tickets, over both runs
 	}{
 		{"making a worktree", "repo/.git/hooks/post-index-change", `case $GIT_INDEX_FILE in *agb-run*) die ;; esac`, 2, 2},
-		{"building", "builder.sh", "build; " + linger + "true", 3, 2},
+		{"building", "builder.sh", "git switch -qc mine-$ADLC_TICKET || exit; build; " + linger + "true", 3, 2},
 		{"gating", "gate.sh", linger + "true", 2, 2},
 		{"prosecuting", "prosecutor.sh", linger + "ship", 2, 3},
 		{"in the merge queue", "gate.sh", `if grep -q prosecutor $WORK/out/calls; then die "sleep 600"; fi`, 2, 2},

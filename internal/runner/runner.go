@@ -29,7 +29,7 @@ var ErrInterrupted = errors.New("interrupted: run the same command again to carr
 // Options are the choices that are not in the plan.
 type Options struct {
 	Agent agent.Options
-	Jobs  int // the most tickets worked on at once; 0 for the default
+	Jobs  int // the most agent sessions at once; 0 for the default
 	Shard schedule.Shard
 	Into  string // the branch to merge into instead of the base
 	// Progress, if set, hears of each event, one at a time.
@@ -55,7 +55,7 @@ func RunPlan(ctx context.Context, path string, options Options) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, loaded.Project, loaded.Plan.Header, options, func(map[string]string) (*plancore.Plan, []string, error) {
+	return start(ctx, loaded.Project, loaded.Plan.Header, options, func(string, map[string]string) (*plancore.Plan, []string, error) {
 		return loaded.Plan, planKeys(loaded.Plan), nil
 	})
 }
@@ -66,14 +66,14 @@ func RunSweep(ctx context.Context, path string, options Options) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, sweep.Project, sweep.Header, options, func(history map[string]string) (*plancore.Plan, []string, error) {
-		return expandSweep(sweep, history)
+	return start(ctx, sweep.Project, sweep.Header, options, func(tip string, history map[string]string) (*plancore.Plan, []string, error) {
+		return expandSweep(sweep, tip, history)
 	})
 }
 
 // A source gives the plan to run and the key of each ticket's work, knowing
-// the keys that have merged.
-type source func(history map[string]string) (*plancore.Plan, []string, error)
+// the keys that have merged up to tip. It deletes those that are due again.
+type source func(tip string, history map[string]string) (*plancore.Plan, []string, error)
 
 // A run is what the tickets of one run share.
 type run struct {
@@ -93,7 +93,8 @@ type run struct {
 	store   *store
 	journal *runstate.Journal
 	info    runstate.Run
-	early   []string // notices from before the journal began
+	stepOut func(*task) (comeBack func()) // see seats
+	early   []string                      // notices from before the journal began
 }
 
 func start(ctx context.Context, project planfile.Project, header plancore.Header, options Options, source source) (report *Report, err error) {
@@ -151,7 +152,7 @@ func (r *run) prepare(header plancore.Header, source source) error {
 		return err
 	}
 	var keys []string
-	if r.plan, keys, err = source(history); err != nil {
+	if r.plan, keys, err = source(tip, history); err != nil {
 		return err
 	}
 	if r.fleet, err = agent.New(r.options.Agent, r.project.Settings.Models, r.plan.Caps); err != nil {
@@ -202,6 +203,9 @@ func (r *run) beginJournal() (err error) {
 	r.info = r.journal.Status().Run
 	for _, text := range r.early {
 		r.notice(text)
+	}
+	if len(r.tasks) > 0 && len(r.merged) == len(r.tasks) {
+		r.notice("nothing is left to build; to build a ticket again, revert its commit or reword it")
 	}
 	return nil
 }

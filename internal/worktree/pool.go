@@ -49,14 +49,16 @@ func Open(repo *git.Repo) (*Pool, error) {
 	if p.Dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
-	if p.deps, err = findDependencies(repo, filepath.Join(p.Dir, "deps")); err != nil {
+	p.deps, err = findDependencies(repo, filepath.Join(p.Dir, "deps"))
+	if err := errors.Join(err, p.listBranches()); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
 }
 
 // stateHome is neither a cache nor a temporary folder, which gates may write,
-// nor inside the repository, where the user's own tools would find it.
+// nor inside the repository, where the user's own tools would find it. Only a
+// user without a home to write in, as in a container, gets a temporary folder.
 func stateHome() string {
 	for _, variable := range []string{"XDG_STATE_HOME", "LOCALAPPDATA"} {
 		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
@@ -64,10 +66,10 @@ func stateHome() string {
 		}
 	}
 	home, _ := os.UserHomeDir()
-	if !filepath.IsAbs(home) {
-		return os.TempDir()
+	if dir := filepath.Join(home, ".local", "state"); filepath.IsAbs(dir) && os.MkdirAll(dir, 0o700) == nil {
+		return dir
 	}
-	return filepath.Join(home, ".local", "state")
+	return os.TempDir()
 }
 
 // entryPrefix starts the name of git's record of each of our worktrees, by
@@ -84,7 +86,7 @@ func (p *Pool) Close() error {
 	var errs []error
 	for _, entry := range entries {
 		if IsOurs(entry.Name()) {
-			errs = append(errs, removeAll(filepath.Join(records, entry.Name())))
+			errs = append(errs, p.unregister(filepath.Join(records, entry.Name())))
 		}
 	}
 	return errors.Join(append(errs, removeAll(p.home))...)

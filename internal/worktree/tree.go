@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -61,15 +62,16 @@ func (t *Tree) shareIndex() error {
 // Commit records the files as they now are in one commit on top of parent,
 // whatever was staged or committed here meanwhile, and moves HEAD to it. Files
 // that git ignores are left out, and so is the litter of common tools. If
-// nothing differs from parent, it returns parent.
+// nothing differs from parent, it returns parent. If git cannot add some file,
+// the error comes with a commit of the rest.
 func (t *Tree) Commit(parent, message string) (string, error) {
-	args := []string{"add", "--all", "--", "."}
-	for _, litter := range []string{"__pycache__/**", ".DS_Store", "nohup.out"} {
-		args = append(args, ":(exclude,glob)**/"+litter)
-	}
-	if _, err := t.git().Output(args...); err != nil {
-		return "", err
-	}
+	paths := ".\n:(exclude,glob)**/__pycache__/**\n:(exclude,glob)**/.DS_Store\n:(exclude,glob)**/nohup.out\n"
+	_, skipped := t.git().Feed(paths, "add", "--all", "--ignore-errors", "--pathspec-from-file=-")
+	commit, err := t.commitIndex(parent, message)
+	return commit, cmp.Or(skipped, err)
+}
+
+func (t *Tree) commitIndex(parent, message string) (string, error) {
 	tree, err := t.git().Output("write-tree")
 	if err != nil {
 		return "", err
@@ -94,15 +96,12 @@ func (t *Tree) Release() {
 		t.discard()
 		return
 	}
+	_ = t.pool.unregister(t.repo.GitDir)
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
-	_ = removeAll(t.repo.GitDir)
 	t.pool.spares = append(t.pool.spares, t.Dir)
 }
 
 func (t *Tree) discard() {
-	_ = removeAll(t.Dir)
-	t.pool.mu.Lock()
-	defer t.pool.mu.Unlock()
-	_ = removeAll(t.repo.GitDir)
+	_, _ = removeAll(t.Dir), t.pool.unregister(t.repo.GitDir)
 }
