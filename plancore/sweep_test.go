@@ -102,3 +102,15 @@ func FuzzParseSweep(f *testing.F) {
 		}
 	})
 }
+
+func TestAListedTargetWithBackslashesIsRefusedAsAPathOnly(t *testing.T) {
+	for scope, want := range map[string]int{"{target}": 1, "src/{i}.php": 0} {
+		sweep := Sweep{
+			Header:    Header{Repo: ".", Base: DefaultBase, Gate: Gate{Test: "npm test"}},
+			Operation: "Tidy {target}", Targets: []string{`App\User`}, ScopePerTarget: []string{scope}, Tier: Cheap, PoolHint: AnyPool,
+		}
+		if problems := sweep.Validate(Rules{}); len(problems) != want {
+			t.Errorf("with the scope %s: %v", scope, problems)
+		}
+	}
+}

@@ -113,6 +113,8 @@ func TestShapes(t *testing.T) {
 		{"headings.md", "# P\n## Design\n- [ ] Create a.css\n## Acceptance criteria\n- [ ] b.js is fast\n## Future work\n- [ ] Add c.js", "T1 a.css"},
 		{"optional.md", "- [ ] 1. Models\n- [ ] 1.1 Add a.js\n- [ ]* 1.2 Test in b.js\n- [✓] 2. Add c.js", "T1.1 a.js; T1.2 b.js"},
 		{"bullets.txt", "Task 1: a\n•Files: a.js\nTask 2: b\n• Files: b.js\n• Depends on: Task 1\nTask 3: c\nFiles: c.js", "T1 a.js >T2; T2 b.js; T3 c.js"},
+		{"steps.md", "## Phase 1\n### Step 1: a\nFiles: a.js\n## Phase 2\n### Step 1: b\nFiles: b.js\n### Step 2: c\nFiles: c.js\nDepends on: Step 1", "T1 a.js >T3 >T2; T3 b.js >T2; T2 c.js"},
+		{"spared.md", "## Task 1: a\nUpdate a.js. Leave `README.md` unchanged.\nOut of scope: b.js\n**Read only**: c.js", "T1 a.js"},
 		{"array.json", `[{"id":"A","scope":["a"],"edges":[{"to":"B"}]},{"id":"B","completed":true}]`, "A a"},
 		{"one.json", `{"id":"A","title":"a","scope":["a/"]}`, "A a/**"},
 	} {
@@ -129,6 +131,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"prose.md", "# Ideas\n\nLogin should be faster; src/money.js is slow too.", "free prose needs a model"},
 		{"sections.md", "# Ideas\n## Speed\nBe faster.\n## Looks\n- [ ] Be prettier", "free prose needs a model"},
+		{"musing.md", "# Ideas\n## Speed\nPeople say that src/money.js is slow.\n## Next\nTalk.", "free prose needs a model"},
 		{"unknown.md", "## T1 a\nFiles: a.js\nDepends on: T9", `T1 (line 1) refers to the unknown ticket "T9"`},
 		{"deep.md", strings.Repeat("> ", 5000) + "a", "line 1 is past the limits"},
 		{"header.csv", "a,b\n1,2", "no header row"},

@@ -141,7 +141,10 @@ func (l *list) findOne(piece string) (found []*task) {
 // link follows what the tasks say of their order. An unknown name is an error if
 // strict or if it looks like an id; in prose it may well be a library's.
 func (l *list) link(strict bool) error {
-	for _, t := range l.tasks {
+	for at, t := range l.tasks {
+		if key := lookupKey(t.number); key != "" && l.tasks[l.byName[key]].number == t.number {
+			l.byName[key] = at // Where each phase has a step 1, the latest is meant.
+		}
 		for i, names := range slices.Concat(t.after, t.before) {
 			found, unknown := l.find(names)
 			for _, name := range unknown {

@@ -45,7 +45,7 @@ func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) 
 	for i, style := range styles {
 		r := &reader{document: document, files: files}
 		r.gather(root, style)
-		if !slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.Scope) > 0 }) {
+		if !r.foundWork() {
 			continue
 		}
 		if len(r.tasks) > plancore.MaxTickets {
@@ -67,6 +67,27 @@ func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) 
 		"give each task a section or a checklist item with a line such as \"Files: src/a.js\", or " + modelHint)
 }
 
+// foundWork reports whether some task has files. One section that only speaks
+// of a file, and gives no order, is prose.
+func (r *reader) foundWork() bool {
+	givesOrder := func(l line) bool { return imperative().MatchString(l.text) || isScopeLabel(l) || marksFile(l) }
+	found := 0
+	for i, spot := range r.spots {
+		if len(r.tasks[i].Scope) == 0 {
+			continue
+		}
+		if found++; found > 1 || spot.isWork() || slices.ContainsFunc(spot.lines, givesOrder) || len(r.files.mentioned(spot.head.text)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isWork reports whether the spot's place or first line makes it a task.
+func (s spot) isWork() bool {
+	return s.isItem || s.in.proposesChanges() || parseHead(s.head.text).isTask || marksFile(s.head) || imperative().MatchString(s.head.text)
+}
+
 func (r *reader) gather(s *section, find style) {
 	spots, whole := find(s)
 	for _, spot := range spots {
@@ -83,7 +104,13 @@ func (r *reader) gather(s *section, find style) {
 // Kit so do tasks, except neighbours marked [P]; and Antigravity lists components
 // with their dependencies first.
 func (r *reader) order(isAntigravity bool) error {
-	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.next) > 0 })
+	phases := map[*task]*section{}
+	for i, spot := range r.spots {
+		phases[r.tasks[i]] = spot.in.phase()
+	}
+	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool {
+		return slices.ContainsFunc(t.next, func(next *task) bool { return isAntigravity || phases[next] != phases[t] })
+	})
 	isSpecKit := slices.ContainsFunc(r.spots, func(s spot) bool { return s.isParallel }) ||
 		r.spots[0].isItem && specKitID().MatchString(r.tasks[0].ID)
 	var previous, current []*task
@@ -91,7 +118,7 @@ func (r *reader) order(isAntigravity bool) error {
 		if i > 0 {
 			last := r.spots[i-1]
 			together := spot.isParallel && last.isParallel && spot.in == last.in
-			if isSpecKit && !together || !statesOrder && (isAntigravity || spot.in.phase() != last.in.phase()) {
+			if isSpecKit && !together || !statesOrder && (isAntigravity || phases[r.tasks[i]] != phases[r.tasks[i-1]]) {
 				previous, current = current, nil
 			}
 		}

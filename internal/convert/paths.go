@@ -13,7 +13,8 @@ var (
 	remark    = lazily(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
 	lineRange = lazily(`(:\d+([-:]\d+)?|#L\d+.*)$`)
 	// handsOff is a file that is to be spared, read or run, but not changed.
-	handsOff = lazily(`(?i)\b(do not|don't|never|must not|without) (touch|chang|modify|edit).*?(\.\s|;|$)|` +
+	handsOff = lazily(`(?i)\b((do not|don't|never|must not|without) (touch|chang|modify|edit)|(out of scope|read.only)\W*:).*?(\.\s|;|$)|` +
+		`\b(leave|keep) \S+ (unchanged|untouched|alone|as it is)|` +
 		`\b(per|see|run|according to|(as|described|defined|specified) in) (` + "`[^`]*`|\\[[^\\]]*\\]\\([^)]*\\)|[^\\s`]+)")
 	// listGap is what may stand between two files of a list.
 	listGap   = lazily(`^([\s,;|&+*]|and|->|→|\([^)]*\))*$`)

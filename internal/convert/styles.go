@@ -13,7 +13,7 @@ var (
 	fileMark = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\](?:[\s*:]+|\b)(.+)`)
 	// background and aftermath are the headings of sections that seldom hold
 	// work, and notWork of those that never do.
-	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
+	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|why|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
 	aftermath  = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$`)
 	notWork    = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|future (work|enhancement|improvement)|alternatives|` +
 		`format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy)`)
@@ -76,7 +76,7 @@ func declared(s *section) ([]spot, bool) {
 	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
 	isTask := s.listsFiles() || s.hasTaskHeading() || len(items) == 0 && s.commandsAmongTasks()
 	if s.isTitle() {
-		isTask = s.parent != nil && s.hasScopeLabel()
+		isTask = s.parent != nil && (s.hasScopeLabel() || s.hasTaskHeading() && items == nil && s.children == nil)
 	}
 	if isTask && !itemsHaveIDs && !hasTaskBelow {
 		return s.asSpot(), true

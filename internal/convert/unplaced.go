@@ -17,8 +17,7 @@ func (r *reader) placeFileless() {
 		if host < 0 || after[i] >= 0 && r.spots[host].in != spot.in && r.spots[after[i]].in == spot.in {
 			host = after[i]
 		}
-		isWork := spot.isItem || spot.in.proposesChanges() || parseHead(spot.head.text).isTask || imperative().MatchString(spot.head.text)
-		if host < 0 || !isWork {
+		if host < 0 || !spot.isWork() {
 			r.warn("%s is left out because it names no files: %s", t, t.Title)
 			continue
 		}

@@ -42,6 +42,8 @@ func TestRead(t *testing.T) {
 		{"name.pdf", pdfOf(`BT /F 12 Tf (Add the many settings to src/con\001g.js) Tj ET`), `fonts in "src/con�g.js"`},
 		{"symbol.pdf", pdfOf(`BT /F 12 Tf (Add the many settings \001 a.js) Tj ET`), "Add the many settings \uFFFD a.js\n"},
 		{"numbered.pdf", pdfOf(`BT /F 12 Tf 14 TL (a.js,) Tj (1) ' ET`, `BT /F 12 Tf (b.js) Tj ET`), "a.js,\nb.js\n"},
+		{"wrapped.pdf", pdfOf(`BT /F 12 Tf 14 TL (1.Add src/a-) Tj (b/c.js, my-) ' (d.js, src/) ' (e.js, docs/) ' (Files:) ' (lib/) ' (f.js) ' ET`),
+			"1. Add src/a-b/c.js, my-d.js, src/e.js, docs/\nFiles:\nlib/\nf.js\n"},
 		{"new.pdf", strings.Replace(pdfOf(`BT /F 12 Tf (a) Tj ET`), "1.4", "2.0", 1), "a\n"},
 		{"text.pdf", "# Not one", "cannot read the PDF"},
 		{"damaged.pdf", pdfOf("BT Tj ET"), "cannot read the PDF"},
