@@ -103,6 +103,9 @@ func (s *Settings) setModels(value gjson.Result) error {
 	var models []Model
 	for _, row := range value.ForEach {
 		f := textfile.FieldsOf(row)
+		if pool := f.Get("pool"); pool.Type != gjson.String && pool.Type != gjson.Null {
+			return fmt.Errorf("row %d: pool must be a string, not %.40s", len(models)+1, pool.Raw)
+		}
 		m := Model{f.Get("agent").String(), f.Get("name").Str, f.Get("tier").String(), f.Get("pool").String()}
 		if err := m.normalize(); err != nil {
 			return fmt.Errorf("row %d: %w", len(models)+1, err)
