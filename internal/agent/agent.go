@@ -78,6 +78,8 @@ type Request struct {
 	Env       []string      // extra variables
 	Log       io.Writer     // gets the session's output
 	Timeout   time.Duration // for each try; zero means the role's default
+	Urgency   float64       // where a pool is full, the higher goes first
+	Turn      *Turn         // from Reserve, if that was called
 
 	Started func(settings.Model)               // called before each try
 	Paused  func(pool string, d time.Duration) // called after a rate limit

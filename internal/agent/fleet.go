@@ -105,6 +105,11 @@ func filter(models []settings.Model, keep func(settings.Model) bool) []settings.
 	return slices.DeleteFunc(slices.Clone(models), func(m settings.Model) bool { return !keep(m) })
 }
 
+// Reserve takes a request's place in line before it can be asked, so that the
+// order of sessions does not depend on which is prepared first. The turn must go
+// to Ask, or its pool stays one session short.
+func (f *Fleet) Reserve(req Request) *Turn { return f.pools.join(f.candidates(req, nil), req.Urgency) }
+
 // Ask runs a session on the least loaded of the models that fit, waiting for
 // room in its pool. A rate limit pauses that pool and the session starts again,
 // on another pool if one fits. A client that is not logged in is passed over.
@@ -114,11 +119,14 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 	var cost float64
 	var loggedOut []string
 	for limits := 0; ; {
-		slot, err := f.pools.acquire(ctx, f.candidates(req, loggedOut))
+		if req.Turn == nil {
+			req.Turn = f.pools.join(f.candidates(req, loggedOut), req.Urgency)
+		}
+		slot, err := f.pools.await(ctx, req.Turn)
 		if err != nil {
 			return Answer{CostUSD: cost}, err
 		}
-		if req.Started != nil {
+		if req.Turn = nil; req.Started != nil {
 			req.Started(slot.model)
 		}
 		answer, err := f.run(ctx, slot.model, req)

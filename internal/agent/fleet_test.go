@@ -73,18 +73,18 @@ func TestPoolsShareLoadAndKeepCaps(t *testing.T) {
 		ps, models := newPools(map[string]int{"a": 1, "b": 2}), []settings.Model{{Pool: "a"}, {Pool: "b"}}
 		var last *slot
 		for _, want := range []string{"a", "b", "b"} {
-			if last, _ = ps.acquire(t.Context(), models); last.model.Pool != want {
+			if last, _ = ps.await(t.Context(), ps.join(models, 0)); last.model.Pool != want {
 				t.Fatalf("got pool %s, want %s", last.model.Pool, want)
 			}
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		if _, err := ps.acquire(ctx, models); err == nil {
+		if _, err := ps.await(ctx, ps.join(models, 0)); err == nil {
 			t.Fatal("a full pool gave a slot")
 		}
 		start := time.Now()
 		time.AfterFunc(time.Second, func() { ps.release(last, false) })
-		if _, err := ps.acquire(t.Context(), models); err != nil || time.Since(start) != time.Second {
+		if _, err := ps.await(t.Context(), ps.join(models, 0)); err != nil || time.Since(start) != time.Second {
 			t.Errorf("waited %s, %v", time.Since(start), err)
 		}
 	})
@@ -96,8 +96,8 @@ func TestPausesDoubleOncePerBurst(t *testing.T) {
 		var waits []time.Duration
 		for _, limited := range []bool{true, true, true, false, true, false} {
 			start := time.Now()
-			first, _ := ps.acquire(t.Context(), models)
-			second, _ := ps.acquire(t.Context(), models)
+			first, _ := ps.await(t.Context(), ps.join(models, 0))
+			second, _ := ps.await(t.Context(), ps.join(models, 0))
 			waits = append(waits, time.Since(start)/time.Second)
 			time.Sleep(time.Second)
 			ps.release(first, limited)
@@ -105,6 +105,25 @@ func TestPausesDoubleOncePerBurst(t *testing.T) {
 		}
 		if !slices.Equal(waits, []time.Duration{0, 1, 2, 4, 0, 1}) {
 			t.Errorf("waited %d seconds", waits)
+		}
+	})
+}
+
+func TestAFullPoolServesTheMostUrgentThenTheOldest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ps, models := newPools(map[string]int{"a": 1}), []settings.Model{{Pool: "a"}}
+		abandoned, old, young, urgent := ps.join(models, 0), ps.join(models, 1), ps.join(models, 1), ps.join(models, 2)
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := ps.await(cancelled, abandoned); err == nil {
+			t.Fatal("a cancelled turn got a slot")
+		}
+		for _, turn := range []*Turn{urgent, old, young} {
+			taken, _ := ps.await(t.Context(), turn) // a turn out of order is a deadlock
+			ps.release(taken, false)
+		}
+		if got := ps.requests()["a"]; got != 3 {
+			t.Errorf("%d sessions were counted", got)
 		}
 	})
 }

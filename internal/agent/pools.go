@@ -3,6 +3,8 @@ package agent
 import (
 	"context"
 	"math"
+	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -36,9 +38,16 @@ type pool struct {
 func (p *pool) load() float64 { return float64(p.running) / float64(p.limit) }
 
 type pools struct {
-	mu       sync.Mutex
-	byName   map[string]*pool
-	released chan struct{} // closed and replaced at each release
+	mu     sync.Mutex
+	byName map[string]*pool
+	line   []*Turn // the most urgent first, then the oldest
+}
+
+// A Turn is a place in the line for the pools.
+type Turn struct {
+	models  []settings.Model
+	urgency float64
+	served  chan *slot
 }
 
 // A slot is room for one session.
@@ -48,7 +57,7 @@ type slot struct {
 }
 
 func newPools(caps map[string]int) *pools {
-	ps := &pools{byName: map[string]*pool{}, released: make(chan struct{})}
+	ps := &pools{byName: map[string]*pool{}}
 	for name, limit := range caps {
 		if limit > 0 {
 			ps.byName[name] = &pool{limit: limit}
@@ -57,46 +66,58 @@ func newPools(caps map[string]int) *pools {
 	return ps
 }
 
-// acquire waits for room for one of the models.
-func (ps *pools) acquire(ctx context.Context, models []settings.Model) (*slot, error) {
-	for ctx.Err() == nil {
-		taken, released, wait := ps.take(models)
-		if taken != nil {
-			return taken, nil
-		}
+// join lines up for room for one of the models.
+func (ps *pools) join(models []settings.Model, urgency float64) *Turn {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	turn := &Turn{models, urgency, make(chan *slot, 1)}
+	ps.line = slices.Insert(ps.line, sort.Search(len(ps.line), func(i int) bool { return ps.line[i].urgency < urgency }), turn)
+	ps.serve()
+	return turn
+}
+
+// await returns a turn's slot, or gives the turn up when ctx ends.
+func (ps *pools) await(ctx context.Context, turn *Turn) (*slot, error) {
+	if ctx.Err() == nil {
 		select {
+		case taken := <-turn.served:
+			return taken, nil
 		case <-ctx.Done():
-		case <-released:
-		case <-time.After(wait):
 		}
+	}
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	ps.line = slices.DeleteFunc(ps.line, func(t *Turn) bool { return t == turn })
+	if len(turn.served) > 0 {
+		p := ps.byName[(<-turn.served).model.Pool]
+		p.running, p.started = p.running-1, p.started-1
+		ps.serve()
 	}
 	return nil, context.Cause(ctx)
 }
 
-// take picks the least loaded open pool, the first among equals. Failing that,
-// it says when to try again.
-func (ps *pools) take(models []settings.Model) (taken *slot, released <-chan struct{}, wait time.Duration) {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	var best *pool
-	wait = longestPause
-	for _, m := range models {
-		p := ps.byName[m.Pool]
-		if p == nil {
-			p = &pool{limit: defaultCap(m.Pool)}
-			ps.byName[m.Pool] = p
+// serve gives each turn in line the least loaded of its open pools, the first
+// among equals. The caller holds the lock.
+func (ps *pools) serve() {
+	ps.line = slices.DeleteFunc(ps.line, func(turn *Turn) bool {
+		var best *pool
+		var model settings.Model
+		for _, m := range turn.models {
+			p := ps.byName[m.Pool]
+			if p == nil {
+				p = &pool{limit: defaultCap(m.Pool)}
+				ps.byName[m.Pool] = p
+			}
+			if p.running < p.limit && time.Since(p.pausedAt) >= p.pause && (best == nil || p.load() < best.load()) {
+				best, model = p, m
+			}
 		}
-		if left := time.Until(p.pausedAt.Add(p.pause)); left > 0 {
-			wait = min(wait, left)
-		} else if p.running < p.limit && (best == nil || p.load() < best.load()) {
-			best, taken = p, &slot{model: m, taken: time.Now()}
+		if best != nil {
+			best.running, best.started = best.running+1, best.started+1
+			turn.served <- &slot{model: model, taken: time.Now()}
 		}
-	}
-	if best != nil {
-		best.running++
-		best.started++
-	}
-	return taken, ps.released, wait
+		return best != nil
+	})
 }
 
 // release frees a slot and returns its pool's pause. Sessions that began before
@@ -110,11 +131,15 @@ func (ps *pools) release(s *slot, limited bool) time.Duration {
 	case !s.taken.After(p.pausedAt):
 	case limited:
 		p.pause, p.pausedAt = min(max(2*p.pause, firstPause), longestPause), time.Now()
+		time.AfterFunc(p.pause, func() {
+			ps.mu.Lock()
+			defer ps.mu.Unlock()
+			ps.serve()
+		})
 	default:
 		p.pause = 0
 	}
-	close(ps.released)
-	ps.released = make(chan struct{})
+	ps.serve()
 	return p.pause
 }
 

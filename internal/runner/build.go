@@ -63,16 +63,16 @@ func (r *run) attempt(ctx context.Context, t *task) (err error) {
 }
 
 func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start string) error {
-	phase, tiers := runstate.Building, plancore.Tiers()
+	phase := runstate.Building
 	if t.saved.Strikes > 0 {
 		phase = runstate.Fixing
 	}
-	request := r.request(t, tree, func(model settings.Model) {
+	request := r.builder(t)
+	request.Dir, request.Prompt, request.Turn, t.turn = tree.Dir, r.prompt(t), t.turn, nil
+	request.Started = func(model settings.Model) {
 		t.saved.Model, t.saved.Family = model.Name, model.Family()
 		r.enter(t, phase)
-	})
-	request.Role, request.Prompt, request.PoolHint = agent.Builder, r.prompt(t), t.PoolHint
-	request.Tier = tiers[min(slices.Index(tiers, t.Tier)+t.saved.Strikes, len(tiers)-1)]
+	}
 	fmt.Fprintf(t.log, "\n== prompt\n%s", request.Prompt)
 	answer, failure := r.fleet.Ask(ctx, request)
 	t.saved.CostUSD += answer.CostUSD
@@ -102,11 +102,18 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 	return r.state.Save(t.key, t.saved)
 }
 
+// builder says who builds a task: a tier higher after each strike.
+func (r *run) builder(t *task) agent.Request {
+	request, tiers := r.request(t), plancore.Tiers()
+	request.Role, request.PoolHint, request.Urgency = agent.Builder, t.PoolHint, r.jobs[t.place].Ahead
+	request.Tier = tiers[min(slices.Index(tiers, t.Tier)+t.saved.Strikes, len(tiers)-1)]
+	return request
+}
+
 // request holds what all of a task's sessions share.
-func (r *run) request(t *task, tree *worktree.Tree, started func(settings.Model)) agent.Request {
+func (r *run) request(t *task) agent.Request {
 	return agent.Request{
-		Dir: tree.Dir, Ticket: t.ID, Tier: t.Tier, Log: t.log, Started: started,
-		Env: []string{ticket.EnvStore + "=" + r.store.path},
+		Ticket: t.ID, Log: t.log, Env: []string{ticket.EnvStore + "=" + r.store.path},
 		Paused: func(pool string, pause time.Duration) {
 			r.notice(fmt.Sprintf("%s met a rate limit: the pool %s pauses for %s", t.ID, pool, pause))
 			r.enter(t, runstate.Paused)

@@ -84,6 +84,9 @@ func (d *dispatcher) startTasks(ctx context.Context) {
 		} else {
 			return
 		}
+		if t.saved.Stage == runstate.ToBuild {
+			t.turn = d.fleet.Reserve(d.builder(t))
+		}
 		go func() {
 			err := d.work(ctx, t)
 			d.reports <- func() error {

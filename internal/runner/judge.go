@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -115,8 +116,13 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 	if err != nil {
 		return err
 	}
-	request := r.request(t, tree, func(settings.Model) { r.enter(t, runstate.Prosecuting) })
-	request.Tier, request.NotFamily = prosecutorTier(t.Tier), t.saved.Family
+	request := r.request(t)
+	request.Dir, request.Tier, request.NotFamily = tree.Dir, prosecutorTier(t.Tier), t.saved.Family
+	request.Urgency = math.Inf(1) // finished work goes before new work
+	request.Started = func(model settings.Model) {
+		t.row.Model = model.Name
+		r.enter(t, runstate.Prosecuting)
+	}
 	var verdict review.Verdict
 	var answer agent.Answer
 	for range attempts {

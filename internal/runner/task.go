@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/merge"
 	"github.com/gatehouse/gatehouse/internal/runstate"
@@ -20,7 +21,8 @@ type task struct {
 	key   string
 	saved runstate.Checkpoint
 	row   runstate.Ticket
-	log   *os.File // open from its start until it is over
+	log   *os.File    // open from its start until it is over
+	turn  *agent.Turn // of its next build, if reserved
 }
 
 // makeTasks takes the shard's tickets up where earlier runs left them.
@@ -68,7 +70,10 @@ func (r *run) enter(t *task, phase runstate.Phase) {
 		t.row.StartedAt = now
 	}
 	t.row.Phase, t.row.UpdatedAt = phase, now
-	t.row.Model, t.row.Strikes, t.row.CostUSD = t.saved.Model, t.saved.Strikes, t.saved.CostUSD
+	t.row.Strikes, t.row.CostUSD = t.saved.Strikes, t.saved.CostUSD
+	if phase != runstate.Prosecuting {
+		t.row.Model = t.saved.Model
+	}
 	row := t.row
 	r.journal.Record(runstate.Event{Ticket: &row})
 	if t.log != nil {
