@@ -8,6 +8,7 @@ package suppress
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Hit is one marker on one line.
@@ -42,11 +43,14 @@ func Find(path, text string) []Hit {
 		live = withoutCodeSamples(lines)
 	}
 	var hits []Hit
-	isTest := isTestFile(path)
+	isTest := isTestFile(path) || containsAny(text, lang.testSigns...)
+	zones := sync.OnceValue(func() []zone { return lang.zonesOf(strings.Join(live, "\n")) })
+	offset := 0
+	zoneAt := func(column int) zone { return zones()[offset+column] }
 	for i, line := range live {
 		onLine := len(hits)
 		for _, m := range present {
-			at := m.find(line, lang.comment, isTest)
+			at := m.find(line, isTest, zoneAt)
 			if at < 0 || slices.ContainsFunc(hits[onLine:], func(h Hit) bool { return h.Marker == m.name }) {
 				continue
 			}
@@ -56,6 +60,7 @@ func Find(path, text string) []Hit {
 				above: neighbour(lines, i, -1), below: neighbour(lines, i, +1),
 			})
 		}
+		offset += len(line) + len("\n")
 	}
 	return hits
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func markers(hits []Hit) string {
@@ -76,6 +78,36 @@ var lineCases = []struct{ path, line, want string }{
 	{"a_spec.rb", `  skip = 2; exit 1`, ""},
 	{"a_spec.rb", `  skip_before_action :x`, ""},
 
+	// Other spellings.
+	{"a.js", `foo.skip('x', () => {})`, ".skip("},
+	{"a.js", "it\n  .skip('a', () => {})", ".skip("},
+	{"a.js", `it.skip (name, f)`, ".skip("},
+	{"a.js", `xit(name, f)`, "xit("},
+	{"a.js", `await t.test('a', {skip:'later'}, f)`, "skip: true"},
+	{"a.tsx", `<p>don't</p> {/* @ts-expect-error it's */}`, "@ts-expect-error"},
+	{"a.ts", "/*\n eslint-disable\n*/", "eslint-disable"},
+	{"helper.go", "func need(t *testing.T) {\n\tt.Skip(reason)", "t.Skip("},
+	{"a.py", `raise unittest.SkipTest("x")  # nosec`, "self.skipTest(, # nosec"},
+	{"a.rs", `#[cfg_attr(miri, ignore)]`, "#[ignore]"},
+	{"A.java", "import org.junit.Ignore;\n@Ignore", "@Ignore"},
+	{"A.java", `@Test(enabled=false)`, "enabled = false"},
+	{"a_spec.rb", `  it "adds", :skip do`, "skip"},
+	{"a_spec.rb", `  fit "adds" do`, "fit"},
+
+	// Other uses of the same words.
+	{"a.js", `const rest = it.skip(n); fit('cover')`, ""},
+	{"a.test.js", "params.only('a')\nscanner.skip('(')", ""},
+	{"inspect/latest.js", `this.skip()`, ""},
+	{"attestation.go", `b.Skip(n)`, ""},
+
+	// Strings and comments of several lines, and what only looks like their start.
+	{"a.js", "const s = `\nit.skip('a') \\` // @ts-ignore\n`\nxit('b')", "xit("},
+	{"a.js", "/*\nit.skip('a') is banned\n*/ xit('b')", "xit("},
+	{"a.go", "const s = `\nf() //nolint\\`\nt.SkipNow()", "t.Skip("},
+	{"a.py", "\"\"\"\nUse @pytest.mark.skip or # noqa\n\"\"\"  # type: ignore", "# type: ignore"},
+	{"a.js", "s.replace(/`/g, '')\nxit('b')\nconst t = `x`", "xit("},
+	{"a.js", "s.replace(/a\\/*/g, '')\nxit('b') /* c */", "xit("},
+
 	{"a.md", `it.skip("x") // @ts-ignore`, ""},
 	{"a.mdx", `{/* eslint-disable */}`, "eslint-disable"},
 	{"a.mdx", "Write ``// @ts-ignore`` or `it.skip('x')`.", ""},
@@ -138,7 +170,7 @@ func TestAdded(t *testing.T) {
 }
 
 func TestInsertingOneMarkerAddsExactlyOne(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		var lines []string
 		for i, marked := range rapid.SliceOf(rapid.Bool()).Draw(t, "marked") {
 			if marked {

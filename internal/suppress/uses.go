@@ -1,0 +1,108 @@
+package suppress
+
+import (
+	"slices"
+	"strings"
+)
+
+// These functions tell a marker from other uses of its word.
+
+// jsModifier tells it.skip("adds") and test.describe.only(...) from
+// query.skip(10) and parser.skip().
+func jsModifier(s site) bool {
+	call := strings.TrimLeft(strings.TrimPrefix(s.after, "If"), " ")
+	if !startsWithAny(call, "(", ".each", ".concurrent", ".failing") {
+		return false
+	}
+	chain := trailingChain(s.before)
+	startsStatement := chain != "" && strings.TrimSpace(s.before) == chain
+	switch root, _, _ := strings.Cut(chain, "."); root {
+	case "test", "describe", "suite", "specify", "bench":
+		return true
+	case "it": // Also the usual name of an iterator.
+		return hasTitle(call) || call == "(" || call[0] == '.' || containsAny(call, ",", ")(") || s.inTest && startsStatement && !startsWithDigit(call[1:])
+	case "this", "t", "ctx", "context", "testInfo":
+		if root == chain && (s.inTest && !startsWithDigit(call[1:]) || root == "t" && hasTitle(call)) {
+			return true
+		}
+	}
+	// A runner under another name is still given a title and a body.
+	return hasTitle(call) && (containsAny(call, "=>", "function") && strings.Contains(call, ",") || s.inTest && startsStatement && hasMoreArguments(call))
+}
+
+func hasMoreArguments(call string) bool {
+	return strings.HasPrefix(call[1+quotedLength(call[1:]):], ",")
+}
+
+func jsOption(s site) bool {
+	statement := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(s.before), "await "), "t.")
+	return wordStart(s) && startsWithAny(strings.TrimSpace(s.after), "true", `"`, "'") &&
+		startsWithAny(statement, "test(", "it(", "describe(", "suite(") && !containsAny(s.before, "=>", "function")
+}
+
+func namedBlock(s site) bool {
+	return trailingChain(s.before) == "" && !strings.HasSuffix(s.before, "function ") && startsWithAny(s.after, "(", ".each")
+}
+
+// focusedBlock leaves alone a fit() that resizes or trains something.
+func focusedBlock(s site) bool {
+	return namedBlock(s) && (hasTitle(s.after) && hasMoreArguments(s.after) || s.inTest && (s.after == "(" || hasTitle(s.after) || s.after[0] == '.'))
+}
+
+// eslintComment also accepts the word on a line of its own in a block comment.
+func eslintComment(s site) bool { return directive(s) || strings.TrimSpace(s.before) == "" }
+
+func goSkip(s site) bool {
+	if !s.inTest {
+		return slices.Contains([]string{"t", "tb"}, trailingChain(s.before)) && strings.HasPrefix(s.after, `"`)
+	}
+	return onTesting(s) && !startsWithDigit(s.after)
+}
+
+// onTesting accepts a method of what Go's tests usually call their testing.TB.
+func onTesting(s site) bool {
+	receiver := trailingChain(s.before)
+	receiver = receiver[strings.LastIndexByte(receiver, '.')+1:]
+	return slices.Contains([]string{"t", "b", "f", "tb", "tt"}, receiver) || strings.HasSuffix(s.before, ".T()")
+}
+
+func rustConditional(s site) bool {
+	return strings.Contains(s.before, "#[cfg_attr(") && endsWithAny(s.before, ",", ", ") && wordEnd(s)
+}
+
+func testNGOption(s site) bool {
+	return strings.Contains(s.before, "@Test(") && strings.HasPrefix(strings.ReplaceAll(s.after, " ", ""), "=false")
+}
+
+// rspecMetadata accepts `it "adds", :skip do` and `it "adds", skip: true do`.
+func rspecMetadata(s site) bool {
+	return startsWithAny(strings.TrimSpace(s.before), "it ", "specify ", "scenario ", "context ", "describe ", "RSpec.describe ") &&
+		!strings.Contains(s.before, "{") &&
+		(strings.HasSuffix(s.before, ", :") && wordEnd(s) || strings.HasSuffix(s.before, ", ") && startsWithAny(s.after, ": true", `: "`, ": '"))
+}
+
+func hasTitle(call string) bool { return startsWithAny(call, `("`, `('`, "(`") }
+
+func pythonXfail(s site) bool {
+	return wordStart(s) && wordEnd(s) &&
+		(strings.HasSuffix(s.before, "mark.") || strings.HasSuffix(s.before, "@") || strings.HasPrefix(s.after, "("))
+}
+
+func typeComment(s site) bool    { return afterTool(s, "type") }
+func pyrightComment(s site) bool { return afterTool(s, "pyright") }
+func mypyComment(s site) bool    { return afterTool(s, "mypy") }
+func pylintComment(s site) bool  { return afterTool(s, "pylint") }
+func rubocopComment(s site) bool { return afterTool(s, "rubocop") }
+
+func noqa(s site) bool { return directive(s) || afterTool(s, "flake8") || afterTool(s, "ruff") }
+
+// junitIgnore leaves alone the @Ignore of database and serialisation libraries.
+func junitIgnore(s site) bool { return s.inTest && wordEnd(s) }
+
+func rubyStatement(s site) bool {
+	rest := strings.TrimSpace(s.after)
+	return strings.TrimSpace(s.before) == "" && wordEnd(s) &&
+		(rest == "" || startsWithAny(rest, `"`, "'", "(", "{", "#", "do", "if ", "unless ") || rest[0] >= 'A' && rest[0] <= 'Z')
+}
+
+func rubySkip(s site) bool { return s.inTest && rubyStatement(s) }
