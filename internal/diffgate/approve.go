@@ -75,10 +75,11 @@ func (g *gate) awaitingApproval() (*Report, error) {
 	}
 	// With a key, an override that is not signed is made again.
 	signed := os.Getenv(override.EnvKey) != ""
-	report := g.judgeUncommitted(base, tip, policy{signedOnly: signed, standing: g.committedElsewhere(l, head)}, l)
+	drafts := g.uncommitted()
+	report := g.judgeDrafts(base, tip, drafts, policy{signedOnly: signed, standing: g.committedElsewhere(l, head)}, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {
 		base = g.unpublishedBase(head, "")
-		report.add(g.judgeUncommitted(base, base, policy{signedOnly: signed, landed: true}, l))
+		report.add(g.judgeDrafts(base, base, drafts, policy{signedOnly: signed, landed: true}, l))
 	}
 	if !report.Guarded {
 		g.note(fmt.Errorf("%w, so nothing is frozen; `agb bootstrap` creates one", ticket.ErrNoStore))

@@ -16,6 +16,8 @@ func Commit(repo *git.Repo) (*Report, error) {
 	g := newGate(repo)
 	defer g.close()
 	staged := g.startStaged()
+	g.note(g.objects.Start())
+	amending := git.Amending()
 	l, err := g.openLocal()
 	if err != nil {
 		staged()
@@ -24,41 +26,24 @@ func Commit(repo *git.Repo) (*Report, error) {
 	ledger := override.Open(repo.Root)
 	_, _ = ledger.PutBack() // What cannot be put back now stays pending.
 	g.loadRules(g.head())
-	report := g.judgeCommit(staged(), l)
+	report := g.judgeCommit(staged(), l, amending)
 	if !report.Passed() && g.entriesAreStashed(ledger) {
 		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + frozen.Dir + "` and commit again")
 		return report, g.err
 	}
 	g.bypass(report, "commit")
 	if report.Passed() && report.uncommittedRecords && g.stageLedger(ledger) {
-		report = g.judgeCommit(g.draft(indexID), l)
+		report = g.judgeCommit(g.draft(indexID), l, amending)
 	}
 	g.explainUnstaged(report, l)
 	return report, g.err
 }
 
-// startStaged has git compare the index with HEAD in the background.
-func (g *gate) startStaged() (wait func() draft) {
-	var changes []git.Change
-	failure := make(chan error, 1)
-	go func() {
-		var err error
-		changes, err = g.repo.Staged("HEAD")
-		failure <- err
-	}()
-	return func() draft {
-		if <-failure != nil { // As before the first commit.
-			return g.draft(indexID)
-		}
-		return g.draftOf(indexID, g.head(), changes, g.repo.Staged)
-	}
-}
-
-func (g *gate) judgeCommit(d draft, l *local) *Report {
+func (g *gate) judgeCommit(d draft, l *local, amending bool) *Report {
 	if storeChanges(d.fromHead) != nil {
 		g.forgetStores()
 	}
-	if git.Amending() {
+	if amending {
 		return g.judgeAmend(d, l)
 	}
 	return g.judgeDraft(d, l)

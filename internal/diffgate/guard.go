@@ -52,29 +52,28 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 	if err != nil {
 		return nil, cmp.Or(g.err, storeErr, err)
 	}
-	report := g.judgeUncommitted(from.base, from.tip, p, l)
+	report := g.judgeDrafts(from.base, from.tip, g.uncommitted(), p, l)
 	if storeErr != nil && !p.ownRails && !report.has(TrustRoot) { // Unless this change broke it.
+		if o.Tickets != "" {
+			return nil, fmt.Errorf("--tickets: %w", storeErr)
+		}
 		return nil, errors.New(untrusted(storeErr))
 	}
 	if p.railsOnly && !inCI() {
 		g.bypass(report, "rails-guard")
 	}
+	if !p.railsOnly {
+		g.explainUnstaged(report, l)
+	}
+	if o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded {
+		report.notice("nothing differs from the base, which is HEAD itself; to judge earlier commits, name one with --base")
+	}
 	rails := g.railsOf(p, from, l)
 	result := newResult(report, cmp.Or(o.Base, from.base), o.Ticket, rails)
-	if o.Record && result.Passed && g.err == nil {
+	if o.Record && result.Passed && report.Guarded && g.err == nil {
 		g.note(g.recordCheck(result, rails))
 	}
 	return result, g.err
-}
-
-// judgeUncommitted judges the span to the work tree, and to the index if that differs.
-func (g *gate) judgeUncommitted(base, tip string, p policy, l *local) *Report {
-	index, work := g.draft(indexID), g.draft(workID)
-	report := g.judge(g.spanTo(base, tip, work), p, l)
-	if !slices.EqualFunc(index.fromHead, work.fromHead, func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New }) {
-		report.add(g.judge(g.spanTo(base, tip, index), p, l))
-	}
-	return report
 }
 
 func (g *gate) openNamed(path string) (*local, error) {
@@ -103,6 +102,8 @@ func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
 	}
 	p.body = own.Body
 	switch {
+	case o.Ticket != "" && !l.exists && !g.store(from.tip).exists:
+		return p, fmt.Errorf("ticket %q not found: %w", o.Ticket, ticket.ErrNoStore)
 	case o.Ticket != "" && !known && !knownAtTip:
 		return p, fmt.Errorf("ticket %q not found; `agb ticket list` shows the tickets", o.Ticket)
 	case len(o.Rails) > 0:

@@ -23,13 +23,23 @@ type records struct {
 // A ledger is a history, and its entries once they are needed.
 type ledger struct {
 	override.History
-	entries func() []override.Entry
+	entries   func() []override.Entry
+	completed func() map[string]bool // the hashes of the tickets that are recorded as done
 }
 
 func lazyLedger(read func() override.History) func() ledger {
 	return sync.OnceValue(func() ledger {
 		history := read()
-		return ledger{history, sync.OnceValue(history.Entries)}
+		entries := sync.OnceValue(history.Entries)
+		return ledger{history, entries, sync.OnceValue(func() map[string]bool {
+			hashes := map[string]bool{}
+			for _, e := range entries() {
+				if e.Gate == override.GateTicketDone {
+					hashes[e.Detail("ticketHash")] = true
+				}
+			}
+			return hashes
+		})}
 	})
 }
 
@@ -79,9 +89,7 @@ func (r *records) completes(versions ...ticket.Ticket) bool {
 		}
 	}
 	return r.has(func(l ledger) bool {
-		return slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
-			return e.Gate == override.GateTicketDone && slices.Contains(hashes, e.Detail("ticketHash"))
-		})
+		return slices.ContainsFunc(hashes, func(hash string) bool { return l.completed()[hash] })
 	})
 }
 

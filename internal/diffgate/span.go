@@ -61,6 +61,9 @@ func (g *gate) mergeBase(one string, others ...string) string {
 	if g.resolve(one) == "" || len(others) == 0 {
 		return ""
 	}
+	if len(others) == 1 && others[0] == one {
+		return g.resolve(one)
+	}
 	base, err := g.repo.MergeBase(one, others...)
 	g.note(err)
 	return base
@@ -99,57 +102,6 @@ func (g *gate) span(base, tip, end string) *span {
 	return &span{base: base, tip: tip, end: end, commits: g.history(base, end), net: g.diff(base, end)}
 }
 
-// A draft is the commit that the index or the work tree would make.
-type draft struct {
-	git.Commit
-	fromHead []git.Change // in a merge, more than the commit's own changes
-}
-
-// draft compares the index or the work tree with HEAD and with what is being merged.
-func (g *gate) draft(id string) draft {
-	compare := g.repo.Staged
-	if id == workID {
-		compare = g.repo.Uncommitted
-	}
-	head := g.head()
-	changes, err := compare(head)
-	g.note(err)
-	return g.draftOf(id, head, changes, compare)
-}
-
-func (g *gate) draftOf(id, head string, changes []git.Change, compare func(from string) ([]git.Change, error)) draft {
-	d := draft{git.Commit{ID: id, Parents: []string{head}, Changes: changes}, changes}
-	for _, other := range g.repo.MergeHeads() {
-		theirs, err := compare(other)
-		g.note(err)
-		d.Parents, d.Changes = append(d.Parents, other), differingFrom(d.Changes, theirs)
-	}
-	if id == workID {
-		for _, c := range changes {
-			// A staged file that a sparse checkout leaves out is not on disk.
-			if c.New.Exists() && !writtenAt(g.repo.Abs(c.Path)).IsZero() || c.New.Mode == git.ModeLink {
-				g.onDisk[c.New.ID] = c.Path
-			}
-		}
-	}
-	g.listings[id] = g.listing(head).with(changes)
-	delete(g.stores, id)
-	return d
-}
-
-// differingFrom keeps those of a merge's changes that also differ from another parent.
-func differingFrom(own, theirs []git.Change) []git.Change {
-	other := byPath(theirs)
-	var kept []git.Change
-	for _, c := range own {
-		if t, differs := other[c.Path]; differs {
-			c.Merged = append(slices.Clone(c.Merged), t.Old)
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
 func pathsOf(changes []git.Change) []string {
 	paths := make([]string, len(changes))
 	for i, c := range changes {
@@ -164,13 +116,4 @@ func byPath(changes []git.Change) map[string]git.Change {
 		index[c.Path] = c
 	}
 	return index
-}
-
-// spanTo returns the history from base to a draft.
-func (g *gate) spanTo(base, tip string, d draft) *span {
-	return &span{
-		base: base, tip: tip, end: d.ID,
-		commits: append(g.history(base, d.Parents...), d.Commit),
-		net:     git.Compose(g.diff(base, d.Parents[0]), d.fromHead),
-	}
 }

@@ -32,7 +32,12 @@ type Reader struct {
 // NewReader returns a Reader, which the caller must close.
 func (r *Repo) NewReader() *Reader { return &Reader{repo: r} }
 
-func (r *Reader) start() error {
+// Start starts the process ahead of the first request, so that it gets ready
+// while the caller does other work.
+func (r *Reader) Start() error {
+	if r.cmd != nil {
+		return nil
+	}
 	cmd := r.repo.Command("cat-file", "--batch")
 	cmd.Stderr = &r.stderr
 	in, inErr := cmd.StdinPipe()
@@ -66,10 +71,8 @@ func (r *Reader) Each(names []string, visit func(i int, object Object)) error {
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.ContainsAny(name, "\r\n") }); i >= 0 {
 		return fmt.Errorf("cannot ask git for %q: the name has a line break", names[i])
 	}
-	if r.cmd == nil {
-		if err := r.start(); err != nil {
-			return err
-		}
+	if err := r.Start(); err != nil {
+		return err
 	}
 	// Git answers while it reads, so a long request would fill both pipes.
 	go func(in io.Writer) { _, _ = io.WriteString(in, strings.Join(names, "\n")+"\n") }(r.in)
