@@ -24,6 +24,7 @@ func (s *shell) call(call *syntax.CallExpr) status {
 		s.vars[as.Name.Value] = text(s.vars[as.Name.Value].Str, true)
 	}
 	defer s.restore(saved)
+	defer s.set("_", lastOf(argv))
 	if body := s.funcs[argv[0]]; body != nil {
 		return s.function(body, argv[1:])
 	}
@@ -48,6 +49,9 @@ func (s *shell) run(argv []string) status {
 	name, args := programName(argv[0]), argv[1:]
 	if last, ok := s.builtin(name, args); ok {
 		return last
+	}
+	if name == "grep" {
+		return s.grep(parseOptions(args, ""))
 	}
 	if s.printer(name, args) {
 		return unsure

@@ -23,7 +23,7 @@ func (s *shell) perl(name string, args []string) {
 		files = after(files, 1)
 	}
 	script := parseSed(cmp.Or(strings.Join(o.values("-e -E"), "\n"), unknown), true)
-	script.always = script.always || !o.has("-p")
+	script.always, script.whole = script.always || !o.has("-p"), true
 	s.editInPlace(files, o.value("-i"), false, script)
 }
 

@@ -66,7 +66,7 @@ func (f *finder) term() findTest {
 		f.maxDepth, _ = strconv.Atoi(f.next())
 	case "-prune":
 		return func(file *found) status { file.pruned = true; return succeeded }
-	case "-name", "-iname", "-path", "-ipath":
+	case "-name", "-iname", "-path", "-ipath", "-wholename":
 		return nameTest(word, f.next())
 	case "-type":
 		types := f.next()
@@ -90,7 +90,7 @@ func nameTest(word, glob string) findTest {
 		mode = pattern.NoGlobCase
 	}
 	match := wildcard(glob, mode)
-	if strings.HasSuffix(word, "path") {
+	if !among(word, "-name -iname") {
 		return func(file *found) status { return match(file.name) }
 	}
 	return func(file *found) status { return match(path.Base(file.name)) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -11,7 +12,7 @@ import (
 
 // printer follows the programs whose output commonly names files or holds commands.
 func (s *shell) printer(name string, args []string) bool {
-	switch {
+	switch o := parseOptions(args, ""); {
 	case name == "printf" && len(args) > 2 && args[0] == "-v":
 		s.set(args[1], unknown)
 	case name == "find":
@@ -23,13 +24,11 @@ func (s *shell) printer(name string, args []string) bool {
 	case name == "printf":
 		s.print(s.printf(leadingOptions(args, "").operands))
 	case name == "cat":
-		s.print(s.cat(parseOptions(args, "")))
-	case name == "grep":
-		s.print(s.grep(parseOptions(args, "")))
-	case name == "sort" && len(args) == 0: // the order does not matter here
-		s.print(s.in.take())
+		s.print(s.cat(o))
+	case name == "sort" && len(o.operands) == 0 && o.only("-z -u -r -n -V"):
+		s.print(s.in.take()) // the order does not matter here
 	case among(name, "pwd ls basename dirname realpath readlink which"):
-		for _, line := range s.names(name, parseOptions(args, "")) {
+		for _, line := range s.names(name, o) {
 			s.print(line + "\n")
 		}
 	default:
@@ -85,29 +84,55 @@ func (s *shell) cat(o *options) string {
 	return b.String()
 }
 
-// grep follows the plain filtering of a pipe.
-func (s *shell) grep(o *options) string {
-	if len(o.operands) != 1 || !o.only("-v -E") || !s.spend(len(s.in.peek())/64) {
-		return unknown
+// grep follows the filtering of a pipe, and the test of one file with -q.
+func (s *shell) grep(o *options) status {
+	input, quiet := unknown, o.has("-q")
+	switch {
+	case !o.only("-q -s -v -i -x -E -F"), !quiet && s.out == nil:
+	case len(o.operands) == 1:
+		input = s.in.take()
+	case len(o.operands) == 2 && quiet && !s.murky:
+		input = s.read(o.operands[1])
 	}
-	match := matcher(goRegexp(o.operands[0], o.has("-E")))
-	var b strings.Builder
-	for line := range strings.Lines(s.in.take()) {
-		switch match(strings.TrimSuffix(line, "\n")) {
-		case unsure:
-			b.WriteString(unknown + "\n")
-		case statusOf(!o.has("-v")):
-			b.WriteString(line)
+	if input == unknown || !s.spend(len(input)/64) {
+		s.print(unknown)
+		return unsure
+	}
+	match, result := matcher(grepRegexp(o)), failed
+	for line := range strings.Lines(input) {
+		selected := match(strings.TrimSuffix(line, "\n"))
+		if o.has("-v") {
+			selected = selected.not()
+		}
+		if result = or(result, selected); selected == unsure {
+			line = unknown + "\n"
+		}
+		if selected != failed && !quiet {
+			s.print(line)
 		}
 	}
-	return b.String()
+	return result
+}
+
+func grepRegexp(o *options) string {
+	expr := goRegexp(o.operand(0), o.has("-E"))
+	if o.has("-F") {
+		expr = regexp.QuoteMeta(o.operand(0))
+	}
+	if expr = strings.ReplaceAll(expr, "\n", "|"); o.has("-x") {
+		expr = "^(?:" + expr + ")$"
+	}
+	if o.has("-i") {
+		return "(?i)" + expr
+	}
+	return expr
 }
 
 // names returns the lines printed by a program that prints paths.
 func (s *shell) names(program string, o *options) []string {
 	first := o.operand(0)
 	switch {
-	case program == "ls" && o.only("-1"):
+	case program == "ls" && o.only("-1 -d"):
 		return s.ls(o)
 	case len(o.operands) > 1 && program != "basename", !o.only("-f -e -m -P -L"), !known(first):
 	case program == "readlink" && len(o.flags) == 0:
@@ -129,7 +154,7 @@ func (s *shell) names(program string, o *options) []string {
 
 func (s *shell) ls(o *options) []string {
 	var lines []string
-	if dir := s.lookup(cmp.Or(o.operand(0), ".")); len(o.operands) < 2 && dir.IsDir() {
+	if dir := s.lookup(cmp.Or(o.operand(0), ".")); len(o.operands) < 2 && dir.IsDir() && !o.has("-d") {
 		for _, child := range dir.list() {
 			if s.spend(1) && !strings.HasPrefix(child.name, ".") {
 				lines = append(lines, child.name)
@@ -138,7 +163,7 @@ func (s *shell) ls(o *options) []string {
 		return lines
 	}
 	for _, name := range o.operands {
-		if found := s.lookup(name); found == nil || found.IsDir() {
+		if found := s.lookup(name); found == nil || found.IsDir() && !o.has("-d") {
 			name = unknown
 		}
 		lines = append(lines, name)

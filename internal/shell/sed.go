@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -52,16 +53,40 @@ func (s *shell) editInPlace(files []string, backup string, follow bool, script s
 
 // sedScript is what matters here of a sed script.
 type sedScript struct {
-	patterns []string // in Go's syntax; unless always is set, text that matches none stays as it is
-	always   bool
-	outputs  []string // files of w commands
-	unclear  bool     // it runs programs, or was not understood
+	edits   []sedEdit // unless always is set, text that none of them changes stays as it is
+	always  bool
+	anyCase bool     // a pattern ignores letter case
+	whole   bool     // patterns may match across lines
+	outputs []string // files of w commands
+	unclear bool     // it runs programs, or was not understood
 }
 
+// A sedEdit changes what matches a pattern, which is in Go's syntax.
+type sedEdit struct{ pattern, replacement string }
+
 func (script sedScript) mayChange(content string) bool {
-	return script.always || script.unclear || slices.ContainsFunc(script.patterns, func(expr string) bool {
-		return matcher("(?im)"+expr)(content) != failed
-	})
+	if script.always || script.unclear || !known(content) {
+		return true
+	}
+	flags, lines := "(?m)", []string{content}
+	if script.anyCase {
+		flags = "(?im)"
+	}
+	if !script.whole {
+		lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
+	}
+	for _, edit := range script.edits {
+		re, err := regexp.Compile(flags + edit.pattern)
+		if err != nil {
+			return true
+		}
+		for _, line := range lines {
+			if re.ReplaceAllLiteralString(line, edit.replacement) != line {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 type sedParser struct {
@@ -135,6 +160,7 @@ func (p *sedParser) address() (pattern string) {
 		}
 		lines += "/" + p.skip(numeric)
 	}
+	p.anyCase = p.anyCase || strings.Contains(lines, "I")
 	if p.skip("! ") != "" {
 		return ""
 	}
@@ -142,15 +168,19 @@ func (p *sedParser) address() (pattern string) {
 }
 
 func (p *sedParser) command() {
-	pattern := p.address()
+	pattern, replacement := p.address(), unknown
 	switch c := p.next(); c {
 	case 's', 'y':
 		delimiter := p.next()
 		from := p.regexp(delimiter)
-		p.until(delimiter)
-		p.skip("gpiImM0123456789") // a w or e flag is read as the next command
+		to := p.until(delimiter)
+		flags := p.skip("gpiImM0123456789") // a w or e flag is read as the next command
+		p.anyCase = p.anyCase || strings.ContainsAny(flags, "iI")
 		if c == 's' && from != "" {
 			pattern = from
+			if to == "" && !strings.Contains(flags, "p") { // s/ *$// matches every line, and changes few
+				replacement = ""
+			}
 		}
 	case 'w', 'W':
 		p.skip(" ")
@@ -168,7 +198,7 @@ func (p *sedParser) command() {
 	if pattern == "" {
 		p.always = true
 	} else {
-		p.patterns = append(p.patterns, goRegexp(pattern, p.extended))
+		p.edits = append(p.edits, sedEdit{goRegexp(pattern, p.extended), replacement})
 	}
 }
 

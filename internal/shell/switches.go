@@ -55,9 +55,6 @@ func (s *shell) checkBypass(name string) {
 
 // checkEnvironment looks at the variables with which a program is started.
 func (s *shell) checkEnvironment(program string) {
-	if len(s.vars) == 0 {
-		return
-	}
 	for name := range strings.SplitSeq(bypassVariables, " ") {
 		s.checkBypass(name)
 	}

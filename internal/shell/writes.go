@@ -63,11 +63,11 @@ func (s *shell) record(at place, w Write) {
 	s.report.Writes = append(s.report.Writes, w)
 }
 
-// target resolves a file to be written. A name such as logs/$day.txt is known
-// well enough to be judged by its folder and ending.
+// target resolves a file to be written. A name such as logs/$day.txt or
+// logs/day$n is known well enough to be judged by its folder and the rest.
 func (s *shell) target(path string, follow bool) (place, bool) {
 	dir, name := filepath.Split(path)
-	if !known(name) && dir != "" && known(filepath.Ext(name)) && filepath.Ext(name) != "" {
+	if ext := filepath.Ext(name); dir != "" && (ext != "" && known(ext) || !strings.HasPrefix(name, unknown)) {
 		path = dir + strings.ReplaceAll(name, unknown, AnyName)
 	}
 	at, ok := s.locate(path, follow)
