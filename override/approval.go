@@ -1,6 +1,8 @@
 package override
 
 import (
+	"bytes"
+
 	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
@@ -61,6 +63,9 @@ func (h History) anyMention(content Content, accept func(hashchain.Record) bool)
 		}
 		for _, c := range h.chains {
 			for line := range hashchain.LinesWith(c.text, []byte(clue)) {
+				if !bytes.Contains(line, []byte(GateRailsBypass)) { // An entry of another gate can name thousands of files.
+					continue
+				}
 				if r, err := hashchain.Parse(line); err == nil && accept(r) {
 					return true
 				}

@@ -109,5 +109,5 @@ func storeFiles(dir string) ([]string, error) {
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !isStoreFile(name) }), err
+	return slices.DeleteFunc(names, func(name string) bool { return !IsStoreFile(name) }), err
 }

@@ -70,7 +70,7 @@ func sortByID(tickets []Ticket) []Ticket {
 func FromFiles(files map[string][]byte) (*Store, error) {
 	shards := map[string][]byte{}
 	for path, data := range files {
-		if name, ok := strings.CutPrefix(path, Directory+"/"); ok && isStoreFile(name) {
+		if name, ok := strings.CutPrefix(path, Directory+"/"); ok && IsStoreFile(name) {
 			shards[name] = data
 		}
 		if strings.HasPrefix(path, TransactionsDir+"/") {
@@ -97,8 +97,8 @@ func unfinishedWrite(dir string) error {
 	return fmt.Errorf("%s holds an unfinished write; recover it with ADLC, or check the tickets and remove that folder", dir)
 }
 
-// isStoreFile tells a directory store's files from what editors leave beside them.
-func isStoreFile(name string) bool {
+// IsStoreFile tells a directory store's files from what editors leave beside them.
+func IsStoreFile(name string) bool {
 	return name == MarkerName || strings.HasSuffix(strings.ToLower(name), ".json") && name[0] != '.' && !strings.Contains(name, "/")
 }
 

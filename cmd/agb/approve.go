@@ -36,6 +36,7 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 			return err
 		}
 		paths, err := diffgate.Approve(repo, *reason, names, watch.Held(repo))
+		watch.Holds(repo) // Releases what is approved, before it can change again.
 		switch {
 		case err != nil:
 			return err

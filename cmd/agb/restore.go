@@ -22,7 +22,7 @@ func restoreCommand() cli.Command {
 }
 
 func restore(flags *pflag.FlagSet) cli.Action {
-	asJSON := flags.Bool("json", false, "print {restored, keptIn} as JSON")
+	asJSON := flags.Bool("json", false, "print {restored, removed, keptIn} as JSON")
 	return func(args []string) error {
 		repo, err := git.Open(append(args, ".")[0])
 		if err != nil {
@@ -35,10 +35,13 @@ func restore(flags *pflag.FlagSet) cli.Action {
 		for _, path := range result.Restored {
 			cli.Printf("Restored %s\n", cli.Line(path))
 		}
+		for _, path := range result.Removed {
+			cli.Printf("Removed %s\n", cli.Line(path))
+		}
 		if result.KeptIn != "" {
 			cli.Notef("The changed versions are in %s\n", cli.Line(result.KeptIn))
 		}
-		if len(result.Restored) == 0 && err == nil {
+		if len(result.Restored)+len(result.Removed) == 0 && err == nil {
 			cli.Printf("Nothing to restore.\n")
 		}
 		return err

@@ -40,7 +40,7 @@ func (c *call) beginWatch() {
 		return
 	}
 	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
-		c.refuse("this call cannot be watched: "+err.Error(), tellUser+" The hook needs to write in the git directory. Reading still works.")
+		c.refuse("this call cannot be watched: "+err.Error(), tellUser+" Reading still works.")
 	}
 }
 
@@ -75,8 +75,17 @@ func (c *call) after() {
 	}
 	c.report("frozen files changed during that call: ", changes, err)
 	c.checkBackground()
+	c.releaseHolds()
 	for _, place := range c.writtenPlaces() {
 		c.checkPlan(place)
+	}
+}
+
+// releaseHolds ends at once the holds that are met, so that the next change to
+// such a file is judged for itself.
+func (c *call) releaseHolds() {
+	for _, p := range c.homes() {
+		p.holds()
 	}
 }
 

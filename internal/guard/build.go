@@ -110,7 +110,8 @@ func (c *call) countCall() {
 		return
 	}
 	if p := c.home(); p != nil {
-		if err := appendLine(c.callLog(p), strings.ReplaceAll(c.Call, "\n", " ")); err != nil && c.Kind != hooks.Reads {
+		count := func() error { return appendLine(c.callLog(p), strings.ReplaceAll(c.Call, "\n", " ")) }
+		if err := watch.Keep(p.Repo, count); err != nil && c.Kind != hooks.Reads {
 			c.refuse("this call cannot be counted: "+err.Error(), tellUser)
 		}
 	}

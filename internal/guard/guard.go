@@ -84,6 +84,7 @@ func (c *call) judgeCall() {
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)
 	}
+	c.releaseHolds()
 	c.checkBackground()
 	for _, p := range c.written {
 		c.judgeBuild(p)

@@ -120,7 +120,7 @@ func (c *call) configChanged() {
 		}
 	}
 	if why != "" && !p.personChose(rel, now) {
-		c.refuse(c.ConfigFile+" is not loaded: "+why, "The session keeps its hooks. Undo the change; `agb bootstrap --remove` is how the user removes them.")
+		c.refuse(c.ConfigFile+" is not loaded: "+why, "This session keeps its hooks. If the user made the change, it applies to their next session; otherwise undo it.")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -46,6 +47,9 @@ func (c *call) judgeEdit(edit hooks.Edit) {
 	if edit.Remove { // A link is removed, not followed.
 		real = filepath.Join(git.RealPath(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
 		c.judgeBeneath(real, w)
+	}
+	if stamp.Of(real).HardLinked { // One of its other names may be frozen.
+		c.unseen = true
 	}
 	if c.judgePath(real, w); real != edit.Path {
 		c.judgePath(edit.Path, w)

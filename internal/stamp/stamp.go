@@ -22,9 +22,11 @@ const (
 
 // A Stamp sums up a file's metadata. The zero Stamp is a file that is not there.
 type Stamp struct {
-	Sum     uint64
-	Mode    fs.FileMode // the type and permission bits
-	changed int64       // nanoseconds since 1970
+	Sum  uint64
+	Mode fs.FileMode // the type and permission bits
+	// HardLinked says that the file has other names too. It is not known on Windows.
+	HardLinked bool
+	changed    int64 // nanoseconds since 1970
 }
 
 func newStamp(mode fs.FileMode, changed, modified, size int64, file uint64) Stamp {

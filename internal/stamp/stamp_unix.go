@@ -47,5 +47,7 @@ func (f folder) stamp(path string, follow bool) Stamp {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return newStamp(mode, st.Ctim.Nano(), st.Mtim.Nano(), st.Size, st.Ino)
+	s := newStamp(mode, st.Ctim.Nano(), st.Mtim.Nano(), st.Size, st.Ino)
+	s.HardLinked = mode.IsRegular() && st.Nlink > 1
+	return s
 }

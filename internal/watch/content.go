@@ -162,9 +162,6 @@ func (f file) sameAs(other file) bool {
 	return f.sha256 == other.sha256 && f.gitMode() == other.gitMode()
 }
 
-// copiesDir holds content by its hash, for all worktrees.
-func copiesDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "copies") }
-
 func keepCopy(repo *git.Repo, sum string, data []byte) {
 	if path := filepath.Join(copiesDir(repo), sum); touch(path) != nil {
 		_ = cachefile.Replace(path, data) // Whoever needs it finds out.

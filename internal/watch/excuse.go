@@ -160,18 +160,17 @@ func lastWords(ledger override.History) map[string]lastWord {
 // may have recorded for a change of its own does not count, unless the person
 // started the client with a bypass.
 func (c *comparison) isApproved(change Change) bool {
-	if !c.ledger().Approves(c.content(change)) && (c.period != sinceHold || !override.IsFile(change.Path)) { // An entry cannot name its own file's content.
-		return false
-	}
-	if bypass, _ := override.RailsBypass(); c.period == betweenCalls || bypass.Covers(change.Path, c.repo.IgnoreCase()) {
-		return true
-	}
 	last := c.lastWords()[change.Path]
 	isNew := last.Gate == override.GateRailsBypass && c.receipts().HasLine(last.Line)
-	if c.period == sinceHold {
+	bypass, _ := override.RailsBypass()
+	switch {
+	case c.period == sinceHold && override.IsFile(change.Path): // An entry cannot name its own file's content.
 		return isNew
+	case c.period == betweenCalls, bypass.Covers(change.Path, c.repo.IgnoreCase()):
+	case c.period == sinceHold && !isNew, c.period == duringCall && isNew && !last.answers:
+		return false
 	}
-	return !isNew || last.answers
+	return c.ledger().Approves(c.content(change))
 }
 
 func (c *comparison) content(change Change) override.Content {

@@ -17,8 +17,8 @@ import (
 )
 
 // A hold is a snapshot with the paths that must be put back to it. Held is the one
-// in force. Released is the last that ended: a call that began under it must not
-// be blamed for the files going back.
+// in force. Released is what was last put back: a call that began before that must
+// not be blamed for it.
 const (
 	held     = "held"
 	released = "released"
@@ -152,10 +152,10 @@ func Holds(repo *git.Repo) []Change {
 	}
 	defer lockHolds(repo)()
 	h := loadHolding(repo, held)
-	changes := h.outstanding(repo)
+	changes, restored := h.outstanding(repo)
 	// What cannot be released now is released next time.
-	if h.good != nil && len(changes) < len(h.paths) {
-		_ = h.save(repo, released)
+	if len(restored) > 0 {
+		_ = holding{h.good, restored}.save(repo, released)
 	}
 	if len(changes) == 0 {
 		_, _ = os.Remove(holdFile(repo, held+"-paths")), os.Remove(holdFile(repo, held))
@@ -174,28 +174,27 @@ func Held(repo *git.Repo) []override.Content {
 	return contents
 }
 
-func (h holding) outstanding(repo *git.Repo) []Change {
+// outstanding returns the changes that nothing has settled, and the paths that are as they were.
+func (h holding) outstanding(repo *git.Repo) (changes []Change, restored []string) {
 	if h.good == nil {
-		return nil
+		return nil, nil
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
 	c := newComparison(repo, h.good, current(repo, loadSnapshot(latestFile(repo))), sinceHold)
 	defer c.reader.Close()
 	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.kind(path) == frozen.Store })
-	railsHoldNow := !storeIsHeld && c.railsAfter() != nil // A person may have completed the ticket, or ignored the file.
-	var changes []Change
+	railsHoldNow := !storeIsHeld && c.railsAfter() != nil
 	for _, path := range h.paths {
 		was, _ := h.good.find(path)
-		now, watched := c.after.find(path)
-		if !watched {
-			now = c.present(path)
-			if railsHoldNow && !was.follow && (len(c.railsAfter().Rails(path)) == 0 || !was.exists()) {
-				continue
-			}
-		}
-		if !was.sameAs(now) {
+		_, watched := c.after.find(path)
+		switch now := c.present(path); {
+		case was.sameAs(now):
+			restored = append(restored, path)
+		case !watched && railsHoldNow && !was.follow && (!was.exists() || len(c.railsAfter().Rails(path)) == 0):
+			// A person has had git ignore the added file, or has completed the ticket.
+		default:
 			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: now})
 		}
 	}
-	return c.unexcused(changes)
+	return c.unexcused(changes), restored
 }

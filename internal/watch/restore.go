@@ -18,6 +18,7 @@ import (
 // A Restoration is what Restore did.
 type Restoration struct {
 	Restored []string `json:"restored"`
+	Removed  []string `json:"removed"` // the files that the call had added
 	// KeptIn is the folder that holds what stood in the files' places.
 	KeptIn string `json:"keptIn,omitempty"`
 }
@@ -25,7 +26,7 @@ type Restoration struct {
 // Restore puts the held files back as they stood before the call that changed
 // them, uncommitted edits included. Nothing is lost: what it replaces is moved aside.
 func Restore(repo *git.Repo) (Restoration, error) {
-	r := restorer{repo, Restoration{Restored: []string{}}}
+	r := restorer{repo, Restoration{Restored: []string{}, Removed: []string{}}}
 	changes := Holds(repo)
 	// Added files go first, since one may stand where a deleted file's folder was.
 	sort.SliceStable(changes, func(i, j int) bool { return !changes[i].was.exists() && changes[j].was.exists() })
@@ -40,11 +41,13 @@ func Restore(repo *git.Repo) (Restoration, error) {
 		}
 		if failed := r.putBack(f, data[f.path]); failed != nil {
 			err = errors.Join(err, fmt.Errorf("restore %s: %w", f.path, failed))
-			continue
+		} else if f.exists() {
+			r.Restored = append(r.Restored, f.path)
+		} else {
+			r.Removed = append(r.Removed, f.path)
 		}
-		r.Restored = append(r.Restored, f.path)
 	}
-	if slices.ContainsFunc(r.Restored, override.IsFile) { // The damaged ledger may have taken no entry.
+	if slices.ContainsFunc(slices.Concat(r.Restored, r.Removed), override.IsFile) { // The damaged ledger may have taken no entry.
 		err = errors.Join(err, record(repo, changes))
 	}
 	Holds(repo)

@@ -124,7 +124,8 @@ func (s *scanner) trustRoot() []string {
 		s.next.places = append(s.next.places, s.mark(path)...)
 		entries, _ := os.ReadDir(s.repo.Abs(path)) // The files of an unreadable folder show as changed.
 		for _, entry := range entries {
-			if sub := path + "/" + entry.Name(); s.next.kind(sub) != frozen.None {
+			inStore := path == ticket.Directory || path == s.next.movedStore() // Editors leave files there.
+			if sub := path + "/" + entry.Name(); s.next.kind(sub) != frozen.None && (!inStore || ticket.IsStoreFile(entry.Name())) {
 				visit(sub, entry.IsDir() || path == frozen.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
 			}
 		}

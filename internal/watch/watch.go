@@ -3,7 +3,7 @@
 //
 // Begin takes a snapshot before the call, and End compares with it afterwards. A
 // change that nothing excuses is held until the file is restored or a person
-// approves it. All state is under the git directory.
+// approves it. Its state is under the git directory.
 package watch
 
 import (
@@ -29,14 +29,17 @@ type Call struct {
 	Shared bool
 }
 
+// dir holds a snapshot for each worktree of each call that has begun.
+func (c Call) dir(repo *git.Repo) string { return StateFile(repo, "call", c.Key) }
+
 // Begin notes how the worktrees stand before the call.
 func (c Call) Begin(worktrees ...*git.Repo) error {
 	for _, repo := range worktrees {
-		name := digest([]byte(repo.Root))[:16] + "-"
+		name := digest([]byte(repo.Root))[:16] + "@"
 		if c.Shared {
 			name += strconv.FormatInt(time.Now().UnixNano(), 10)
 		}
-		if err := pin(repo, filepath.Join(StateFile(repo, "call", c.Key), name)); err != nil {
+		if err := Keep(repo, func() error { return pin(repo, filepath.Join(c.dir(repo), name)) }); err != nil {
 			return err
 		}
 	}
@@ -49,15 +52,15 @@ func (c Call) Begin(worktrees ...*git.Repo) error {
 func (c Call) End(worktrees ...*git.Repo) (changes []Change, err error) {
 	ended := map[string]bool{}
 	for _, repo := range worktrees {
-		dir := StateFile(repo, "call", c.Key)
+		dir := c.dir(repo)
 		info, statErr := os.Stat(dir)
 		if statErr != nil {
 			continue
 		}
 		begun, _ := os.ReadDir(dir)
 		for _, entry := range slices.Backward(begun) {
-			worktree, _, _ := strings.Cut(entry.Name(), "-")
-			if ended[worktree] {
+			worktree, _, isWhole := strings.Cut(entry.Name(), "@")
+			if !isWhole || ended[worktree] {
 				continue
 			}
 			// A second copy of the hook may have taken it.
@@ -93,6 +96,10 @@ func Between(repo *git.Repo, session string) ([]Change, error) {
 		err = errors.Join(err, after.save(path))
 	}
 	return changes, err
+}
+
+func sessionFile(repo *git.Repo, session string) string {
+	return StateFile(repo, "background", repo.Root, session)
 }
 
 // Files lists the frozen and trust-root files that exist in the worktree.
@@ -135,23 +142,6 @@ func pin(repo *git.Repo, path string) error {
 		return now.save(path)
 	}
 	return nil
-}
-
-func stateDir(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "watch") }
-
-func latestFile(repo *git.Repo) string { return filepath.Join(stateDir(repo), "latest") }
-
-// callsDir is shared by all worktrees, since a call can end in another one.
-func callsDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "calls") }
-
-// StateFile returns the place for one call's or session's state, named by any
-// texts. It is removed some days after its last change; its folder may not exist.
-func StateFile(repo *git.Repo, name ...string) string {
-	return filepath.Join(callsDir(repo), digest([]byte(strings.Join(name, "\x00")))[:32])
-}
-
-func sessionFile(repo *git.Repo, session string) string {
-	return StateFile(repo, "background", repo.Root, session)
 }
 
 func digest(data []byte) string {

@@ -1,0 +1,114 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// spareDir stands in for a git directory that cannot be written, as in a container
+// that mounts it read-only. It is in use once it exists.
+func spareDir(repo *git.Repo) string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "gatehouse", digest([]byte(repo.CommonDir))[:32])
+}
+
+// home returns the folder that holds the state of all the repository's worktrees.
+func home(repo *git.Repo) string {
+	if _, err := os.Lstat(spareDir(repo)); err == nil {
+		return spareDir(repo)
+	}
+	return repo.CommonDir
+}
+
+// Keep runs write, which writes state, and gives it a second try: somewhere else if
+// the git directory is closed to it.
+func Keep(repo *git.Repo, write func() error) error {
+	err := write()
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.ENOTDIR) {
+		_ = os.MkdirAll(spareDir(repo), 0o700) // Without it, the second try fails like the first.
+	}
+	return write()
+}
+
+func stateDir(repo *git.Repo) string {
+	rel, _ := filepath.Rel(repo.CommonDir, repo.StateDir())
+	return filepath.Join(home(repo), rel, "watch")
+}
+
+func latestFile(repo *git.Repo) string { return filepath.Join(stateDir(repo), "latest") }
+
+func sharedDir(repo *git.Repo, name string) string {
+	return filepath.Join(home(repo), "gatehouse", name)
+}
+
+// callsDir is shared by all worktrees, since a call can end in another one.
+func callsDir(repo *git.Repo) string { return sharedDir(repo, "calls") }
+
+// copiesDir holds content by its hash.
+func copiesDir(repo *git.Repo) string { return sharedDir(repo, "copies") }
+
+// StateFile returns the place for one call's or session's state, named by any
+// texts. It is removed some days after its last change; its folder may not exist.
+func StateFile(repo *git.Repo, name ...string) string {
+	return filepath.Join(callsDir(repo), digest([]byte(strings.Join(name, "\x00")))[:32])
+}
+
+// Snapshots of calls that never ended, and copies that nothing has needed, are
+// kept this long.
+const (
+	keptFor       = 7 * 24 * time.Hour
+	sweepInterval = 6 * time.Hour
+)
+
+// sweep removes old state now and then. Whatever it cannot remove only takes space.
+func sweep(repo *git.Repo, now *snapshot) {
+	marker := sharedDir(repo, "swept")
+	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()) < sweepInterval {
+		return
+	}
+	if os.WriteFile(marker, nil, 0o666) != nil {
+		return
+	}
+	removeOld(callsDir(repo), nil)
+
+	needed := map[string]bool{}
+	snapshots := []*snapshot{now}
+	for _, dir := range []string{"gatehouse/calls", "gatehouse/calls/*", "gatehouse/watch", "worktrees/*/gatehouse/watch"} {
+		names, _ := fs.Glob(os.DirFS(home(repo)), dir+"/*")
+		for _, name := range names {
+			if s := loadSnapshot(filepath.Join(home(repo), name)); s != nil {
+				snapshots = append(snapshots, s)
+			}
+		}
+	}
+	for _, s := range snapshots {
+		for _, f := range s.files {
+			needed[f.sha256] = true
+		}
+	}
+	removeOld(copiesDir(repo), needed)
+}
+
+func removeOld(dir string, except map[string]bool) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && !except[entry.Name()] && time.Since(info.ModTime()) > keptFor {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func touch(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }
