@@ -79,8 +79,8 @@ func (c *call) findProject(dir string) (p *project, rel string) {
 		return slices.IndexFunc(c.projects, func(p *project) bool { return p.Root == repo.Root })
 	}
 	if find() < 0 {
-		if real := git.RealPath(repo.Root); real != repo.Root {
-			if repo, err = git.Find(real); err != nil {
+		if resolved := git.RealPath(repo.Root); resolved != repo.Root {
+			if repo, err = git.Find(resolved); err != nil {
 				return nil, ""
 			}
 		}

@@ -43,15 +43,15 @@ func (w write) after(place string) (content []byte, known bool) {
 // judgeEdit judges an edit tool's target, as written and with links resolved.
 func (c *call) judgeEdit(edit hooks.Edit) {
 	w := write{remove: edit.Remove, result: edit.Apply}
-	real := git.RealPath(edit.Path)
+	resolved := git.RealPath(edit.Path)
 	if edit.Remove { // A link is removed, not followed.
-		real = filepath.Join(git.RealPath(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
-		c.judgeBeneath(real, w)
+		resolved = filepath.Join(git.RealPath(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
+		c.judgeBeneath(resolved, w)
 	}
-	if stamp.Of(real).HardLinked { // One of its other names may be frozen.
+	if stamp.Of(resolved).HardLinked { // One of its other names may be frozen.
 		c.unseen = true
 	}
-	if c.judgePath(real, w); real != edit.Path {
+	if c.judgePath(resolved, w); resolved != edit.Path {
 		c.judgePath(edit.Path, w)
 	}
 }

@@ -31,7 +31,7 @@ func (f folder) stamp(path string, follow bool) Stamp {
 	}
 	var st unix.Stat_t
 	err := unix.Fstatat(fd, path, &st, flags)
-	for err == unix.EINTR { //nolint:errorlint // System calls return bare numbers.
+	for err == unix.EINTR {
 		err = unix.Fstatat(fd, path, &st, flags)
 	}
 	if err != nil {

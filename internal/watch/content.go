@@ -89,7 +89,7 @@ func look(repo *git.Repo, path string) file {
 	st := stamp.Of(repo.Abs(path))
 	f := file{mark: mark{path: path, sum: unsettled}, mode: st.Mode}
 	dir := filepath.Dir(repo.Abs(path))
-	if real, _ := filepath.EvalSymlinks(dir); st.Exists() && real == dir { // To git, what lies beyond a link is missing.
+	if resolved, _ := filepath.EvalSymlinks(dir); st.Exists() && resolved == dir { // To git, what lies beyond a link is missing.
 		f.read(repo)
 	}
 	return f

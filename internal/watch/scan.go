@@ -141,8 +141,8 @@ func (s *scanner) trustRoot() []string {
 func configFiles(repo *git.Repo) []string {
 	places := slices.Concat(repo.ConfigFiles(), repo.HookFiles())
 	home, _ := os.UserHomeDir()
-	if real, err := filepath.EvalSymlinks(home); err == nil && home != "" {
-		home = real
+	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
+		home = resolved
 	}
 	places = append(places, hooks.UserConfigs(home)...)
 	return append(relative(repo, places...), hooks.RepoConfigs()...)
