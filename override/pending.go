@@ -38,7 +38,7 @@ func (l *Ledger) PutBack() (int, error) {
 	if !l.hasCopies() {
 		return 0, nil
 	}
-	if seen := l.lastSeen(); seen.current && seen.Refs == l.refsStamp() || !l.mayPutBack() {
+	if seen := l.lastSeen(); seen.current && seen.refs == l.refsStamp() || !l.mayPutBack() {
 		return 0, nil
 	}
 	release, err := l.lock()
@@ -83,7 +83,7 @@ func (l *Ledger) settle(mend bool) (putBack int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	seen.Stashed = fates.stashed
+	seen.stashed = fates.stashed
 	waiting := fates.uncommitted.text()
 	// Adding to a broken chain would only hide what happened to it. And git, which
 	// takes no lock of ours, may have brought the entries back meanwhile.
@@ -93,7 +93,7 @@ func (l *Ledger) settle(mend bool) (putBack int, err error) {
 			putBack, err = l.restore(t, lost)
 			return err
 		})
-		if seen.NeedsKey = errors.Is(err, hashchain.ErrNoKey); seen.NeedsKey {
+		if seen.needsKey = errors.Is(err, hashchain.ErrNoKey); seen.needsKey {
 			l.remember(seen)
 		}
 		if err != nil {

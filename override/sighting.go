@@ -1,45 +1,51 @@
 package override
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 
+	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/stamp"
 )
+
+const sightingFormat = "sighting 1"
 
 // A sighting is how the ledger's files and git's refs stood when the pending
 // copies were last compared with them. It is only a cache. Its stamps need not
 // have settled, because discarding an entry changes a file's size.
 type sighting struct {
-	Refs  uint64            `json:"refs"`
-	Files map[string]uint64 `json:"files"`
-	// Stashed is set while a stash holds entries, which dropping it discards.
-	Stashed bool `json:"stashed"`
-	// NeedsKey is set if discarded entries wait for a caller that has the key.
-	NeedsKey bool `json:"needsKey"`
+	refs  uint64
+	files map[string]uint64
+	// stashed is set while a stash holds entries, which dropping it discards.
+	stashed bool
+	// needsKey is set if discarded entries wait for a caller that has the key.
+	needsKey bool
 
 	current bool // When it was read, there was still nothing to put back.
 }
 
 func (l *Ledger) newSighting() sighting {
-	return sighting{Refs: l.refsStamp(), Files: map[string]uint64{}, current: true}
+	return sighting{refs: l.refsStamp(), files: map[string]uint64{}, current: true}
 }
 
 func (l *Ledger) lastSeen() (seen sighting) {
 	if l.repo == nil {
 		return seen
 	}
-	text, err := os.ReadFile(l.statePath(seenName))
-	if err != nil || json.Unmarshal(text, &seen) != nil || len(seen.Files) == 0 {
+	r := cachefile.Open(l.statePath(seenName), sightingFormat)
+	seen = sighting{refs: r.Uint(), stashed: r.Bool(), needsKey: r.Bool(), files: map[string]uint64{}}
+	for range r.Len() {
+		file := r.String()
+		seen.files[file] = r.Uint()
+	}
+	if !r.OK() || len(seen.files) == 0 {
 		return sighting{}
 	}
-	seen.current = l.standsAs(seen) && (!seen.Stashed || seen.Refs == l.refsStamp()) && (!seen.NeedsKey || l.Key == "")
+	seen.current = l.standsAs(seen) && (!seen.stashed || seen.refs == l.refsStamp()) && (!seen.needsKey || l.Key == "")
 	return seen
 }
 
 func (l *Ledger) standsAs(seen sighting) bool {
-	for file, was := range seen.Files {
+	for file, was := range seen.files {
 		if stamp.Of(l.path(file)).Sum != was {
 			return false
 		}
@@ -47,10 +53,19 @@ func (l *Ledger) standsAs(seen sighting) bool {
 	return true
 }
 
-func (l *Ledger) see(seen sighting, file string) { seen.Files[file] = stamp.Of(l.path(file)).Sum }
+func (l *Ledger) see(seen sighting, file string) { seen.files[file] = stamp.Of(l.path(file)).Sum }
 
 func (l *Ledger) remember(seen sighting) {
-	_ = os.WriteFile(l.statePath(seenName), Data(seen), 0o666) // Without it, the copies are compared again.
+	w := cachefile.NewWriter(sightingFormat)
+	w.Uint(seen.refs)
+	w.Bool(seen.stashed)
+	w.Bool(seen.needsKey)
+	w.Len(len(seen.files))
+	for file, sum := range seen.files {
+		w.String(file)
+		w.Uint(sum)
+	}
+	_ = w.Save(l.statePath(seenName)) // Without it, the copies are compared again.
 }
 
 // refsStamp changes with each commit, switch and stash.
