@@ -33,7 +33,7 @@ func Commit(repo *git.Repo) (*Report, error) {
 	}
 	g.bypass(report, "commit")
 	if report.Passed() && report.uncommittedRecords && g.stageLedger(ledger) {
-		report = g.judgeCommit(g.draft(indexID), l, amending)
+		report = g.judgeCommit(g.indexDraft(), l, amending)
 	}
 	g.explainUnstaged(report, l)
 	return report, g.err

@@ -12,34 +12,36 @@ type draft struct {
 	fromHead []git.Change // in a merge, more than the commit's own changes
 }
 
-// draft compares the index or the work tree with HEAD and with what is being merged.
-func (g *gate) draft(id string) draft {
-	compare := g.repo.Staged
-	if id == workID {
-		compare = g.repo.Uncommitted
-	}
-	head := g.head()
-	changes, err := compare(head)
+// A comparer returns the changes from a commit to the index or the work tree.
+type comparer func(from string) ([]git.Change, error)
+
+func (g *gate) indexDraft() draft {
+	changes, err := g.repo.Staged(g.head())
 	g.note(err)
-	return g.draftOf(id, head, changes, compare)
+	return g.newDraft(indexID, changes, g.repo.Staged)
 }
 
-func (g *gate) draftOf(id, head string, changes []git.Change, compare func(from string) ([]git.Change, error)) draft {
-	d := draft{git.Commit{ID: id, Parents: []string{head}, Changes: changes}, changes}
+func (g *gate) workDraft() draft {
+	changes, err := g.repo.Uncommitted(g.head())
+	g.note(err)
+	for _, c := range changes {
+		// A staged file that a sparse checkout leaves out is not on disk.
+		if c.New.Exists() && !writtenAt(g.repo.Abs(c.Path)).IsZero() || c.New.Mode == git.ModeLink {
+			g.onDisk[c.New.ID] = c.Path
+		}
+	}
+	return g.newDraft(workID, changes, g.repo.Uncommitted)
+}
+
+// newDraft takes the changes from HEAD, and compares with what is being merged.
+func (g *gate) newDraft(id string, changes []git.Change, compare comparer) draft {
+	d := draft{git.Commit{ID: id, Parents: []string{g.head()}, Changes: changes}, changes}
 	for _, other := range g.repo.MergeHeads() {
 		theirs, err := compare(other)
 		g.note(err)
 		d.Parents, d.Changes = append(d.Parents, other), differingFrom(d.Changes, theirs)
 	}
-	if id == workID {
-		for _, c := range changes {
-			// A staged file that a sparse checkout leaves out is not on disk.
-			if c.New.Exists() && !writtenAt(g.repo.Abs(c.Path)).IsZero() || c.New.Mode == git.ModeLink {
-				g.onDisk[c.New.ID] = c.Path
-			}
-		}
-	}
-	g.listings[id] = g.listing(head).with(changes)
+	g.listings[id] = g.listing(g.head()).with(changes)
 	delete(g.stores, id)
 	return d
 }
@@ -72,7 +74,7 @@ func (s *span) then(d draft) *span {
 // uncommitted returns the work tree's draft, and the index's if that differs.
 func (g *gate) uncommitted() []draft {
 	staged := g.startStaged()
-	work := g.draft(workID)
+	work := g.workDraft()
 	index := staged()
 	if slices.EqualFunc(index.fromHead, work.fromHead, func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New }) {
 		return []draft{work}
@@ -101,8 +103,8 @@ func (g *gate) startStaged() (wait func() draft) {
 	}()
 	return func() draft {
 		if <-failure != nil { // As before the first commit.
-			return g.draft(indexID)
+			return g.indexDraft()
 		}
-		return g.draftOf(indexID, g.head(), changes, g.repo.Staged)
+		return g.newDraft(indexID, changes, g.repo.Staged)
 	}
 }

@@ -76,9 +76,9 @@ func (j *judgement) survives(o offence) bool {
 	if c, changed := j.netByPath[o.Path]; changed {
 		return c.New == o.New
 	}
-	objects, err := j.objects.Get(j.base + ":" + o.Path)
+	entries, err := j.objects.List(j.base, "", func(dir string) bool { return strings.HasPrefix(o.Path, dir+"/") })
 	j.note(err)
-	return objects[0].ID == o.New.ID
+	return entries[o.Path] == o.New
 }
 
 // weakens says how a change relaxes the settings or switches a hook off, or "".

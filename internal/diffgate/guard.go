@@ -62,13 +62,15 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 	if p.railsOnly && !inCI() {
 		g.bypass(report, "rails-guard")
 	}
-	if !p.railsOnly {
+	rails := g.railsOf(p, from, l)
+	switch {
+	case !p.railsOnly && !report.Passed():
 		g.explainUnstaged(report, l)
-	}
-	if o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded {
+	case p.ticket != "" && rails == nil:
+		report.notice("ticket " + p.ticket + " is completed, so its rails no longer hold")
+	case o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded:
 		report.notice("nothing differs from the base, which is HEAD itself; to judge earlier commits, name one with --base")
 	}
-	rails := g.railsOf(p, from, l)
 	result := newResult(report, cmp.Or(o.Base, from.base), o.Ticket, rails)
 	if o.Record && result.Passed && report.Guarded && g.err == nil {
 		g.note(g.recordCheck(result, rails))
