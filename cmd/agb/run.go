@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -56,6 +59,8 @@ func (f *runFlags) start(run func(context.Context, string, runner.Options) (*run
 	}
 	ctx, stop := interruptible()
 	defer stop()
+	// A run outlives the reader of its output. Ignore would pass to children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	progress, stopProgress := runview.Follow()
 	f.options.Progress = progress
 	report, err := run(ctx, path, f.options)

@@ -134,6 +134,7 @@ func (r *run) prompt(t *task) string {
 	list("These commands must pass afterwards, and what they run must stay as it is:", r.gates.Commands)
 	list("Contracts with other tickets:", r.store.contracts(t.place))
 	text.WriteString("\nDo not skip or weaken tests, and leave no stray files. You need not commit.\n" +
+		"Do not use git stash or switch branches: other worktrees share those.\n" +
 		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")
 	switch {
 	case t.saved.Rework:

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,7 +18,9 @@ type dispatcher struct {
 	*run
 	schedule *schedule.Schedule
 	byPlace  map[int]*task
-	reports  chan func() error
+	reports  chan func()
+	stop     context.CancelFunc
+	failure  error
 
 	seats   seats
 	merging bool
@@ -41,15 +44,15 @@ func (r *run) jobLimit() int {
 
 // dispatch runs until every task is over. After an error, or when ctx ends, it
 // starts nothing more and waits for what is under way to stop.
-func (r *run) dispatch(ctx context.Context) (failure error) {
-	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func() error), seats: seats{limit: r.jobLimit()}}
+func (r *run) dispatch(ctx context.Context) error {
+	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func()), seats: seats{limit: r.jobLimit()}}
 	for _, t := range r.tasks {
 		d.byPlace[t.place] = t
 	}
 	d.schedule = schedule.New(r.jobs, func(place int) bool { return d.byPlace[place] == nil || d.byPlace[place].row.Phase.Over() })
 	r.stepOut = d.lendSeat
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, d.stop = context.WithCancel(ctx)
+	defer d.stop()
 	for {
 		if ctx.Err() == nil {
 			d.startMerge(ctx)
@@ -58,20 +61,25 @@ func (r *run) dispatch(ctx context.Context) (failure error) {
 		if d.seats.idle() && !d.merging {
 			break
 		}
-		if err := (<-d.reports)(); err != nil && failure == nil {
-			failure = err
-			stop()
-		}
+		(<-d.reports)()
 	}
 	for _, t := range r.tasks {
-		if !t.row.Phase.Over() && failure == nil {
-			failure = ErrInterrupted
+		if !t.row.Phase.Over() {
+			d.abort(ErrInterrupted)
 		}
 		if t.log != nil {
 			_ = t.log.Close() // a log is not worth a failed run
 		}
 	}
-	return failure
+	return d.failure
+}
+
+// abort stops the run at its first error.
+func (d *dispatcher) abort(err error) {
+	if err != nil {
+		d.failure = cmp.Or(d.failure, err)
+		d.stop()
+	}
 }
 
 func (d *dispatcher) startTasks(ctx context.Context) {
@@ -89,9 +97,9 @@ func (d *dispatcher) startTasks(ctx context.Context) {
 		}
 		go func() {
 			err := d.work(ctx, t)
-			d.reports <- func() error {
+			d.reports <- func() {
 				d.seats.leave()
-				return d.route(t, err)
+				d.route(t, err)
 			}
 		}()
 	}
@@ -103,10 +111,10 @@ func (d *dispatcher) lendSeat(t *task) (comeBack func()) {
 	if job := d.jobs[t.place]; len(job.Next)+len(job.Rivals) > 0 {
 		return func() {}
 	}
-	d.reports <- func() error { d.seats.stepOut(); return nil }
+	d.reports <- d.seats.stepOut
 	return func() {
 		seated := make(chan struct{})
-		d.reports <- func() error { d.seats.comeBack(seated); return nil }
+		d.reports <- func() { d.seats.comeBack(seated) }
 		<-seated
 	}
 }
@@ -120,19 +128,20 @@ func (d *dispatcher) startMerge(ctx context.Context) {
 	d.merging, d.ready = true, nil
 	go func() {
 		err := d.merge(ctx, batch, func(t *task) {
-			d.reports <- func() error { return d.route(t, nil) }
+			d.reports <- func() { d.route(t, nil) }
 		})
-		d.reports <- func() error {
+		d.reports <- func() {
 			d.merging = false
-			return err
+			d.abort(err)
 		}
 	}()
 }
 
 // route takes back a task from a goroutine, and sends it where it is due.
-func (d *dispatcher) route(t *task, err error) error {
+func (d *dispatcher) route(t *task, err error) {
 	if err != nil {
-		return fmt.Errorf("%s: %w", t.ID, err)
+		d.abort(fmt.Errorf("%s: %w", t.ID, err))
+		return
 	}
 	switch t.row.Phase {
 	case runstate.Merging:
@@ -148,5 +157,4 @@ func (d *dispatcher) route(t *task, err error) error {
 	default:
 		d.retries = append(d.retries, t)
 	}
-	return nil
 }
