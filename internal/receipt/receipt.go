@@ -3,6 +3,7 @@
 package receipt
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -85,11 +86,14 @@ type Book struct {
 	lines  map[string]bool
 }
 
-// Since returns the receipts left after a moment.
+// longestWrite is how long after its receipt a write may still land.
+const longestWrite = time.Minute
+
+// Since returns the receipts of the writes that may have landed after a moment.
 func Since(repo *git.Repo, moment time.Time) Book {
 	book := Book{map[string][]write{}, map[string]bool{}}
 	data, _ := os.ReadFile(logPath(repo)) // Without receipts, no write is ours.
-	earliest := fmt.Sprintf("%019d", moment.UnixNano())
+	earliest := fmt.Sprintf("%019d", moment.Add(-longestWrite).UnixNano())
 	for line := range strings.Lines(string(data)) {
 		if line < earliest {
 			continue
@@ -109,25 +113,16 @@ func Since(repo *git.Repo, moment time.Time) Book {
 func (b Book) HasLine(line []byte) bool { return b.lines[hash(line)] }
 
 // Explains reports whether our commands alone took a file from one SHA-256 to
-// another, "" being a missing file, and whether a personal act was among them.
-func (b Book) Explains(rel, before, after string) (act Act, ok bool) {
-	orMissing := func(sum string) string {
-		if sum == "" {
-			return missing
-		}
-		return sum
-	}
-	act, at := Ordinary, orMissing(before)
+// another, "" being a missing file, by ordinary acts or also by personal ones.
+func (b Book) Explains(rel, before, after string, orPersonal bool) bool {
+	reached := map[string]bool{cmp.Or(before, missing): true}
 	for _, w := range b.writes[rel] {
-		if w.before != at {
-			continue
-		}
-		if w.act == Personal {
-			act = Personal
-		}
-		if at = w.after; at == orMissing(after) {
-			return act, true
+		if reached[w.before] && (w.act == Ordinary || orPersonal) {
+			if w.after == cmp.Or(after, missing) {
+				return true
+			}
+			reached[w.after] = true
 		}
 	}
-	return "", false
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/frozen"
@@ -131,8 +132,7 @@ func (c *comparison) weakensHooks(change Change) string {
 
 // isOurs reports whether our own commands made the change, in a way that anyone may.
 func (c *comparison) isOurs(change Change) bool {
-	act, explained := c.receipts().Explains(change.Path, change.was.sha256, change.now.sha256)
-	return explained && (act == receipt.Ordinary || c.period == betweenCalls)
+	return c.receipts().Explains(change.Path, change.was.sha256, change.now.sha256, c.period == betweenCalls)
 }
 
 // A lastWord is the latest entry that approved or reported a change to a path.
@@ -161,7 +161,7 @@ func lastWords(ledger override.History) map[string]lastWord {
 // started the client with a bypass.
 func (c *comparison) isApproved(change Change) bool {
 	last := c.lastWords()[change.Path]
-	isNew := last.Gate == override.GateRailsBypass && c.receipts().HasLine(last.Line)
+	isNew := last.Gate == override.GateRailsBypass && !last.Time.Before(c.before.taken.Truncate(time.Millisecond)) && c.receipts().HasLine(last.Line)
 	bypass, _ := override.RailsBypass()
 	switch {
 	case c.period == sinceHold && override.IsFile(change.Path): // An entry cannot name its own file's content.

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/receipt"
@@ -70,7 +69,7 @@ func (c *comparison) judgeLedger() bool {
 	}
 	before, after := override.FromFiles(files), c.ledger()
 	lost, added := before.Without(after), after.Without(before)
-	ours := receipt.Since(c.repo, c.before.taken.Add(-time.Minute)) // A receipt can be older than a snapshot that lacks its line.
+	ours := receipt.Since(c.repo, c.before.taken) // Read after the ledger, which a parallel call may be adding to.
 	explained := func() bool {
 		return len(lost.Entries()) == 0 && !slices.ContainsFunc(added.Entries(), func(e override.Entry) bool { return !ours.HasLine(e.Line) })
 	}
