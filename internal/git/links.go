@@ -12,8 +12,8 @@ const maxLinks = 40
 // RealPath follows every link in an absolute path, even if what it leads to does not exist.
 func RealPath(path string) string {
 	for range maxLinks {
-		if real, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-			return real
+		if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+			return resolved
 		}
 		dir := RealPath(filepath.Dir(path))
 		path = filepath.Join(dir, filepath.Base(path))
