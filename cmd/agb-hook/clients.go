@@ -12,7 +12,7 @@ import (
 func clientCommand(client hooks.Client) cli.Command {
 	return cli.Command{
 		Name:    string(client),
-		Summary: "Judge an event of " + client.Title() + ", read from standard input",
+		Summary: "Judge an event of " + client.Title() + ", read from standard input.",
 		Example: "agb-hook " + string(client) + " < payload.json",
 		Flags:   cli.NoFlags(func([]string) error { return answer(client) }),
 	}

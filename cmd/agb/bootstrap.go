@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -71,11 +73,11 @@ func printSetup(result setup.Result, removing bool) {
 	default:
 		cli.Printf("Changed, in %s:\n", result.Root)
 	}
-	width := 0
-	for _, change := range result.Changes {
+	changes, width := byFolder(result.Changes), 0
+	for _, change := range changes {
 		width = max(width, len(change.Path))
 	}
-	for _, change := range result.Changes {
+	for _, change := range changes {
 		cli.Printf("  %s %-*s  %s\n", change.Action, width, cli.Line(change.Path), cli.Dim(change.What))
 	}
 	if len(result.Next) > 0 {
@@ -84,4 +86,23 @@ func printSetup(result setup.Result, removing bool) {
 	for _, step := range result.Next {
 		cli.Printf("  - %s\n", strings.ReplaceAll(step, "\n", "\n      "))
 	}
+}
+
+// byFolder makes one line of like changes in one folder, such as a client's commands.
+func byFolder(changes []setup.Change) []setup.Change {
+	var lines []setup.Change
+	for len(changes) > 0 {
+		line, n := changes[0], 1
+		folder := filepath.Dir(line.Path)
+		for n < len(changes) && changes[n].Action == line.Action && changes[n].What == line.What && filepath.Dir(changes[n].Path) == folder {
+			n++
+		}
+		if n > 2 {
+			line.Path, line.What = filepath.ToSlash(folder)+"/", fmt.Sprintf("%d %ss", n, line.What)
+		} else {
+			n = 1
+		}
+		lines, changes = append(lines, line), changes[n:]
+	}
+	return lines
 }

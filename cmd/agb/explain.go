@@ -15,7 +15,7 @@ func explainCommand() cli.Command {
 	return cli.Command{
 		Name:    "explain",
 		Args:    "[PATH]",
-		Summary: "Say what the hook would answer to an edit or a shell command, and why",
+		Summary: "Say what the hook would answer to an edit or a shell command, and why.",
 		Help:    "It judges a fresh session, runs nothing and records nothing. Exit 2 means that the hook would refuse.",
 		Example: "agb explain tests/test_auth.py\nagb explain --command 'sed -i s/200/500/ tests/*.py'",
 		Flags:   explain,

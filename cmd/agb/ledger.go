@@ -170,6 +170,10 @@ func entrySummary(e override.Entry) string {
 		subject = "completed by run " + e.Detail("run")
 	case e.Gate == override.GateTicketDone:
 		subject = "completed"
+	case e.Gate == override.GateRunMerged:
+		subject = fmt.Sprintf("%s into %s, as %.8s", e.Detail("run"), e.Detail("base"), e.Detail("commit"))
+	case strings.HasPrefix(e.Gate, override.GateRunPrefix) && e.Detail("run") != "":
+		subject = e.Detail("run") + " into " + e.Detail("base")
 	case e.Check != nil:
 		subject = "against " + e.Check.Base
 	}

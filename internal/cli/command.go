@@ -143,19 +143,22 @@ func (c Command) run(args []string) error {
 		Notef("%s\n", c.help(flags))
 		return errors.New("no command given")
 	}
-	if err := c.checkCount(flags.Args()); err != nil {
+	if err := c.checkCount(flags.Args(), flags.NFlag() > 0); err != nil {
 		return err
 	}
 	return action(flags.Args())
 }
 
-func (c Command) checkCount(args []string) error {
+func (c Command) checkCount(args []string, hasFlags bool) error {
 	words := strings.Fields(c.Args)
 	if len(args) < len(words) && !strings.HasPrefix(words[len(args)], "[") {
 		return Usagef("missing %s", words[len(args)])
 	}
-	if len(args) > len(words) && !strings.Contains(c.Args, "...") {
-		return Usagef("unexpected argument %q", args[len(words)])
+	switch {
+	case len(args) <= len(words) || strings.Contains(c.Args, "..."):
+		return nil
+	case hasFlags:
+		return Usagef("unexpected argument %q; a flag takes one value, so quote text and patterns", args[len(words)])
 	}
-	return nil
+	return Usagef("unexpected argument %q", args[len(words)])
 }

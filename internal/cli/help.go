@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -40,9 +41,39 @@ func (c Command) help(flags *pflag.FlagSet) string {
 			fmt.Fprintf(&b, "  %-12s %s\n", sub.Name, sub.Summary)
 		}
 	}
-	fmt.Fprintf(&b, "\nFlags:\n%s", flags.FlagUsages())
+	fmt.Fprintf(&b, "\nFlags:\n%s", flagTable(flags))
 	if c.Example != "" {
 		fmt.Fprintf(&b, "\nExample:\n  %s\n", strings.ReplaceAll(strings.TrimSpace(c.Example), "\n", "\n  "))
+	}
+	return b.String()
+}
+
+// flagTable stands in for pflag's own table, which writes every switch as
+// --name[=true|false].
+func flagTable(flags *pflag.FlagSet) string {
+	var rows [][2]string
+	width := 0
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Hidden {
+			return
+		}
+		name := "    --" + f.Name
+		if f.Shorthand != "" {
+			name = "-" + f.Shorthand + ", --" + f.Name
+		}
+		value, _ := pflag.UnquoteUsage(f)
+		usage := strings.Replace(f.Usage, "`"+value+"`", strings.ToUpper(value), 1)
+		if f.NoOptDefVal == "" {
+			name += " " + strings.ToUpper(value)
+		}
+		if !slices.Contains([]string{"", "0", "false", "[]"}, f.DefValue) {
+			usage += " (default " + f.DefValue + ")"
+		}
+		rows, width = append(rows, [2]string{name, usage}), max(width, len(name))
+	})
+	var b strings.Builder
+	for _, row := range rows {
+		fmt.Fprintf(&b, "  %-*s  %s\n", width, row[0], row[1])
 	}
 	return b.String()
 }
