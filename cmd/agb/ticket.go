@@ -8,7 +8,6 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/tickets"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -17,29 +16,29 @@ import (
 func ticketCommand() cli.Command {
 	return cli.Command{
 		Name:    "ticket",
-		Summary: "Add, list, show, start and finish tickets",
+		Summary: "Add, list, show, start and finish tickets.",
 		Example: "agb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'",
 		Subcommands: []cli.Command{
 			{
-				Name: "add", Args: "ID", Summary: "Add a ticket; its rails are frozen from now on", Flags: ticketAdd,
+				Name: "add", Args: "ID", Summary: "Add a ticket; its rails are frozen from now on.", Flags: ticketAdd,
 				Help:    "Patterns are relative to the repository's root. Quote them, or the shell expands them.",
 				Example: "agb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**' --risk high",
 			},
-			{Name: "list", Summary: "List the tickets", Example: "agb ticket list --json", Flags: ticketList},
-			{Name: "show", Args: "ID", Summary: "Show one ticket", Example: "agb ticket show T1", Flags: ticketShow},
-			{Name: "use", Args: "[ID]", Summary: "Make a ticket the active one in this worktree", Example: "agb ticket use T1\nagb ticket use --none", Flags: ticketUse},
-			{Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails", Example: "agb ticket done T1", Flags: ticketDone},
+			{Name: "list", Summary: "List the tickets.", Example: "agb ticket list --json", Flags: ticketList},
+			{Name: "show", Args: "ID", Summary: "Show one ticket.", Example: "agb ticket show T1", Flags: ticketShow},
+			{Name: "use", Args: "[ID]", Summary: "Make a ticket the active one in this worktree.", Example: "agb ticket use T1\nagb ticket use --none", Flags: ticketUse},
+			{Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails.", Example: "agb ticket done T1", Flags: ticketDone},
 		},
 	}
 }
 
 func ticketAdd(flags *pflag.FlagSet) cli.Action {
 	var t ticket.Ticket
-	flags.StringVar(&t.Title, "title", "", "what the work is, in a line (required)")
-	flags.StringVar(&t.Body, "body", "", "the full description")
+	flags.StringVar(&t.Title, "title", "", "what the work is, in one line of `text` (required)")
+	flags.StringVar(&t.Body, "body", "", "the full description, as `text`")
 	flags.StringArrayVar(&t.Scope, "scope", nil, "a `pattern` that the work may change; repeat for more")
 	flags.StringArrayVar(&t.Rails, "rails", nil, "a `pattern` to freeze until the ticket is done; repeat for more")
-	flags.StringVar(&t.Risk, "risk", "", "high stops the work in a worn-out session; the default is normal")
+	flags.StringVar(&t.Risk, "risk", "", "the `tier`: high stops the work in a worn-out session (default normal)")
 	asJSON := flags.Bool("json", false, "print the ticket as JSON")
 	return func(args []string) error {
 		t.ID, t.Risk = strings.TrimSpace(args[0]), strings.ToLower(strings.TrimSpace(t.Risk))
@@ -49,21 +48,23 @@ func ticketAdd(flags *pflag.FlagSet) cli.Action {
 		if t.Risk != "" && t.Risk != string(risk.High) && t.Risk != string(risk.Normal) {
 			return cli.Usagef("--risk is high or normal, not %q", t.Risk)
 		}
-		for _, patterns := range [][]string{t.Scope, t.Rails} {
-			for i := range patterns {
-				p, err := pattern.Parse(patterns[i])
-				if err != nil {
-					return err
-				}
-				patterns[i] = string(p) // ADLC's matcher knows only this form.
-			}
-		}
 		repo, err := git.Open(".")
 		if err != nil {
 			return err
 		}
+		if t.Scope, err = tickets.Typed(repo, t.Scope); err != nil {
+			return err
+		}
+		if t.Rails, err = tickets.Typed(repo, t.Rails); err != nil {
+			return err
+		}
 		if err := tickets.AddNew(repo, t); err != nil {
 			return err
+		}
+		for _, rail := range t.Rails {
+			if name := tickets.Missing(repo, rail); name != "" {
+				cli.Notef("warning: the rail %s matches no file yet: there is no %s at the repository's root\n", cli.Line(rail), cli.Line(name))
+			}
 		}
 		if *asJSON {
 			return cli.PrintJSON(t)

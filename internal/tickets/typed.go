@@ -1,0 +1,61 @@
+package tickets
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+)
+
+// Typed returns patterns that a person typed in their normal form, the only one
+// that ADLC's matcher knows. It refuses a list given as one pattern, which
+// would match nothing.
+func Typed(repo *git.Repo, texts []string) ([]string, error) {
+	var patterns []string
+	for _, text := range texts {
+		p, err := pattern.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		if isList(repo, string(p.Choices()[0])) {
+			return nil, fmt.Errorf("%q is a list, not a pattern: repeat the flag for each one", text)
+		}
+		patterns = append(patterns, string(p))
+	}
+	return patterns, nil
+}
+
+// isList reports whether each part of text is a pattern by itself. Separators
+// are ordinary in file names, so one alone proves nothing.
+func isList(repo *git.Repo, text string) bool {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \n", r) })
+	for i, part := range parts {
+		isPattern := strings.Contains(part, "*") && (i == 0 || strings.ContainsAny(part, "/."))
+		if !isPattern && !exists(repo, part) {
+			return false
+		}
+	}
+	return len(parts) > 1 && (strings.Contains(parts[0], "*") || Missing(repo, text) != "")
+}
+
+// Missing returns the file or folder that a valid pattern starts with, if the
+// work tree lacks it.
+func Missing(repo *git.Repo, text string) string {
+	p := pattern.Pattern(text)
+	name, isLiteral := p.Name()
+	if !isLiteral {
+		name, _ = path.Split(p.Prefix())
+	}
+	if exists(repo, name) {
+		return ""
+	}
+	return name
+}
+
+func exists(repo *git.Repo, name string) bool {
+	_, err := os.Lstat(repo.Abs(name))
+	return err == nil
+}
