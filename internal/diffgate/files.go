@@ -96,6 +96,9 @@ func (j *judgement) weakens(c git.Change) string {
 		if err != nil {
 			return fmt.Sprintf("it cannot be read: %v", err)
 		}
+		if c.Old == (git.Entry{}) && !j.store(j.base).exists {
+			return "" // The first settings are part of setting up: there are none to relax.
+		}
 		return strings.Join(settings.Relaxed(before, after), "; ")
 	case hooks.IsConfig(c.Path):
 		return hooks.Weakened(c.Path, j.content(c.Old), j.content(c.New))

@@ -16,6 +16,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/plancore"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // A Loaded is a valid plan in its repository.
@@ -73,6 +74,9 @@ func loadPlan(path string, text []byte) (*Loaded, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	project, err := projectOf(plan.Repo, path)
+	if err == nil && project.Repo == nil && holdsTickets(filepath.Dir(path), plan) {
+		project, err = OpenProject(filepath.Dir(path))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +84,18 @@ func loadPlan(path string, text []byte) (*Loaded, error) {
 		return nil, &InvalidError{plancore.PlanFile, problems}
 	}
 	return &Loaded{plan, plancore.PlanFile, project}, nil
+}
+
+// holdsTickets reports whether the repository around dir has a plan's tickets in
+// its store. That finds the clone of a teammate or of CI, where the path that
+// the compiler wrote into the plan leads nowhere.
+func holdsTickets(dir string, plan *plancore.Plan) bool {
+	repo, err := git.Open(dir)
+	if err != nil || plan.Source == (plancore.Source{}) || len(plan.Tickets) == 0 {
+		return false
+	}
+	store, err := ticket.Open(repo.Root)
+	return err == nil && slices.ContainsFunc(store.Tickets, plan.Tickets[0].Projected)
 }
 
 // LoadSweep reads a sweep and returns the plan that it stands for.
