@@ -89,5 +89,7 @@ func printRun(report *runner.Report) {
 	cli.Printf("%d merged into %s, %d failed.\n", len(report.Merged), report.Base, len(report.Failed))
 	if len(report.Failed) > 0 {
 		cli.Printf("The logs are in %s\nThe same command tries the failed tickets again.\n", report.Logs)
+	} else if len(report.Merged) > 0 {
+		cli.Notef("Next: commit what the run recorded in .adlc\n")
 	}
 }

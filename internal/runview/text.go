@@ -28,7 +28,7 @@ func Line(event runstate.Event) string {
 	case t.Phase == runstate.Pending:
 		return cli.Line(fmt.Sprintf("%s will be retried: %s", t.ID, t.Reason))
 	case t.Phase == runstate.Building || t.Phase == runstate.Fixing:
-		return cli.Line(fmt.Sprintf("%s %s with %s: %s", t.ID, t.Phase, t.Model, t.Title))
+		return cli.Line(fmt.Sprintf("%s %s (%s): %s", t.ID, t.Phase, t.Model, t.Title))
 	case t.Phase == runstate.Merged:
 		return fmt.Sprintf("%s merged as %.8s", t.ID, t.Commit)
 	case t.Phase == runstate.Failed:
