@@ -23,7 +23,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs/*]
+    files: [LICENSE, README.md, CHANGELOG.md, docs/*, examples/*.*, schemas/*.json]
 
 release:
   draft: true

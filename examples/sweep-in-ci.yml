@@ -1,5 +1,6 @@
 # Runs sweep.json on four machines and collects the result on one branch.
-# Copy it to .github/workflows/. "Re-run failed jobs" carries on where they stopped.
+# Copy it to .github/workflows/, and set the repository variable GATEHOUSE_URL
+# to your copy of Gatehouse. "Re-run failed jobs" carries on where they stopped.
 name: sweep
 on: workflow_dispatch
 
@@ -7,6 +8,7 @@ permissions:
   contents: write
 
 env:
+  GATEHOUSE_URL: ${{ vars.GATEHOUSE_URL }}
   RESULT: sweep-${{ github.run_id }}
   GIT_AUTHOR_NAME: github-actions[bot]
   GIT_AUTHOR_EMAIL: 41898282+github-actions[bot]@users.noreply.github.com
@@ -34,7 +36,8 @@ jobs:
           cache: false
       - name: Install the tools and the project's dependencies
         run: |
-          go install github.com/gatehouse/gatehouse/cmd/...@latest
+          git clone --depth 1 "$GATEHOUSE_URL" "$RUNNER_TEMP/gatehouse"
+          go install -C "$RUNNER_TEMP/gatehouse" ./cmd/...
           npm install --global @anthropic-ai/claude-code
           npm ci
       - name: Build this shard
