@@ -37,6 +37,15 @@ func newCheckout(repo *git.Repo) *checkout {
 	return &checkout{repo: repo, index: filepath.Join(repo.GitDir, "index")}
 }
 
+// held blames the user's work for an error, unless git never got to judge it,
+// as when Ctrl-C ended it.
+func (c *checkout) held(cause error) error {
+	if _, conflict := errors.AsType[git.Conflict](cause); !conflict && git.ExitCode(cause) < 0 {
+		return cause
+	}
+	return &Held{c.repo.Root, cause}
+}
+
 func isOn(repo *git.Repo, ref string) (bool, error) {
 	branch, err := repo.Branch()
 	return "refs/heads/"+branch == ref, err
@@ -158,7 +167,7 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 	}
 	files, err := c.filesTree(g, from, to)
 	if err != nil {
-		return nil, &Held{c.repo.Root, err}
+		return nil, c.held(err)
 	}
 	newStaged, err := g.Merge(from, staged, to)
 	newFiles := newStaged
@@ -169,7 +178,7 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 		_, err = g.Output("read-tree", "-m", "-u", "--dry-run", "--no-recurse-submodules", files, newFiles)
 	}
 	if err != nil {
-		return nil, &Held{c.repo.Root, err}
+		return nil, c.held(err)
 	}
 
 	return func() error {

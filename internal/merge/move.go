@@ -70,7 +70,7 @@ func (b *Base) advance(ctx context.Context, from, to string) error {
 			if _, err := b.git.Output("update-ref", "-m", "agb: merge undone", m.Ref, from, to); err != nil {
 				return fmt.Errorf("%s has moved, but its checkout has not: %w", b.Branch, errors.Join(cause, err))
 			}
-			return cmp.Or[error](os.Remove(b.note), &Held{c.repo.Root, cause})
+			return cmp.Or(os.Remove(b.note), c.held(cause))
 		}
 		return os.Remove(b.note)
 	})
