@@ -92,14 +92,12 @@ func (c *call) releaseHolds() {
 // report refuses held changes, with the command that restores those of each worktree.
 func (c *call) report(opening string, changes []watch.Change, err error) {
 	for len(changes) > 0 {
-		root, command := changes[0].Root, "agb restore"
+		root := changes[0].Root
 		var items []string
 		for ; len(changes) > 0 && changes[0].Root == root; changes = changes[1:] {
 			items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
 		}
-		if here, _ := c.projectOf(c.Dir); here == nil || here.Root != root || len(c.homes()) > 1 {
-			command += " " + cli.Line(cli.ShellQuote(root))
-		}
+		command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
 		c.refuse(opening+list(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
 	}
 	if err != nil {
