@@ -38,6 +38,8 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 		return s.readLine(args), true
 	case "mapfile", "readarray":
 		s.mapfile(args)
+	case "trap":
+		s.trap(args)
 	case "getopts":
 		s.forgetVariables()
 		return unsure, true
@@ -121,6 +123,10 @@ func (s *shell) source(args []string) status {
 	if len(args) == 0 {
 		return failed
 	}
+	if outer := s.args; len(args) > 1 {
+		s.args = args
+		defer func() { s.args = outer }()
+	}
 	s.script(cmp.Or(s.ownScript(args[0]), unknown))
 	if s.jump == leaveFunction {
 		s.jump = noJump
@@ -128,10 +134,10 @@ func (s *shell) source(args []string) status {
 	return unsure
 }
 
-// ownScript returns the text of a script that this command wrote, or "". A
-// script that was on the disk already is a program like any other.
+// ownScript returns the text of a script that this command wrote or pipes in,
+// or "". A script that was on the disk already is a program like any other.
 func (s *shell) ownScript(path string) string {
-	if file := s.lookup(path); file.isFile() && file.origin == "" {
+	if file := s.lookup(path); path == "/dev/stdin" || file.isFile() && file.origin == "" {
 		return s.read(path)
 	}
 	return ""
@@ -147,14 +153,19 @@ func (s *shell) readLine(args []string) status {
 		delimiter = (o.value("-d") + "\x00")[:1]
 	}
 	line, rest, found := strings.Cut(s.in.peek(), delimiter)
-	if !known(line) || o.has("-a -n -N -u") || !s.spend(len(line)/16) {
+	if !known(line) || o.has("-n -N -u") || !s.spend(len(line)/16) {
 		for _, name := range append(o.values("-a"), names...) {
 			s.set(name, unknown)
 		}
 		return unsure
 	}
 	s.in.text = rest
-	for i, field := range expand.ReadFields(&expand.Config{Env: s}, line, len(names), o.has("-r")) {
+	config := &expand.Config{Env: s}
+	if o.has("-a") {
+		s.vars[o.value("-a")] = array(expand.ReadFields(config, line, -1, o.has("-r")))
+		return statusOf(found)
+	}
+	for i, field := range expand.ReadFields(config, line, len(names), o.has("-r")) {
 		s.set(names[i], field)
 	}
 	return statusOf(found)
@@ -205,6 +216,10 @@ func (s *shell) shopt(args []string) {
 		switch on := o.has("-s"); name {
 		case "globstar":
 			s.globs.star = on
+		case "dotglob":
+			s.globs.dot = on
+		case "nocaseglob":
+			s.globs.noCase = on
 		case "nullglob":
 			s.globs.null = on
 		}

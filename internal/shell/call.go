@@ -84,7 +84,7 @@ func (s *shell) fileProgram(name string, args []string) bool {
 	switch name {
 	case "rm", "unlink", "trash", "trash-put":
 		s.rm(name, args)
-	case "cp", "mv", "install", "ln":
+	case "cp", "mv", "install", "ln", "link":
 		s.transfer(name, args)
 	case "mkdir":
 		s.mkdir(parseOptions(args, "-m --mode").operands...)
@@ -123,18 +123,25 @@ func (s *shell) otherProgram(name string, args []string) {
 	case "awk", "mawk", "nawk":
 		s.awk(args)
 	case "ed", "ex", "vi", "vim", "nvim":
-		s.lineEditor(args)
+		s.lineEditor(name, args)
 	case "dd":
 		s.dd(args)
 	case "rsync":
 		s.rsync(args)
+	case "rename":
+		s.rename(args)
 	case "tar", "bsdtar":
 		s.tar(args)
+	case "zip":
+		s.zip(args)
+	case "unzip":
+		s.unzip(args)
 	case "patch":
 		s.patch(args)
 	case "apply_patch", "applypatch":
 		s.applyPatch(args)
 	default:
+		s.compressor(name, args)
 		s.tableWriter(name, args)
 	}
 }

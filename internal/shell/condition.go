@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -18,12 +19,22 @@ func and(a, b status) status { return or(a.not(), b.not()).not() }
 
 // test evaluates the arguments of test or [.
 func (s *shell) test(args []string) status {
+	const longest = 32
+	if len(args) > longest {
+		return unsure
+	}
+	if i := slices.Index(args, "-o"); i > 0 {
+		return or(s.test(args[:i]), s.test(args[i+1:]))
+	}
+	if i := slices.Index(args, "-a"); i > 1 {
+		return and(s.test(args[:i]), s.test(args[i+1:]))
+	}
 	switch {
 	case len(args) == 0:
 		return failed
 	case len(args) == 1:
 		return s.unaryTest("-n", args[0])
-	case args[0] == "!" && len(args) <= 4:
+	case args[0] == "!":
 		return s.test(args[1:]).not()
 	case len(args) == 2:
 		return s.unaryTest(args[0], args[1])
@@ -73,7 +84,7 @@ func (s *shell) unaryTest(op, operand string) status {
 		return unsure
 	case op == "-n", op == "-z":
 		return statusOf((operand == "") == (op == "-z"))
-	case !among(op, "-e -f -d -L -h -s -r -w"):
+	case !among(op, "-e -f -d -L -h -s -r -w -x"):
 		return unsure
 	}
 	at, ok := s.locate(operand, op != "-L" && op != "-h")
@@ -91,6 +102,8 @@ func (s *shell) unaryTest(op, operand string) status {
 		return statusOf(at.entry.isLink())
 	case op == "-s":
 		return s.unaryTest("-n", s.read(operand))
+	case op == "-x":
+		return unsure
 	}
 	return succeeded
 }

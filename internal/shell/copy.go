@@ -4,15 +4,21 @@ import (
 	"cmp"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 )
 
 // A transfer is the way in which cp, mv, ln or their like put a file in its new place.
 type transfer struct {
-	move, symlink, recursive bool
-	keep                     bool // what exists stays
-	through                  bool // an existing link is written through
-	setsMode                 bool
+	move, symlink, hardlink, recursive bool
+	keep                               bool // what exists stays
+	through                            bool // an existing link is written through
+	setsMode                           bool
+	excluded                           []func(name string) status
+}
+
+func (how transfer) excludes(name string) bool {
+	return slices.ContainsFunc(how.excluded, func(match func(string) status) bool { return match(name) != failed })
 }
 
 func (s *shell) transfer(name string, args []string) {
@@ -62,13 +68,17 @@ func transferOf(name string, o *options) transfer {
 	keep := o.has("-n --no-clobber") || o.value("--update") == "none"
 	switch name {
 	case "cp":
-		return transfer{recursive: o.has("-r -R -a --recursive --archive"), keep: keep, through: !o.has("--remove-destination")}
+		return transfer{
+			symlink: o.has("-s --symbolic-link"), hardlink: o.has("-l --link"), keep: keep,
+			recursive: o.has("-r -R -a --recursive --archive"), through: !o.has("--remove-destination"),
+		}
 	case "mv":
 		return transfer{move: true, recursive: true, keep: keep}
 	case "install":
 		return transfer{setsMode: true}
 	}
-	return transfer{symlink: o.has("-s --symbolic"), keep: !o.has("-f -b --force --backup")}
+	symlink := o.has("-s --symbolic")
+	return transfer{symlink: symlink, hardlink: !symlink, keep: !o.has("-f -b --force --backup")}
 }
 
 // carry follows the transfer of one source to exactly dest.
@@ -119,7 +129,7 @@ func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 		return
 	}
 	for _, child := range children {
-		if child != to.entry {
+		if child != to.entry && !how.excludes(child.name) {
 			s.copyTree(from.child(child.name), to.child(child.name), how, budget)
 		}
 	}
@@ -138,21 +148,32 @@ func (s *shell) copyFile(from, to place, how transfer) {
 		w.Text = knownText(file.text)
 	}
 	file.newMode = file.newMode || how.setsMode
-	if source := file; to.entry != nil && !file.newMode {
+	if source := file; to.entry != nil && !file.newMode && !how.hardlink {
 		w.Spares = source.equals
+	}
+	if how.hardlink {
+		file.twin = from.real
+	} else if !how.move {
+		file.twin, file.newTime = "", true
 	}
 	s.record(to, w)
 	s.disk.put(to, &file)
 }
 
-// rsync follows local copies that no filter narrows.
+// rsync follows local copies that no filter but --exclude narrows.
 func (s *shell) rsync(args []string) {
-	o := parseOptions(args, "-e -T --rsh")
-	if len(o.operands) < 2 || strings.Contains(lastOf(o.operands), ":") ||
-		o.has("-n -f -F -R --dry-run --list-only --exclude --include --exclude-from --include-from --filter --files-from --relative --existing") {
+	o := parseOptions(args, "-e -T --rsh --exclude")
+	excludes := o.values("--exclude")
+	filtered := o.has("-f -F -R --include-from --filter --files-from --relative --existing") ||
+		len(o.values("--exclude-from")) > len(excludes) // --exclude counts as its abbreviation
+	if filtered || o.has("-n --dry-run --list-only") || len(o.operands) < 2 || strings.Contains(lastOf(o.operands), ":") {
 		return
 	}
 	how := transfer{recursive: o.has("-a -r --archive --recursive"), keep: o.has("--ignore-existing")}
+	how.move = o.has("--remove-source-files") && len(excludes) == 0
+	for _, glob := range excludes {
+		how.excluded = append(how.excluded, wildcard(path.Base(strings.TrimRight(glob, "/*")), 0))
+	}
 	sources, dest := o.operands[:len(o.operands)-1], lastOf(o.operands)
 	for _, source := range sources {
 		from, to := s.lookup(source), dest
@@ -161,7 +182,7 @@ func (s *shell) rsync(args []string) {
 		}
 		if old := s.lookup(to); o.has("--delete-after") && from.IsDir() && old.IsDir() {
 			for _, child := range old.list() {
-				if from.child(child.name) == nil {
+				if from.child(child.name) == nil && !how.excludes(child.name) {
 					s.remove(to+"/"+child.name, true)
 				}
 			}

@@ -20,8 +20,9 @@ type entry struct {
 	kind   fs.FileMode
 	origin string // where the real disk has it; "" if the command made it
 	text   string // what the command wrote to a file, or a link's target
-	// newMode is set once the command may have changed its permissions.
-	newMode bool
+	twin   string // the file that a hard link made by the command shares
+	// These are set once the command may have changed its permissions, or its times.
+	newMode, newTime bool
 	// children holds what has been looked at; nil stands for a name that is absent.
 	children map[string]*entry
 	listed   bool

@@ -28,10 +28,10 @@ func (s *shell) perl(name string, args []string) {
 }
 
 var awkOutput = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bprintf?\b(?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^;{}"(>\n])*>>?\s*"([^"]+)"\s*(?:[;}\n]|$)`)
+	return regexp.MustCompile(`\bprintf?\b(?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^;{}"(>\n])*>>?\s*(?:"([^"]+)"|(\w+))\s*(?:[;}\n]|$)`)
 })
 
-// awk follows -i inplace, and output redirected to a literal name.
+// awk follows -i inplace, and output redirected to a literal name or a -v variable.
 func (s *shell) awk(args []string) {
 	o := leadingOptions(args, "-F -v -f -i --include --file")
 	program, files := o.operand(0), after(o.operands, 1)
@@ -39,7 +39,13 @@ func (s *shell) awk(args []string) {
 		program, files = "", o.operands
 	}
 	for _, match := range awkOutput().FindAllStringSubmatch(program, -1) {
-		s.write(match[1], unknown)
+		file := match[1]
+		for _, assignment := range o.values("-v") {
+			if value, ok := strings.CutPrefix(assignment, match[2]+"="); ok {
+				file = value
+			}
+		}
+		s.write(file, unknown)
 	}
 	if slices.Contains(o.values("-i --include"), "inplace") {
 		for _, file := range files {
@@ -51,21 +57,30 @@ func (s *shell) awk(args []string) {
 }
 
 var saveCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[|:\x1b])[ \t]*[0-9,$%]*(?:wq?a?|write|xa?|xit|update|ZZ)!?[ \t]*(?:\||$)`)
+	return regexp.MustCompile(`(?m)(?:^|[|:\x1b])[ \t]*[0-9,$%]*(?:wq?a?|write|xa?|xit|update|ZZ)!?(?:[ \t]+(?:>>[ \t]*)?([^|!\n]+?))?[ \t]*(?:\||$)`)
 })
 
-// lineEditor follows ed, ex and vi when their commands save the file.
-func (s *shell) lineEditor(args []string) {
-	o := parseOptions(args, "-c -u -U -i -S -T --cmd")
-	commands, file := append(o.values("-c --cmd"), s.in.take()), ""
+// lineEditor follows ed, ex and vi when their commands save a file.
+func (s *shell) lineEditor(name string, args []string) {
+	valued := "-c -u -U -i -S -T --cmd"
+	if name == "ed" {
+		valued = "-p"
+	}
+	o := parseOptions(args, valued)
+	commands := append(o.values("-c --cmd"), s.in.take())
+	var files []string
 	for _, operand := range o.operands {
 		if command, ok := strings.CutPrefix(operand, "+"); ok {
 			commands = append(commands, command)
 		} else if operand != "-" {
-			file = cmp.Or(file, operand)
+			files = append(files, operand)
 		}
 	}
-	if saveCommand().MatchString(strings.Join(commands, "\n")) {
-		s.write(file, unknown)
+	for _, match := range saveCommand().FindAllStringSubmatch(strings.Join(commands, "\n"), maxRounds) {
+		if match[1] != "" {
+			s.write(match[1], unknown)
+		} else if len(files) > 0 {
+			s.write(files[0], unknown)
+		}
 	}
 }

@@ -22,6 +22,9 @@ func (s *shell) touch(args []string) {
 	if o := parseOptions(args, "-d -r -t --date --reference"); !o.has("-c -h --no-create") {
 		for _, file := range o.operands {
 			s.extend(file, "")
+			if touched := s.lookup(file); touched != nil {
+				touched.newTime = true
+			}
 		}
 	}
 }
@@ -67,6 +70,24 @@ func (s *shell) mkdir(paths ...string) {
 	for _, path := range paths {
 		if at, ok := s.locate(path, true); ok && at.entry == nil {
 			s.disk.put(at, &entry{kind: fs.ModeDir})
+		}
+	}
+}
+
+// rename follows both util-linux's `rename FROM TO FILE...` and Perl's `rename s/FROM/TO/ FILE...`.
+func (s *shell) rename(args []string) {
+	o := parseOptions(args, "")
+	if o.has("-n --no-act --nono --dry-run") {
+		return
+	}
+	files := after(o.operands, 2)
+	renames := func(file string) bool { return strings.Contains(file, o.operand(0)) }
+	if script := parseSed(o.operand(0), true); len(script.edits) > 0 {
+		files, renames = after(o.operands, 1), script.mayChange
+	}
+	for _, file := range files {
+		if renames(file) {
+			s.remove(file, true)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type finder struct {
 	test               findTest
 	minDepth, maxDepth int
 	acts               bool
+	follows, extended  bool // links, and POSIX's extended regular expressions
 	partial            bool // some files were not visited
 	atEnd              []func()
 }
@@ -37,8 +38,9 @@ func (s *shell) find(args []string) {
 		s.opaque()
 		return
 	}
+	leading := ""
 	for len(args) > 0 && among(args[0], "-H -L -P -E") {
-		args = args[1:]
+		leading, args = leading+args[0], args[1:]
 	}
 	n := 0
 	for n < len(args) && !strings.HasPrefix(args[n], "-") && !among(args[n], "( !") {
@@ -49,11 +51,13 @@ func (s *shell) find(args []string) {
 		roots = []string{"."}
 	}
 	f := &finder{shell: s, rest: args[n:], maxDepth: maxDepth}
+	f.follows, f.extended = strings.Contains(leading, "L"), strings.Contains(leading, "E")
+	s.unordered = true
 	if f.test = f.alternatives(); !f.acts {
 		f.test = both(f.test, f.printer("\n"))
 	}
 	for _, root := range roots {
-		at, _ := s.locate(root, false)
+		at, _ := s.locate(root, strings.ContainsAny(leading, "HL"))
 		f.visit(&found{place: at, name: root}, 0)
 	}
 	for _, finish := range f.atEnd {
@@ -69,6 +73,11 @@ func (f *finder) visit(file *found, depth int) {
 	if f.spend(1); file.entry == nil || f.steps > maxSteps/2 {
 		f.partial = true
 		return
+	}
+	if f.follows && file.entry.isLink() {
+		if target := f.disk.locate(file.real, true); target.entry.IsDir() {
+			file.place = target
+		}
 	}
 	if file.sure = true; depth >= f.minDepth {
 		f.test(file)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/pattern"
 )
 
 // A findTest is a part of find's expression.
@@ -50,7 +48,7 @@ func (f *finder) alternatives() findTest {
 	return test
 }
 
-// term reads one test. Those of size, age, owner and the like are unsure, and so are their values.
+// term reads one option, test or action.
 func (f *finder) term() findTest {
 	word := f.next()
 	switch word {
@@ -59,41 +57,25 @@ func (f *finder) term() findTest {
 	case "(":
 		defer f.next()
 		return f.alternatives()
-	case "-a", "-and", "-depth", "-xdev":
+	case "-a", "-and", "-true", "-depth", "-xdev", "-mount", "-noleaf", "-readable", "-writable":
+	case "-false":
+		return always(failed)
+	case "-regextype":
+		f.extended = among(f.next(), "posix-extended posix-egrep egrep awk posix-awk")
 	case "-mindepth":
 		f.minDepth, _ = strconv.Atoi(f.next())
 	case "-maxdepth":
 		f.maxDepth, _ = strconv.Atoi(f.next())
 	case "-prune":
 		return func(file *found) status { file.pruned = true; return succeeded }
-	case "-name", "-iname", "-path", "-ipath", "-wholename":
-		return nameTest(word, f.next())
-	case "-type":
-		types := f.next()
-		return func(file *found) status {
-			return statusOf(file.entry.isFile() && strings.Contains(types, "f") ||
-				file.entry.IsDir() && strings.Contains(types, "d") || file.entry.isLink() && strings.Contains(types, "l"))
-		}
 	default:
 		if among(word, findActions+" -print -print0 -printf -ls") {
 			f.acts = true
 			return f.action(word)
 		}
-		return always(unsure)
+		return f.fileTest(word)
 	}
 	return always(succeeded)
-}
-
-func nameTest(word, glob string) findTest {
-	mode := pattern.Mode(0)
-	if strings.HasPrefix(word, "-i") {
-		mode = pattern.NoGlobCase
-	}
-	match := wildcard(glob, mode)
-	if !among(word, "-name -iname") {
-		return func(file *found) status { return match(file.name) }
-	}
-	return func(file *found) status { return match(path.Base(file.name)) }
 }
 
 func (f *finder) action(word string) findTest {
@@ -112,6 +94,9 @@ func (f *finder) action(word string) findTest {
 		}
 	case "-exec", "-execdir", "-ok", "-okdir":
 		return f.exec(word)
+	case "-fprint", "-fprint0", "-fls", "-fprintf":
+		f.program = "find"
+		f.write(f.next(), unknown)
 	}
 	f.opaque()
 	return always(unsure)

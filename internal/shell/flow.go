@@ -64,7 +64,7 @@ func (s *shell) stmt(stmt *syntax.Stmt) status {
 	s.spend(1)
 	if stmt.Background {
 		s.report.Background = true
-		s.fork().redirected(stmt)
+		s.subshell(func(s *shell) status { return s.redirected(stmt) })
 		return succeeded
 	}
 	if stmt.Negated {
@@ -82,7 +82,7 @@ func (s *shell) command(cmd syntax.Command) status {
 	case *syntax.Block:
 		return s.list(cmd.Stmts)
 	case *syntax.Subshell:
-		return s.fork().list(cmd.Stmts)
+		return s.apart(cmd.Stmts...)
 	case *syntax.BinaryCmd:
 		return s.binary(cmd)
 	case *syntax.IfClause:
@@ -120,16 +120,17 @@ func (s *shell) command(cmd syntax.Command) status {
 		}
 	case *syntax.CoprocClause:
 		s.report.Background = true
-		s.fork().stmt(cmd.Stmt)
+		s.apart(cmd.Stmt)
 	}
 	return unsure
 }
 
 func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-		child := s.fork()
-		child.in = &input{text: s.capture(cmd.X)}
-		return child.stmt(cmd.Y)
+		return s.subshell(func(child *shell) status {
+			child.in = &input{text: s.capture(cmd.X)}
+			return child.stmt(cmd.Y)
+		})
 	}
 	left := s.condition(cmd.X)
 	right := func(s *shell) status { return s.list([]*syntax.Stmt{cmd.Y}) }
@@ -141,7 +142,9 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	case cmd.Op == syntax.OrStmt:
 		// Programs mostly succeed, so what follows sees the state without the fallback.
 		s.murky = true
-		if right(s.fork()) == succeeded {
+		fallback := s.fork()
+		last := right(fallback)
+		if s.traps.merge(fallback.traps); last == succeeded {
 			return succeeded
 		}
 		return unsure
@@ -154,12 +157,18 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	return unsure
 }
 
+// apart runs statements in a subshell.
+func (s *shell) apart(stmts ...*syntax.Stmt) status {
+	return s.subshell(func(child *shell) status { return child.list(stmts) })
+}
+
 // capture returns what statements print in a subshell.
 func (s *shell) capture(stmts ...*syntax.Stmt) string {
-	child := s.fork()
-	child.out = &strings.Builder{}
-	out := child.out // exec may redirect the child's
-	child.list(stmts)
+	out := &strings.Builder{}
+	s.subshell(func(child *shell) status {
+		child.out = out
+		return child.list(stmts)
+	})
 	return out.String()
 }
 

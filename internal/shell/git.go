@@ -106,6 +106,10 @@ func (s *shell) gitCommand(command string, args []string) {
 		}
 	case "apply":
 		s.gitApply(args)
+	case "clone":
+		if o = parseOptions(args, "-b -o -c -j --branch --origin --depth --reference"); len(o.operands) == 2 {
+			s.writeInto(o.operands[1])
+		}
 	case "init":
 		s.mkdir(cmp.Or(parseOptions(args, "-b").operand(0), ".") + "/.git")
 	case "stash":

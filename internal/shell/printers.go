@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -14,7 +15,7 @@ import (
 func (s *shell) printer(name string, args []string) bool {
 	switch o := parseOptions(args, ""); {
 	case name == "printf" && len(args) > 2 && args[0] == "-v":
-		s.set(args[1], unknown)
+		s.set(args[1], s.printf(args[2:]))
 	case name == "find":
 		s.find(args)
 	case s.out == nil:
@@ -26,7 +27,13 @@ func (s *shell) printer(name string, args []string) bool {
 	case name == "cat":
 		s.print(s.cat(o))
 	case name == "sort" && len(o.operands) == 0 && o.only("-z -u -r -n -V"):
-		s.print(s.in.take()) // the order does not matter here
+		s.print(s.sort(o))
+	case name == "head", name == "tail":
+		s.print(s.someLines(name, args))
+	case name == "tr" && len(args) == 2 && args[0] == `\n` && among(args[1], `\0 \000`):
+		s.print(strings.ReplaceAll(s.in.take(), "\n", "\x00"))
+	case name == "seq":
+		s.print(seq(args))
 	case among(name, "pwd ls basename dirname realpath readlink which"):
 		for _, line := range s.names(name, o) {
 			s.print(line + "\n")
@@ -50,6 +57,55 @@ func echo(args []string) string {
 		output += "\n"
 	}
 	return output
+}
+
+func seq(args []string) string {
+	if len(args) == 1 {
+		args = []string{"1", args[0]}
+	}
+	if len(args) != 2 {
+		return unknown
+	}
+	first, errFirst := strconv.ParseInt(args[0], 10, 32)
+	last, errLast := strconv.ParseInt(args[1], 10, 32)
+	if errFirst != nil || errLast != nil || last-first > maxRounds {
+		return unknown
+	}
+	var lines []byte
+	for n := first; n <= last; n++ {
+		lines = append(strconv.AppendInt(lines, n, 10), '\n')
+	}
+	return string(lines)
+}
+
+// sort follows the sorting of a pipe. With options it tells the lines, but not their order.
+func (s *shell) sort(o *options) string {
+	all := s.in.take()
+	if s.unordered = len(o.flags) > 0 || !strings.HasSuffix(all, "\n"); s.unordered {
+		return all
+	}
+	return strings.Join(slices.Sorted(strings.Lines(all)), "")
+}
+
+// someLines follows head and tail on a pipe.
+func (s *shell) someLines(name string, args []string) string {
+	o := parseOptions(args, "-n")
+	number := cmp.Or(o.value("-n"), strings.TrimPrefix(lastOf(args), "-"), "10")
+	count, err := strconv.ParseUint(number, 10, 16)
+	if err != nil || len(o.operands) > 0 || len(args) > 1 && !o.only("-n") || !known(s.in.peek()) {
+		return unknown
+	}
+	lines := slices.Collect(strings.Lines(s.in.take()))
+	switch extra := len(lines) - int(count); {
+	case extra <= 0:
+	case s.unordered:
+		return unknown
+	case name == "head":
+		lines = lines[:count]
+	default:
+		lines = lines[extra:]
+	}
+	return strings.Join(lines, "")
 }
 
 func (s *shell) printf(args []string) string {
@@ -84,50 +140,6 @@ func (s *shell) cat(o *options) string {
 	return b.String()
 }
 
-// grep follows the filtering of a pipe, and the test of one file with -q.
-func (s *shell) grep(o *options) status {
-	input, quiet := unknown, o.has("-q")
-	switch {
-	case !o.only("-q -s -v -i -x -E -F"), !quiet && s.out == nil:
-	case len(o.operands) == 1:
-		input = s.in.take()
-	case len(o.operands) == 2 && quiet && !s.murky:
-		input = s.read(o.operands[1])
-	}
-	if input == unknown || !s.spend(len(input)/64) {
-		s.print(unknown)
-		return unsure
-	}
-	match, result := matcher(grepRegexp(o)), failed
-	for line := range strings.Lines(input) {
-		selected := match(strings.TrimSuffix(line, "\n"))
-		if o.has("-v") {
-			selected = selected.not()
-		}
-		if result = or(result, selected); selected == unsure {
-			line = unknown + "\n"
-		}
-		if selected != failed && !quiet {
-			s.print(line)
-		}
-	}
-	return result
-}
-
-func grepRegexp(o *options) string {
-	expr := goRegexp(o.operand(0), o.has("-E"))
-	if o.has("-F") {
-		expr = regexp.QuoteMeta(o.operand(0))
-	}
-	if expr = strings.ReplaceAll(expr, "\n", "|"); o.has("-x") {
-		expr = "^(?:" + expr + ")$"
-	}
-	if o.has("-i") {
-		return "(?i)" + expr
-	}
-	return expr
-}
-
 // names returns the lines printed by a program that prints paths.
 func (s *shell) names(program string, o *options) []string {
 	first := o.operand(0)
@@ -136,6 +148,9 @@ func (s *shell) names(program string, o *options) []string {
 		return s.ls(o)
 	case len(o.operands) > 1 && program != "basename", !o.only("-f -e -m -P -L"), !known(first):
 	case program == "readlink" && len(o.flags) == 0:
+		if at, _ := s.locate(first, false); at.entry.isLink() {
+			return []string{at.entry.target()}
+		}
 	case program == "pwd" && !o.has("-P"):
 		return []string{s.dir}
 	case program == "basename":

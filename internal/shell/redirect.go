@@ -45,7 +45,7 @@ func (s *shell) redirect(r *syntax.Redirect, lasting bool) func() {
 		return nil
 	}
 	isStdout := fd == "1" || fd == "" && r.Op != syntax.RdrInOut
-	path := s.outputFile(r, isStdout)
+	path := s.outputFile(r, fd, isStdout)
 	if path == "" {
 		return nil
 	}
@@ -67,15 +67,17 @@ func (s *shell) redirect(r *syntax.Redirect, lasting bool) func() {
 }
 
 // outputFile returns the absolute path that r writes, or "" if there is none.
-func (s *shell) outputFile(r *syntax.Redirect, isStdout bool) string {
+func (s *shell) outputFile(r *syntax.Redirect, fd string, isStdout bool) string {
 	names := s.fields(r.Word)
 	switch {
 	case len(names) != 1: // bash calls that ambiguous
-	case r.Op == syntax.RdrInOut && !isStdout: // it may never be written
+	case r.Op == syntax.RdrInOut && !isStdout:
+		s.opened[fd] = s.absolute(names[0])
 	case r.Op == syntax.DplOut && strings.Trim(names[0], "0123456789-") == "":
 		if isStdout && names[0] != "1" {
 			s.out = nil
 		}
+		return s.opened[names[0]]
 	case r.Op == syntax.RdrOut && s.noClobber && s.lookup(names[0]).isFile():
 	default:
 		return s.absolute(names[0])
@@ -88,6 +90,9 @@ func (s *shell) redirectedInput(r *syntax.Redirect) *input {
 	switch r.Op {
 	case syntax.RdrIn:
 		path := s.absolute(s.word(r.Word))
+		if path == "/dev/stdin" {
+			return s.in
+		}
 		return &input{load: func() string { return s.read(path) }}
 	case syntax.DplIn:
 		return &input{text: unknown}

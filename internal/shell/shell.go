@@ -109,7 +109,7 @@ func analyze(command string, host Host, report *Report) {
 	report.Restore = whole && onlyRuns(stmts, func(argv []string) bool {
 		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "agb" && argv[1] == "restore"
 	})
-	newShell(host, report).list(stmts)
+	newShell(host, report).apart(stmts...)
 }
 
 // parse returns the statements that bash would run, and whether they are the whole source.

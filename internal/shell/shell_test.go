@@ -65,7 +65,10 @@ func TestWrites(t *testing.T) {
 		"go test -count=1 -coverprofile=c ./d": "content c",
 		"rsync -a d/ e":                        "replace e/x, replace e/y",
 		"rsync -an d/ e":                       "",
-		"rsync -a --exclude x d/ e":            "",
+		"rsync -a --exclude x d/ e":            "replace e/y",
+		"rsync -a --exclude-from=a d/ e":       "",
+		"rename s/a/c/ a b":                    "remove a",
+		"zstd a":                               "content a.zst",
 		"mkdir e; rsync -a --delete e/ d":      "remove d/x, remove d/y",
 		"wget -qO a example.invalid":           "content a",
 		"curl -sSLo a example.invalid":         "content a",
@@ -170,6 +173,7 @@ func TestHostileInputIsBounded(t *testing.T) {
 		"own script": "echo 'sh s; sh s' > s; sh s",
 		"globs":      "ln -s . d/p; ln -s . d/q; touch d" + strings.Repeat("/*", 40),
 		"appends":    "echo x > c; while :; do cat c c >> c; done",
+		"traps":      `t() { (trap t EXIT; trap t INT); }; t`,
 		"deep":       "i=0; while :; do mkdir -p " + "$((i++))" + strings.Repeat("/e", 2000) + "; done",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -220,7 +224,7 @@ func FuzzAnalyze(f *testing.F) {
 		}
 		if report.ReadOnly { // the walk must agree with the look at the syntax
 			stmts, _ := parse(command)
-			newShell(host, &report).list(stmts)
+			newShell(host, &report).apart(stmts...)
 			if len(report.Writes)+len(report.Git) > 0 {
 				t.Errorf("read-only, but %+v", report)
 			}

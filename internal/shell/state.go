@@ -65,7 +65,10 @@ type world struct {
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.
 	headMoved bool
-	program   string // the one being followed
+	// unordered is set while the order of the lines last printed is not known.
+	unordered bool
+	opened    map[string]string // by descriptor, the files opened with <>, which may never be written
+	program   string            // the one being followed
 }
 
 // spend charges for work, and reports whether any budget is left.
@@ -85,17 +88,18 @@ type shell struct {
 	args               []string // $0 and the positional parameters
 	globs              globOptions
 	errexit, noClobber bool
+	traps              traps
 	jump               jump
 	outer              int // how many more loops a break or continue leaves
 	in                 *input
 	out                *strings.Builder // nil when nothing reads it
 }
 
-type globOptions struct{ star, null, off bool }
+type globOptions struct{ star, dot, null, noCase, off bool }
 
 func newShell(host Host, report *Report) *shell {
 	return &shell{
-		world: &world{host: host, report: report},
+		world: &world{host: host, report: report, opened: map[string]string{}},
 		dir:   host.Dir,
 		vars:  map[string]expand.Variable{},
 		funcs: map[string]*syntax.Stmt{},
@@ -104,9 +108,9 @@ func newShell(host Host, report *Report) *shell {
 	}
 }
 
-// fork returns a subshell: a copy whose variables and folder are its own.
+// fork returns a copy whose variables and folder are its own.
 func (s *shell) fork() *shell {
-	s.spend(1 + (len(s.vars)+len(s.funcs))/8)
+	s.spend(1 + (len(s.vars)+len(s.funcs)+len(s.traps.others))/8)
 	child := *s
 	child.vars, child.funcs, child.locals = maps.Clone(s.vars), maps.Clone(s.funcs), maps.Clone(s.locals)
 	child.pushed = slices.Clone(s.pushed)
@@ -142,12 +146,13 @@ func (s *shell) forgetDifferences(other *shell) {
 	}
 	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
 		for name := range vars {
-			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) {
+			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
 				s.vars[name] = text(unknown, a.Exported || b.Exported)
 			}
 		}
 	}
 	maps.Copy(s.funcs, other.funcs)
+	s.traps.merge(other.traps)
 }
 
 // input is what a command can read from stdin.

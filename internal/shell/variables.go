@@ -40,6 +40,8 @@ func (s *shell) Get(name string) expand.Variable {
 		return array(s.args[1:])
 	case "#":
 		return text(strconv.Itoa(len(s.args)-1), false)
+	case "HOME +": // how the expander asks for ~+
+		return text(s.dir, false)
 	}
 	if value, ok := s.vars[name]; ok {
 		s.spend((len(value.Str) + 16*len(value.List)) / 256)
@@ -107,21 +109,31 @@ func (s *shell) assign(as *syntax.Assign) {
 		if as.Append {
 			values = slices.Clone(s.Get(name).List)
 		}
-		for _, elem := range as.Array.Elems {
-			if elem.Index != nil {
-				s.set(name, unknown)
-				return
-			}
-			values = append(values, s.fields(elem.Value)...)
-		}
-		s.vars[name] = array(values)
+		s.vars[name] = s.elements(values, as.Array.Elems)
 	case as.Index != nil:
+		s.word(as.Value) // it may run a command
 		s.set(name, unknown)
 	case as.Append:
 		s.set(name, s.Get(name).String()+s.expanded(expand.AssignValue, as.Value))
 	case !as.Naked:
 		s.set(name, s.expanded(expand.AssignValue, as.Value))
 	}
+}
+
+// elements adds to values those of an array's literal, unless it has keys.
+func (s *shell) elements(values []string, elems []*syntax.ArrayElem) expand.Variable {
+	keyed := map[string]string{}
+	for _, elem := range elems {
+		if key, ok := elem.Index.(*syntax.Word); ok {
+			keyed[s.word(key)] = s.word(elem.Value)
+		} else if elem.Value != nil {
+			values = append(values, s.fields(elem.Value)...)
+		}
+	}
+	if len(keyed) > 0 {
+		return expand.Variable{Set: true, Kind: expand.Associative, Map: keyed}
+	}
+	return array(values)
 }
 
 // declare follows export, local, declare and their like.

@@ -27,12 +27,14 @@ func (s *shell) expander(node syntax.Node) *expand.Config {
 		return s.spend(1) && !nested
 	})
 	config := &expand.Config{
-		Env:       s,
-		GlobStar:  s.globs.star,
-		NullGlob:  s.globs.null,
-		ExtGlob:   true,
-		CmdSubst:  s.commandSubstitution,
-		ProcSubst: s.processSubstitution,
+		Env:        s,
+		GlobStar:   s.globs.star,
+		NullGlob:   s.globs.null,
+		DotGlob:    s.globs.dot,
+		NoCaseGlob: s.globs.noCase,
+		ExtGlob:    true,
+		CmdSubst:   s.commandSubstitution,
+		ProcSubst:  s.processSubstitution,
 	}
 	if !s.globs.off {
 		config.ReadDir2 = s.globDir
@@ -41,9 +43,11 @@ func (s *shell) expander(node syntax.Node) *expand.Config {
 }
 
 func (s *shell) commandSubstitution(w io.Writer, subst *syntax.CmdSubst) error {
-	output := unknown // $(<file)
-	if len(subst.Stmts) != 1 || subst.Stmts[0].Cmd != nil {
-		output = s.capture(subst.Stmts...)
+	var output string
+	if stmts := subst.Stmts; len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn {
+		output = s.read(s.word(stmts[0].Redirs[0].Word))
+	} else {
+		output = s.capture(stmts...)
 	}
 	_, err := io.WriteString(w, output)
 	return err

@@ -27,7 +27,10 @@ var launchers = []launcher{
 	{names: "stdbuf", valued: "-i -o -e"},
 	{names: "sudo doas", valued: "-u -g -h -p -C -D -R -T -U --user --group --chdir", unless: "-l -v", chdir: "-D --chdir"},
 	{names: "nohup setsid daemonize", background: true},
-	{names: "flock script su", valued: "-w -E -c --timeout --command", script: "-c --command", skip: 1},
+	{names: "flock script", valued: "-w -E -c --timeout --command", script: "-c --command", skip: 1},
+	{names: "su runuser", valued: "-c -u -s --command", script: "-c --command", skip: 1},
+	{names: "taskset chrt", skip: 1},
+	{names: "strace ltrace", valued: "-o -e -p -s"},
 	{names: "busybox chronic unbuffer caffeinate xvfb-run"},
 	{names: "npx bunx pnpx uvx", valued: "-p -c --package --call --from --with", script: "-c --call"},
 	{names: "npm pnpm yarn bun bundle", verb: "exec dlx x", valued: "-p --package"},
@@ -65,7 +68,7 @@ func (s *shell) wrapper(name string, args []string) (status, bool) {
 		if l == nil {
 			return unsure, false
 		}
-		body = func(child *shell) status { return child.launch(l, args) }
+		body = func(child *shell) status { return child.launch(name, l, args) }
 	}
 	return s.process(body), true
 }
@@ -75,10 +78,11 @@ func (s *shell) process(body func(*shell) status) status {
 	if !s.spend(1) && s.depth > 2 {
 		return s.opaque()
 	}
-	child := s.fork()
-	child.globs, child.errexit, child.locals = globOptions{}, false, nil
-	maps.DeleteFunc(child.vars, func(_ string, v expand.Variable) bool { return v.Set && !v.Exported })
-	return s.nested(func() status { return body(child) })
+	return s.subshell(func(child *shell) status {
+		child.globs, child.errexit, child.locals = globOptions{}, false, nil
+		maps.DeleteFunc(child.vars, func(_ string, v expand.Variable) bool { return v.Set && !v.Exported })
+		return s.nested(func() status { return body(child) })
+	})
 }
 
 // inPlace follows the builtins that run a command in this shell.
@@ -95,7 +99,7 @@ func (s *shell) inPlace(name string, args []string) status {
 	return last
 }
 
-func (s *shell) launch(l *launcher, args []string) status {
+func (s *shell) launch(name string, l *launcher, args []string) status {
 	if l.verb != "" {
 		args = args[1:]
 	}
@@ -103,6 +107,12 @@ func (s *shell) launch(l *launcher, args []string) status {
 	o := leadingOptions(args, l.valued)
 	rest := leadingOptions(after(o.operands, l.skip), l.valued)
 	o.flags = append(o.flags, rest.flags...)
+	switch s.program = name; name {
+	case "time", "strace", "ltrace":
+		s.write(o.value("-o --output"), unknown)
+	case "script":
+		s.write(o.operand(0), unknown)
+	}
 	switch {
 	case o.has(l.unless), o.has(l.chdir) && !s.chdir(o.value(l.chdir), true):
 		return unsure
@@ -150,6 +160,7 @@ func (s *shell) interpreter(args, extra []string) status {
 	}
 	return s.process(func(child *shell) status {
 		child.errexit = o.has("-e")
+		child.shopt(append([]string{"-s"}, o.values("-O")...))
 		switch {
 		case o.has("-c"):
 			if child.args = after(o.operands, 1); len(child.args) == 0 {

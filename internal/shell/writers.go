@@ -1,10 +1,5 @@
 package shell
 
-import (
-	"cmp"
-	"strings"
-)
-
 // A writer says which files a program writes. Lists are separated by spaces.
 // To teach the analysis a program, add a row to writers and a case to the corpus.
 type writer struct {
@@ -15,7 +10,6 @@ type writer struct {
 	unless  string // options with which nothing is written
 	output  string // options whose value is a file that is written
 	folder  string // options whose value is a folder that gets new files
-	suffix  string // of a compressor's output
 	targets targets
 }
 
@@ -24,45 +18,36 @@ type targets int
 
 const (
 	noOperand     targets = iota
-	everyOperand          // gets new content
 	firstOperand          // is the output
+	everyOperand          // gets new content
 	secondOperand         // is the output
 	namePrefix            // the second starts the names of new files
 	reformatted           // each may be rewritten; folders are left to the check after the call
 	afterScript           // the same, for all but the first
-	packed                // each gains the suffix, or with -d loses it; -k keeps the original
-	unpacked              // each loses the suffix
-	extracted             // the first is an archive, which fills the folder or else the current one
 )
-
-const toStdout = "-c -l -t --stdout --to-stdout --list --test"
 
 var writers = []writer{
 	// Files and text.
 	{names: "truncate", valued: "-s -r --size --reference", targets: everyOperand},
 	{names: "shred", valued: "-n -s --iterations --size", targets: everyOperand},
 	{names: "fallocate", valued: "-l -o --length --offset", targets: everyOperand},
+	{names: "mkfifo", valued: "-m", targets: everyOperand},
 	{names: "sort shuf", valued: "-k -t -S -T -n?", output: "-o --output"},
 	{names: "uniq", valued: "-f -s -w", targets: secondOperand},
 	{names: "xxd", valued: "-c -g -l -o -s -n", targets: secondOperand},
 	{names: "split", valued: "-a -b -C -l -n -t", targets: namePrefix},
+	{names: "csplit", output: "-f --prefix"},
 	{names: "iconv base64 tree pandoc cc gcc g++ clang clang++ rustc", output: "-o --output"},
 	{names: "openssl", output: "-out -keyout"},
 	{names: "json.tool", valued: "--indent", targets: secondOperand},
 	{names: "dos2unix unix2dos", unless: "-n -i --newfile --info", targets: reformatted},
 	{names: "yq", needs: "-i --inplace --in-place", targets: afterScript},
 	{names: "sd", unless: "-p --preview", targets: afterScript},
-	// Archives.
-	{names: "gzip pigz", unless: toStdout, suffix: ".gz", targets: packed},
-	{names: "gunzip", unless: toStdout, suffix: ".gz", targets: unpacked},
-	{names: "bzip2", unless: toStdout, suffix: ".bz2", targets: packed},
-	{names: "xz", valued: "-T", unless: toStdout, suffix: ".xz", targets: packed},
-	{names: "zip", valued: "-x -i -b -n -P", targets: firstOperand},
-	{names: "unzip", valued: "-x -P", unless: "-l -t -p -c -v -z -Z", folder: "-d", targets: extracted},
 	// Git's commands that write a file by name.
 	{names: "git", verb: "archive", output: "-o --output"},
 	{names: "git", verb: "diff log show", output: "--output"},
 	{names: "git", verb: "format-patch", folder: "-o --output-directory"},
+	{names: "git", verb: "merge-file", valued: "-L", unless: "-p --stdout", targets: firstOperand},
 	// Downloads.
 	{names: "curl", valued: "-H -d -X -u -A -e -F -T -b -w -m -x", output: "-o -D -c --output --dump-header --cookie-jar", folder: "--output-dir"},
 	{names: "wget", output: "-O -o -a --output-document --output-file", folder: "-P --directory-prefix"},
@@ -99,8 +84,8 @@ func (s *shell) follow(w *writer, args []string) {
 	for _, file := range o.values(w.output) {
 		s.writeOutput(file)
 	}
-	if o.has(w.folder) || w.targets == extracted {
-		s.writeInto(cmp.Or(o.value(w.folder), "."))
+	for _, dir := range o.values(w.folder) {
+		s.writeInto(dir)
 	}
 	for i, file := range o.operands {
 		switch how := w.targets; {
@@ -111,19 +96,6 @@ func (s *shell) follow(w *writer, args []string) {
 		case !s.lookup(file).isFile():
 		case how == reformatted, how == afterScript && i > 0:
 			s.edit(file, true, func(string) bool { return true }) // it may be well formed already
-		case how == packed, how == unpacked:
-			s.compress(file, w, o)
 		}
-	}
-}
-
-func (s *shell) compress(file string, w *writer, o *options) {
-	if !o.has("-k --keep") {
-		s.remove(file, false)
-	}
-	if w.targets == unpacked || o.has("-d --decompress") {
-		s.write(strings.TrimSuffix(file, w.suffix), unknown)
-	} else {
-		s.write(file+w.suffix, unknown)
 	}
 }

@@ -12,6 +12,7 @@ func (s *shell) absolute(path string) string {
 	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == '/' {
 		path = path[1:2] + ":" + path[2:] // Git Bash's /c/Users
 	}
+	path = strings.TrimPrefix(path, "/proc/self/cwd/")
 	if path != "" && !rooted(path) && !strings.HasPrefix(path, unknown) {
 		path = s.dir + "/" + path
 	}
@@ -61,6 +62,10 @@ func (s *shell) record(at place, w Write) {
 	}
 	w.Path, w.Real, w.Program = at.written, at.real, s.program
 	s.report.Writes = append(s.report.Writes, w)
+	if at.entry != nil && at.entry.twin != "" && (w.Kind == Content || w.Kind == Mode) {
+		w.Path, w.Real = at.entry.twin, at.entry.twin
+		s.report.Writes = append(s.report.Writes, w)
+	}
 }
 
 // target resolves a file to be written. A name such as logs/$day.txt or
@@ -85,7 +90,11 @@ func (s *shell) write(path, content string) {
 	}
 	s.checkProfile(at, content)
 	s.record(at, Write{Kind: Content, Text: knownText(content)})
-	s.disk.put(at, &entry{text: content})
+	file := &entry{text: content}
+	if at.entry != nil {
+		file.twin = at.entry.twin
+	}
+	s.disk.put(at, file)
 }
 
 // knownText returns content as the Text of a [Write].
