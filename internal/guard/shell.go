@@ -12,7 +12,7 @@ import (
 )
 
 func (c *call) analyze() shell.Report {
-	return shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias})
+	return shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias, GitList: c.gitList})
 }
 
 // judgeShell judges what the command visibly does.
@@ -50,7 +50,7 @@ func (c *call) judgeSwitch(attempt shell.Switch) {
 }
 
 // judgeWrites lets an edit of many files take in a frozen one that it would not
-// change. An edit of frozen files alone is refused, whether it matches or not.
+// change. An edit that names frozen files alone is refused, whether it matches or not.
 func (c *call) judgeWrites(writes []shell.Write) {
 	var idle []shell.Write
 	editsOthers := false
@@ -58,9 +58,9 @@ func (c *call) judgeWrites(writes []shell.Write) {
 		if len(c.faults) > maxListed {
 			return
 		}
-		if protected := c.judgeWrite(w); w.Kind == shell.Edit && protected {
+		if protected := c.judgeWrite(w); w.Kind == shell.Edit && protected && !w.Listed {
 			idle = append(idle, w)
-		} else if w.Kind == shell.Edit {
+		} else if w.Kind == shell.Edit && !protected {
 			editsOthers = true
 		}
 	}

@@ -29,14 +29,14 @@ func (s *shell) compressor(name string, args []string) {
 		unpack := among(name, c.unpack) || o.has("-d --decompress --uncompress")
 		keep := o.has("-k --keep") || c.pack == "zstd" && !o.has("--rm")
 		for _, file := range o.operands {
-			result := file + suffix
+			result, single := file+suffix, s.lookup(file).isFile()
 			if unpack {
 				result = strings.TrimSuffix(file, suffix)
 			}
 			if !keep {
 				s.remove(file, o.has("-r --recursive") && !unpack)
 			}
-			if s.lookup(file).isFile() {
+			if single {
 				s.write(cmp.Or(o.value("-o"), result), unknown)
 			}
 		}

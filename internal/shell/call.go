@@ -51,14 +51,14 @@ func (s *shell) run(argv []string) status {
 		return last
 	}
 	if name == "grep" {
-		return s.grep(parseOptions(args, ""))
+		return s.grep(parseOptions(args, "--include --exclude --exclude-dir"))
 	}
 	if s.printer(name, args) {
 		return unsure
 	}
 	if !readsOnly(argv) {
 		s.checkEnvironment(name)
-	} else if name != "git" { // some of git's output is followed
+	} else if !among(name, "git xargs") { // some of their output is followed
 		s.print(unknown)
 		return unsure
 	}

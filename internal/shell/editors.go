@@ -50,7 +50,7 @@ func (s *shell) awk(args []string) {
 	if slices.Contains(o.values("-i --include"), "inplace") {
 		for _, file := range files {
 			if !strings.Contains(file, "=") {
-				s.edit(file, false, nil)
+				s.editInPlace([]string{file}, "", false, sedScript{unclear: true})
 			}
 		}
 	}

@@ -83,7 +83,8 @@ func (s *shell) rename(args []string) {
 	files := after(o.operands, 2)
 	renames := func(file string) bool { return strings.Contains(file, o.operand(0)) }
 	if script := parseSed(o.operand(0), true); len(script.edits) > 0 {
-		files, renames = after(o.operands, 1), script.mayChange
+		files = after(o.operands, 1)
+		renames = func(file string) bool { return script.changes(file) == succeeded }
 	}
 	for _, file := range files {
 		if renames(file) {

@@ -86,7 +86,7 @@ func (f *finder) visit(file *found, depth int) {
 		return
 	}
 	if file.bulky() {
-		f.partial = true
+		f.partial = f.partial || file.entry.name != "objects" // nobody looks for git's objects
 		return
 	}
 	for _, child := range file.entry.list() {

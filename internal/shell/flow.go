@@ -139,7 +139,9 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 		return left
 	case left != unsure:
 		return right(s)
-	case cmd.Op == syntax.OrStmt:
+	}
+	s.listings.guess()
+	if cmd.Op == syntax.OrStmt {
 		// Programs mostly succeed, so what follows sees the state without the fallback.
 		s.murky = true
 		fallback := s.fork()

@@ -47,46 +47,51 @@ func (s *shell) editInPlace(files []string, backup string, follow bool, script s
 		if backup != "" && !strings.ContainsAny(backup, "*/") && s.lookup(file).isFile() {
 			s.write(file+backup, unknown)
 		}
-		s.edit(file, follow, func(path string) bool { return !script.mayChange(readSmall(path)) })
+		s.edit(file, follow, func(path string) bool {
+			changes := script.changes(readSmall(path))
+			return changes == failed || changes == unsure && s.listings.follow
+		})
 	}
 }
 
 // sedScript is what matters here of a sed script.
 type sedScript struct {
-	edits   []sedEdit // unless always is set, text that none of them changes stays as it is
-	always  bool
-	anyCase bool     // a pattern ignores letter case
-	whole   bool     // patterns may match across lines
-	outputs []string // files of w commands
-	unclear bool     // it runs programs, or was not understood
+	edits    []sedEdit // unless always is set, text that none of them changes stays as it is
+	always   bool
+	narrowed bool     // an edit may not apply wherever its pattern matches
+	anyCase  bool     // a pattern ignores letter case
+	whole    bool     // patterns may match across lines
+	outputs  []string // files of w commands
+	unclear  bool     // it runs programs, or was not understood
 }
 
 // A sedEdit changes what matches a pattern, which is in Go's syntax.
 type sedEdit struct{ pattern, replacement string }
 
-func (script sedScript) mayChange(content string) bool {
+// changes reports whether the script changes content.
+func (script sedScript) changes(content string) status {
 	if script.always || script.unclear || !known(content) {
-		return true
+		return unsure
 	}
-	flags, lines := "(?m)", []string{content}
+	flags, result := "(?m)", failed
 	if script.anyCase {
 		flags = "(?im)"
 	}
-	if !script.whole {
-		lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
-	}
+	lines := strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	for _, edit := range script.edits {
 		re, err := regexp.Compile(flags + edit.pattern)
 		if err != nil {
-			return true
+			return unsure
 		}
-		for _, line := range lines {
-			if re.ReplaceAllLiteralString(line, edit.replacement) != line {
-				return true
-			}
+		alters := func(text string) bool { return re.ReplaceAllLiteralString(text, edit.replacement) != text }
+		switch inLine := slices.ContainsFunc(lines, alters); {
+		case inLine && !script.narrowed:
+			return succeeded
+		case inLine, script.whole && alters(content):
+			result = unsure
 		}
 	}
-	return false
+	return result
 }
 
 type sedParser struct {
@@ -168,18 +173,23 @@ func (p *sedParser) address() (pattern string) {
 }
 
 func (p *sedParser) command() {
+	start := p.rest
 	pattern, replacement := p.address(), unknown
-	switch c := p.next(); c {
+	addressed := p.rest != start
+	c := p.next()
+	p.narrowed = p.narrowed || c != 'd' && (c != 's' || addressed)
+	switch c {
 	case 's', 'y':
 		delimiter := p.next()
 		from := p.regexp(delimiter)
 		to := p.until(delimiter)
 		flags := p.skip("gpiImM0123456789") // a w or e flag is read as the next command
 		p.anyCase = p.anyCase || strings.ContainsAny(flags, "iI")
+		p.narrowed = p.narrowed || strings.ContainsAny(flags, "0123456789")
 		if c == 's' && from != "" {
 			pattern = from
-			if to == "" && !strings.Contains(flags, "p") { // s/ *$// matches every line, and changes few
-				replacement = ""
+			if !strings.ContainsAny(to, `&\$@`) && !strings.Contains(flags, "p") { // s/ *$// matches every line, and changes few
+				replacement = to
 			}
 		}
 	case 'w', 'W':

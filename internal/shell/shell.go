@@ -32,6 +32,9 @@ type Host struct {
 	Getenv func(name string) string
 	// GitAlias returns the value of a git alias configured for dir, or "". It may be nil.
 	GitAlias func(dir, name string) string
+	// GitList returns what git prints in dir for a command that only lists files.
+	// It is asked only where a path that is written may come from it. It may be nil.
+	GitList func(dir string, args []string) (string, error)
 }
 
 // Report is what can be seen of a command.
@@ -70,6 +73,8 @@ type Write struct {
 	Kind    Kind
 	Tree    bool   // a Remove or Mode that reaches everything beneath a folder
 	Program string // such as "sed" or ">"
+	// Listed says that the command does not name the file: git or grep lists it.
+	Listed bool
 	// Text is the file's whole new content, or nil if that is not known.
 	Text []byte
 	// Spares, if not nil, reports that the write can be expected to leave the
@@ -109,7 +114,11 @@ func analyze(command string, host Host, report *Report) {
 	report.Restore = whole && onlyRuns(stmts, func(argv []string) bool {
 		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "agb" && argv[1] == "restore"
 	})
-	newShell(host, report).apart(stmts...)
+	s := newShell(host, report)
+	s.apart(stmts...)
+	if s.listings.needed {
+		addListed(stmts, host, report)
+	}
 }
 
 // parse returns the statements that bash would run, and whether they are the whole source.

@@ -92,6 +92,29 @@ func TestFindLeavesPackagesAlone(t *testing.T) {
 	}
 }
 
+func TestGitListsFilesOnlyForWriters(t *testing.T) {
+	host := scratch(t)
+	for command, want := range map[string]string{
+		"git ls-files | xargs rm":                       "remove a",
+		"rm b $(git ls-files)":                          "remove b, remove a",
+		"git ls-files | xargs wc -l":                    "",
+		"git ls-files | xargs pytest > c":               "content c",
+		"black --check $(git ls-files)":                 "",
+		"for f in $(git ls-files); do cat $f | x; done": "",
+		"git add b; git ls-files | xargs rm":            "",
+		"GIT_INDEX_FILE=i git ls-files | xargs rm":      "",
+		"git --icase-pathspecs ls-files A | xargs rm":   "",
+		"git grep -l -Ox a | xargs rm":                  "",
+		"echo > a; git grep -l a | xargs rm":            "content a",
+	} {
+		asked := false
+		host.GitList = func(string, []string) (string, error) { asked = true; return "a\n", nil }
+		if got := written(host, Analyze(command, host)); got != want || asked != strings.HasSuffix(want, "remove a") {
+			t.Errorf("%s: got %q, want %q; git asked: %v", command, got, want, asked)
+		}
+	}
+}
+
 func TestReadOnly(t *testing.T) {
 	host := scratch(t)
 	for _, command := range []string{

@@ -55,11 +55,12 @@ const (
 
 // world is what all the shells of one command share.
 type world struct {
-	host   Host
-	report *Report
-	disk   disk
-	steps  int
-	depth  int
+	host     Host
+	report   *Report
+	disk     disk
+	listings listings
+	steps    int
+	depth    int
 	// murky is set once a program may have made files that disk does not show.
 	murky bool
 	// headMoved is set once git may have moved HEAD, after which the repository
@@ -120,6 +121,7 @@ func (s *shell) fork() *shell {
 // either follows two branches of which only running could choose, and keeps
 // what is true after both.
 func (s *shell) either(first, second func(*shell) status) status {
+	s.listings.guess()
 	if !s.spend(1) {
 		first(s)
 		s.jump = noJump

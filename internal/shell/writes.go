@@ -24,8 +24,10 @@ func (s *shell) absolute(path string) string {
 
 // locate resolves a path that the command names, if that is known.
 func (s *shell) locate(path string, follow bool) (place, bool) {
-	path = s.absolute(path)
 	if !known(path) {
+		s.listings.missPath()
+	}
+	if path = s.absolute(path); !known(path) {
 		return place{}, false
 	}
 	s.spend(1 + len(path)/32)
@@ -47,7 +49,7 @@ func (s *shell) read(path string) string {
 	if path == "/dev/null" {
 		return ""
 	}
-	if !s.spend(1) {
+	if !known(path) || !s.spend(1) {
 		return unknown
 	}
 	content := s.lookup(path).content()
@@ -57,7 +59,7 @@ func (s *shell) read(path string) string {
 
 // record reports a write to at. The caller updates the disk.
 func (s *shell) record(at place, w Write) {
-	if strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
+	if s.listings.guessed || strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
 		return
 	}
 	w.Path, w.Real, w.Program = at.written, at.real, s.program
@@ -71,6 +73,9 @@ func (s *shell) record(at place, w Write) {
 // target resolves a file to be written. A name such as logs/$day.txt or
 // logs/day$n is known well enough to be judged by its folder and the rest.
 func (s *shell) target(path string, follow bool) (place, bool) {
+	if !known(path) {
+		s.listings.missPath()
+	}
 	dir, name := filepath.Split(path)
 	if ext := filepath.Ext(name); dir != "" && (ext != "" && known(ext) || !strings.HasPrefix(name, unknown)) {
 		path = dir + strings.ReplaceAll(name, unknown, AnyName)
