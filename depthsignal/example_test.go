@@ -19,7 +19,7 @@ func ExampleMeasure() {
 
 func ExampleProbe() {
 	limits := depthsignal.Thresholds{Depth: 10, Bytes: depthsignal.DefaultBytesThreshold}
-	signal, err := depthsignal.Probe("testdata/claude-plain.jsonl", limits, depthsignal.Pending{ID: "toolu_mock015"})
+	signal, err := depthsignal.Probe("testdata/claude-plain.jsonl", limits)
 	if err != nil {
 		log.Fatal(err)
 	}

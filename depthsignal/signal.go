@@ -41,27 +41,19 @@ func (s Signal) Degraded(t Thresholds) bool {
 	return s.Depth > t.Depth || s.Bytes > t.Bytes
 }
 
-// Pending is the call that a hook is judging. Clients write their transcripts
-// late, so the call may or may not be there yet; naming it gives the same depth
-// either way. The zero Pending takes the transcript as it is.
-type Pending struct {
-	ID      string // the client's id for the call
-	Include bool   // count the call, instead of only those before it
-}
-
 // Measure returns the exact signal of the transcript at path, which may be a pipe.
 func Measure(path string) (Signal, error) {
-	return read(path, newTally(nil, Pending{}))
+	return read(path, newTally(nil))
 }
 
 // Probe reads the transcript at path until a threshold is passed. The result is
 // exact for a fit session, and a lower bound for a degraded one.
-func Probe(path string, t Thresholds, call Pending) (Signal, error) {
+func Probe(path string, t Thresholds) (Signal, error) {
 	// Opening a pipe could wait for ever, and clients let a call run when its hook times out.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return Signal{}, fmt.Errorf("cannot read the transcript: %s is not a regular file", path)
 	}
-	return read(path, newTally(&t, call))
+	return read(path, newTally(&t))
 }
 
 func read(path string, t *tally) (Signal, error) {

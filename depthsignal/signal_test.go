@@ -34,7 +34,7 @@ func measure(t failer, dir, text string) Signal {
 		t.Fatalf("%v", err)
 	}
 	exact, err := Measure(path)
-	probed, probeErr := Probe(path, unlimited, Pending{})
+	probed, probeErr := Probe(path, unlimited)
 	if err != nil || probeErr != nil || exact != probed {
 		t.Fatalf("Measure: %+v, %v; Probe: %+v, %v", exact, err, probed, probeErr)
 	}
@@ -170,7 +170,7 @@ func TestAnyConversation(t *testing.T) {
 func TestSectionsShareNoLine(t *testing.T) {
 	const log = "Writing a.go\n\nEditing b.go\nCreated c.go"
 	for cut := range int64(len(log)) {
-		sum := newTally(nil, Pending{})
+		sum := newTally(nil)
 		err := errors.Join(scanSection(strings.NewReader(log), 0, cut, sum), scanSection(strings.NewReader(log), cut, int64(len(log)), sum))
 		if got := sum.signal(); err != nil || got != (Signal{3, int64(len(log))}) {
 			t.Errorf("cut at %d: got %+v, %v", cut, got, err)
@@ -184,28 +184,15 @@ func TestProbeStopsEarly(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, limits := range []Thresholds{{40, math.MaxInt64}, {math.MaxInt64, 1000}} {
-		if got, err := Probe(path, limits, Pending{}); err != nil || !got.Degraded(limits) || got.Depth > 10_000 {
+		if got, err := Probe(path, limits); err != nil || !got.Degraded(limits) || got.Depth > 10_000 {
 			t.Errorf("past %+v: got %+v, %v", limits, got, err)
-		}
-	}
-}
-
-func TestPendingCall(t *testing.T) {
-	for pending, want := range map[Pending]int64{
-		{ID: "toolu_mock001"}:                13,
-		{ID: "toolu_mock001", Include: true}: 14,
-		{ID: "not written"}:                  14,
-		{ID: "not written", Include: true}:   15,
-	} {
-		if got, err := Probe("testdata/claude-plain.jsonl", unlimited, pending); err != nil || got.Depth != want {
-			t.Errorf("%+v: got %+v, %v; want depth %d", pending, got, err, want)
 		}
 	}
 }
 
 func TestRecordLimit(t *testing.T) {
 	structure := strings.NewReader(`{"type":"user","message":` + strings.Repeat("[", maxRecord+1<<20))
-	if err := scanSection(structure, 0, 1, newTally(nil, Pending{})); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+	if err := scanSection(structure, 0, 1, newTally(nil)); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -225,10 +212,10 @@ func TestOutlineInPieces(t *testing.T) {
 }
 
 func TestUnreadable(t *testing.T) {
-	if _, err := Probe("testdata/missing", unlimited, Pending{}); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Probe("testdata/missing", unlimited); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: got %v", err)
 	}
-	if _, err := Probe(os.DevNull, unlimited, Pending{}); err == nil {
+	if _, err := Probe(os.DevNull, unlimited); err == nil {
 		t.Error("Probe read a device")
 	}
 	if _, err := Measure("testdata"); err == nil {

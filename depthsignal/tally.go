@@ -54,9 +54,8 @@ type counted struct {
 
 // A tally sums batches, which may arrive in any order and from any goroutine.
 type tally struct {
-	seed    maphash.Seed
-	stop    *Thresholds // nil reads to the end
-	pending uint64
+	seed maphash.Seed
+	stop *Thresholds // nil reads to the end
 
 	mu     sync.Mutex
 	seen   map[uint64]counted
@@ -65,13 +64,8 @@ type tally struct {
 	client bool
 }
 
-func newTally(stop *Thresholds, p Pending) *tally {
-	t := &tally{seed: maphash.MakeSeed(), stop: stop, seen: map[uint64]counted{}}
-	t.pending = key(t.seed, p.ID, 0)
-	if p.Include {
-		t.sum.Depth = 1
-	}
-	return t
+func newTally(stop *Thresholds) *tally {
+	return &tally{seed: maphash.MakeSeed(), stop: stop, seen: map[uint64]counted{}}
 }
 
 // take adds b and empties it. It reports whether reading can stop.
@@ -79,9 +73,7 @@ func (t *tally) take(b *batch) (done bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, p := range b.parts {
-		if p.key == 0 || p.key != t.pending {
-			t.count(p)
-		}
+		t.count(p)
 	}
 	t.sum.Depth += b.prose.Depth
 	t.sum.Bytes += b.prose.Bytes

@@ -3,6 +3,7 @@
 package risk
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -68,11 +69,18 @@ func canTouch(t ticket.Ticket, files func() []pattern.Shape) bool {
 		if err != nil {
 			return true
 		}
-		if p.Reaches(".adlc", true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
+		if mayEndAsJSON(p) && p.Reaches(".adlc", true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayEndAsJSON rules out the likes of "**/*.test.js" before any shape is built.
+func mayEndAsJSON(p pattern.Pattern) bool {
+	ext := strings.ToLower(path.Ext(string(p)))
+	fixed := ext != "" && !strings.ContainsAny(ext, "*?") && !strings.Contains(string(p), "{") && !p.IsLiteral()
+	return !fixed || ext == ".json" || ext == ".jsonl"
 }
 
 const (

@@ -26,6 +26,7 @@ func TestSignals(t *testing.T) {
 		`"category": "Contract."`: "high-risk-category:contract", `"category": "ｃｏｎｔｒａｃｔ"`: "high-risk-category:contract",
 		`"category": "api/contract; contract"`: "high-risk-category:contract", `"mutates_identity": true, "_external": "a note"`: "mutates-identity",
 		`"scope": ["**/*.json"]`: root, `"rails": ["**/*.jsonl"]`: ledger, `"scope": ["**"]`: ledger + " " + root,
+		`"scope": [".adlc"]`: ledger + " " + root, `"scope": ["**/*.js*"]`: ledger + " " + root, `"scope": ["**/*.{json,x.js}"]`: root,
 		`"scope": [".adlc/tickets/t1--*"]`: root, `"scope": [".adlc/gatehouse.json"]`: root, `"scope": [".adlc/manifest.d/fix-*"]`: ledger,
 		`"scope": ["**/*.test.js", "**/package.json", "**/*.schema.json", "*.json", ".adlc/specs/**", "src/**"]`: "",
 	} {

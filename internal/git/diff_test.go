@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gatehouse/gatehouse/internal/testenv"
 )
 
 func TestComposeIsTheDirectDiff(t *testing.T) {
@@ -22,7 +24,7 @@ func TestComposeIsTheDirectDiff(t *testing.T) {
 		}
 		return changes
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a, b, c := trees.Draw(t, "a"), trees.Draw(t, "b"), trees.Draw(t, "c")
 		if got, want := Compose(diff(a, b), diff(b, c)), diff(a, c); len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, want %v", got, want)

@@ -92,7 +92,7 @@ func (c *call) depth(p *project, limits depthsignal.Thresholds) (depthsignal.Sig
 	if c.Transcript == "" {
 		return depthsignal.Signal{Depth: c.callsSeen(p)}, nil
 	}
-	signal, err := depthsignal.Probe(c.Transcript, limits, depthsignal.Pending{})
+	signal, err := depthsignal.Probe(c.Transcript, limits)
 	if c.Agent != "" && errors.Is(err, fs.ErrNotExist) { // A new subagent has written nothing yet.
 		return depthsignal.Signal{}, nil
 	}
