@@ -49,7 +49,7 @@ func TestReplies(t *testing.T) {
 		{client: "claude", script: replay("claude-structured.json"), text: `"verdict": "ok"`},
 		{client: "claude", script: replay("claude-structured-missing.json"), text: "done"},
 		{client: "claude", script: replay("claude-400.json"), failure: "status 400"},
-		{client: "claude", script: replay("claude-401.json"), failure: "401", kind: errLoggedOut},
+		{client: "claude", script: replay("claude-401.json"), failure: "401", kind: ErrLoggedOut},
 		{client: "claude", script: replay("claude-429.json"), failure: "429", kind: errRateLimit},
 		{client: "claude", script: replay("claude-529.json"), failure: "529", kind: errRateLimit},
 		{client: "claude", script: replay("claude-max-turns.json"), failure: "maximum number of turns"},

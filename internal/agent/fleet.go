@@ -134,7 +134,7 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 		answer.Model, answer.CostUSD = slot.model, cost
 		pause := f.pools.release(slot, errors.Is(err, errRateLimit))
 		switch {
-		case errors.Is(err, errLoggedOut):
+		case errors.Is(err, ErrLoggedOut):
 			if loggedOut = append(loggedOut, slot.model.Agent); len(f.candidates(req, loggedOut)) > 0 {
 				continue
 			}

@@ -15,9 +15,11 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
+// ErrLoggedOut means that no client can answer until the user logs in to one.
+var ErrLoggedOut = errors.New("not logged in")
+
 var (
 	errRateLimit = errors.New("rate limited")
-	errLoggedOut = errors.New("not logged in")
 
 	rateLimitWords = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)(^|(status|code|error|http)\W{0,4})(429|529)\b|\((429|529)\)|too many requests|` +
@@ -51,9 +53,19 @@ func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Res
 	case rateLimitWords().MatchString(why):
 		return answer, fmt.Errorf("%s is %w: %s", name, errRateLimit, excerpt(why))
 	case loggedOutWords().MatchString(why) && name != commandLabel:
-		return answer, fmt.Errorf("%s is %w: %s", name, errLoggedOut, excerpt(why))
+		return answer, fmt.Errorf("%s is %w (%s): %s", name, ErrLoggedOut, excerpt(why), loginStep(name))
 	}
 	return answer, fmt.Errorf("%s failed (exit %d): %s", name, result.ExitCode, excerpt(why))
+}
+
+func loginStep(name string) string {
+	switch name {
+	case "claude":
+		return "start `claude` and type /login"
+	case "codex":
+		return "run `codex login`"
+	}
+	return "start `" + name + "` and sign in"
 }
 
 func readCommand(result proc.Result) reply {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,13 +83,19 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 
 	// Even a builder that failed may have left work worth keeping.
 	work, incomplete := tree.Commit(start, t.change().Message())
-	if work != start && work != "" {
+	changed := work != start && work != ""
+	if changed {
 		t.saved.Start, t.saved.Work, t.saved.Prosecutors = start, work, nil
 		if err := r.state.Hold(t.key, work); err != nil {
 			return err
 		}
 	}
 	switch reason, blocked := answer.Blocked(); {
+	case errors.Is(failure, agent.ErrLoggedOut): // no fault of the ticket's, and the others would fare no better
+		if changed {
+			t.saved.Rework, t.saved.Findings = true, cmp.Or(t.saved.Findings, "unfinished: its session was cut short")
+		}
+		return errors.Join(failure, r.state.Save(t.key, t.saved))
 	case incomplete != nil:
 		return refusef(rebuild, "the builder's files cannot be committed: %v", incomplete)
 	case blocked:

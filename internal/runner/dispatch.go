@@ -3,8 +3,10 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/runstate"
 	"github.com/gatehouse/gatehouse/internal/schedule"
 )
@@ -139,6 +141,10 @@ func (d *dispatcher) startMerge(ctx context.Context) {
 
 // route takes back a task from a goroutine, and sends it where it is due.
 func (d *dispatcher) route(t *task, err error) {
+	if errors.Is(err, agent.ErrLoggedOut) {
+		d.abort(fmt.Errorf("%w\nThen run the same command again to carry on", err))
+		return
+	}
 	if err != nil {
 		d.abort(fmt.Errorf("%s: %w", t.ID, err))
 		return

@@ -130,6 +130,9 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 		if t.saved.CostUSD += answer.CostUSD; err == nil {
 			break
 		}
+		if errors.Is(err, agent.ErrLoggedOut) {
+			return err
+		}
 	}
 	if err != nil {
 		return refusef(wait, "prosecution gave no verdict: %v", err)

@@ -107,6 +107,9 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 		}
 	}()
 	r := &run{options: options, project: project, repo: project.Repo, merged: []string{}}
+	if here, err := git.Open("."); err == nil && here.Root != r.repo.Root {
+		r.notice(fmt.Sprintf(`building in %s, which "repo" names, and not here in %s; to build here, set "repo" to "."`, r.repo.Root, here.Root))
+	}
 	if r.state, err = runstate.Acquire(r.repo); err != nil {
 		return nil, err
 	}
