@@ -242,3 +242,22 @@ func FuzzDocument(f *testing.F) {
 		}
 	})
 }
+
+func TestARuleUnderOneLineStartsNoSection(t *testing.T) {
+	for name, document := range map[string]string{
+		"rules":      "# Plan\n## Task 1: A\nFiles: a.js\n\nAdd bar.\n---\n## Task 2: B\nFiles: b.js\n---\n",
+		"underlines": "# Plan\n\nMake A\n---\nFiles: a.js\n\nAdd bar.\n\nMake B\n---\nFiles: b.js\n",
+	} {
+		path := filepath.Join(t.TempDir(), "plan.md")
+		if err := os.WriteFile(path, []byte(document), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		plan, warnings := convertFile(t, path)
+		if got := sketch(plan); got != "T1 a.js; T2 b.js" || warnings != "" {
+			t.Fatalf("%s: got %s\n%s", name, got, warnings)
+		}
+		if first, second := plan.Tickets[0].Body, plan.Tickets[1].Body; !strings.Contains(first, "Add bar.") || strings.Contains(second, "Add bar.") {
+			t.Errorf("%s: the bodies are %q and %q", name, first, second)
+		}
+	}
+}

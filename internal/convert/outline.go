@@ -113,12 +113,14 @@ func tidy(document string) string {
 }
 
 func linesOf(document string) (lines []line) {
-	number, counted := 1, 0
+	number, counted, hashedSections := 1, 0, false
 	var visit func(node ast.Node, context line)
 	visit = func(node ast.Node, context line) {
 		switch node := node.(type) {
 		case *ast.Heading:
-			if context.depth == 0 {
+			hashed, ruled := headingMarks(document, node)
+			// Where sections open with "##", a bare "---" is meant as a rule.
+			if hashedSections = hashedSections || hashed && node.Level > 1; context.depth == 0 && (!ruled || !hashedSections) {
 				context.level = node.Level
 			}
 		case *ast.Paragraph, *ast.TextBlock:
@@ -150,6 +152,18 @@ func linesOf(document string) (lines []line) {
 	}
 	visit(goldmark.DefaultParser().Parse(text.NewReader([]byte(document))), line{})
 	return lines
+}
+
+// headingMarks reports whether a heading starts with "#", or stands over a bare "---".
+func headingMarks(document string, heading *ast.Heading) (hashed, ruled bool) {
+	if heading.Lines().Len() == 0 {
+		return true, false
+	}
+	last := heading.Lines().At(heading.Lines().Len() - 1)
+	hashed = strings.HasSuffix(strings.TrimRight(document[:last.Start], " \t"), "#")
+	_, below, _ := strings.Cut(document[last.Start:], "\n")
+	underline, _, _ := strings.Cut(below, "\n")
+	return hashed, !hashed && underline == "---"
 }
 
 func plainLevelOf(l line) int {
