@@ -1,7 +1,11 @@
 // Command agb is what a person calls: set-up, tickets, the ledger, plans and runs.
 package main
 
-import "github.com/gatehouse/gatehouse/internal/cli"
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+)
 
 func main() { cli.Main(program()) }
 
@@ -10,6 +14,11 @@ func program() cli.Command {
 		Name:    "agb",
 		Summary: "Guard a repository against coding agents, and build plans behind the same gates.",
 		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
+		// --project is global. A command that calls a model declares its own.
+		Shared: func(flags *pflag.FlagSet) {
+			flags.String("project", "", "")
+			flags.Lookup("project").Hidden = true
+		},
 		Subcommands: []cli.Command{
 			// Set-up.
 			bootstrapCommand(),

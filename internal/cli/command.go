@@ -93,6 +93,9 @@ func (c Command) find(args []string) (Command, []string) {
 		args = append(slices.Clone(args[1:]), "--help")
 	}
 	for i, arg := range args {
+		if i > 0 && c.takesValue(args[i-1]) {
+			continue
+		}
 		for _, sub := range c.Subcommands {
 			if sub.Name == arg || slices.Contains(sub.Aliases, arg) {
 				sub.Name, sub.Shared = c.Name+" "+sub.Name, c.Shared
@@ -104,6 +107,17 @@ func (c Command) find(args []string) (Command, []string) {
 		}
 	}
 	return c, args
+}
+
+// takesValue reports whether arg is a shared flag whose value is the next argument.
+func (c Command) takesValue(arg string) bool {
+	name, isFlag := strings.CutPrefix(arg, "--")
+	if !isFlag || len(c.Subcommands) == 0 {
+		return false
+	}
+	flags, _ := c.FlagSet()
+	flag := flags.Lookup(name)
+	return flag != nil && flag.NoOptDefVal == ""
 }
 
 // FlagSet returns the command's flags, and its action if it has one.
