@@ -90,6 +90,8 @@ var lineCases = []struct{ path, line, want string }{
 	{"a.py", `raise unittest.SkipTest("x")  # nosec`, "self.skipTest(, # nosec"},
 	{"a.rs", `#[cfg_attr(miri, ignore)]`, "#[ignore]"},
 	{"A.java", "import org.junit.Ignore;\n@Ignore", "@Ignore"},
+	{"A.java", `@Ignore("later")`, "@Ignore"},
+	{"a.js", `context.only("signed in", f)`, ".only("},
 	{"A.java", `@Test(enabled=false)`, "enabled = false"},
 	{"a_spec.rb", `  it "adds", :skip do`, "skip"},
 	{"a_spec.rb", `  fit "adds" do`, "fit"},

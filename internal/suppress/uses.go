@@ -22,7 +22,7 @@ func jsModifier(s site) bool {
 	case "it": // Also the usual name of an iterator.
 		return hasTitle(call) || call == "(" || call[0] == '.' || containsAny(call, ",", ")(") || s.inTest && startsStatement && !startsWithDigit(call[1:])
 	case "this", "t", "ctx", "context", "testInfo":
-		if root == chain && (s.inTest && !startsWithDigit(call[1:]) || root == "t" && hasTitle(call)) {
+		if root == chain && (s.inTest && !startsWithDigit(call[1:]) || (root == "t" || root == "context") && hasTitle(call)) {
 			return true
 		}
 	}
@@ -96,8 +96,9 @@ func rubocopComment(s site) bool { return afterTool(s, "rubocop") }
 
 func noqa(s site) bool { return directive(s) || afterTool(s, "flake8") || afterTool(s, "ruff") }
 
-// junitIgnore leaves alone the @Ignore of database and serialisation libraries.
-func junitIgnore(s site) bool { return s.inTest && wordEnd(s) }
+// junitIgnore leaves alone the @Ignore of database and serialisation libraries,
+// which takes no reason.
+func junitIgnore(s site) bool { return s.inTest && wordEnd(s) || hasTitle(s.after) }
 
 func rubyStatement(s site) bool {
 	rest := strings.TrimSpace(s.after)
