@@ -112,6 +112,13 @@ func (l *Ledger) settle(mend bool) (putBack int, err error) {
 	return putBack, nil
 }
 
+// EditedIn returns the entries that were appended in this worktree and that h
+// holds only in a changed form. No later line's hash gives away the last one.
+func (l *Ledger) EditedIn(h History) ([]Entry, error) {
+	copies, err := l.readCopies()
+	return slices.DeleteFunc(copies.Without(h).Entries(), func(e Entry) bool { return !h.hasEdited(e) }), err
+}
+
 // hasEdited reports whether a line of h has the time and number of an entry that h lacks.
 func (h History) hasEdited(lost Entry) bool {
 	for _, c := range h.chains {
@@ -159,16 +166,22 @@ func (l *Ledger) Uncommitted() (History, error) {
 }
 
 func (l *Ledger) readWithCopies() (copies, workTree History, err error) {
-	if l.repo != nil {
-		text, err := os.ReadFile(l.statePath(copiesName))
-		if err == nil {
-			copies = loose(text)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return History{}, History{}, err
-		}
+	if copies, err = l.readCopies(); err != nil {
+		return History{}, History{}, err
 	}
 	workTree, err = l.Read()
 	return copies, workTree, err
+}
+
+func (l *Ledger) readCopies() (History, error) {
+	if l.repo == nil {
+		return History{}, nil
+	}
+	text, err := os.ReadFile(l.statePath(copiesName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return History{}, nil
+	}
+	return loose(text), err
 }
 
 // keepCopies saves the lines just written to t, given how things stood before.

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/override"
 )
 
-// checkLedger refuses a ledger that lost an entry of the base, or no longer verifies.
+// checkLedger refuses a ledger that lost an entry of the base, no longer
+// verifies, or has an entry that was edited on its way to being committed.
 func (j *judgement) checkLedger() {
 	changed := slices.IndexFunc(j.net, func(c git.Change) bool { return override.IsFile(c.Path) })
 	if changed < 0 {
@@ -22,10 +24,19 @@ func (j *judgement) checkLedger() {
 			count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
 	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
 		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
+	} else if edited := j.editedEntries(after); len(edited) > 0 {
+		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. `agb ledger mend` puts the original back; then `git add %s`",
+			edited[0].Seq, edited[0].Gate, frozen.Dir)
 	} else {
 		return
 	}
 	j.report.Violations = append(j.report.Violations, v)
+}
+
+func (j *judgement) editedEntries(h override.History) []override.Entry {
+	edited, err := override.Open(j.repo.Root).EditedIn(h)
+	j.note(err)
+	return edited
 }
 
 func (j *judgement) ledgerFileOf(e override.Entry) string {
