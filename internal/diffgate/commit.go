@@ -150,7 +150,7 @@ func (g *gate) stageLedger(ledger *override.Ledger) bool {
 func (g *gate) explainUnstaged(report *Report, l *local) {
 	for _, v := range report.Violations {
 		for _, id := range v.Tickets {
-			if !g.store(indexID).has(id) && !l.committed().has(id) && !g.repo.Ignored(frozen.Dir, true) {
+			if l.has(id) && !g.store(indexID).has(id) && !l.committed().has(id) && !g.repo.Ignored(frozen.Dir, true) {
 				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")
 				return
 			}
