@@ -95,6 +95,19 @@ func IsConfig(rel string) bool {
 	return slices.ContainsFunc(configs[:], func(c config) bool { return strings.EqualFold(c.path, rel) })
 }
 
+// IsCommittable reports whether rel, under a repository, is a file that can
+// switch our hooks off for all who check it out: a config file, or a git hook
+// in any folder that core.hooksPath could name.
+func IsCommittable(rel string) bool {
+	top, _, _ := strings.Cut(rel, "/")
+	return IsConfig(rel) || isGitHook(rel) && filepath.IsLocal(rel) && top != ".git" && top != "~"
+}
+
+func isGitHook(file string) bool {
+	name := filepath.Base(file)
+	return name == "pre-commit" || name == "pre-push"
+}
+
 // configAt knows a file by the end of its path, or as one of the user's own
 // that a variable or a link has put elsewhere.
 func configAt(file string) (config, bool) {
@@ -105,7 +118,7 @@ func configAt(file string) (config, bool) {
 		i = slices.IndexFunc(configs[:], func(c config) bool { return isSamePlace(c.userFile(home), file) })
 	}
 	if i < 0 {
-		return config{}, false
+		return config{path: file}, isGitHook(file)
 	}
 	return configs[i], true
 }

@@ -59,7 +59,7 @@ func Approve(repo *git.Repo, reason string, names []string, held []override.Cont
 
 func isTrustRoot(path string, fold bool) bool {
 	kind := frozen.TrustRoot(path, fold)
-	return kind != frozen.None && kind != frozen.Ledger || hooks.IsConfig(path)
+	return kind != frozen.None && kind != frozen.Ledger || hooks.IsCommittable(path)
 }
 
 // awaitingApproval judges as CI will, and as a first push would.

@@ -100,7 +100,7 @@ func (j *judgement) weakens(c git.Change) string {
 			return "" // The first settings are part of setting up: there are none to relax.
 		}
 		return strings.Join(settings.Relaxed(before, after), "; ")
-	case hooks.IsConfig(c.Path):
+	case hooks.IsCommittable(c.Path):
 		return hooks.Weakened(c.Path, j.content(c.Old), j.content(c.New))
 	}
 	return ""

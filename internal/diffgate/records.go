@@ -72,7 +72,7 @@ func (r *records) allows(v version, signedOnly bool) bool {
 		if signedOnly && l.ApprovesSigned(c, r.key) || !signedOnly && l.Approves(c) {
 			return true
 		}
-		return hooks.IsConfig(c.Path) && slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
+		return hooks.IsCommittable(c.Path) && slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
 			hash, named := e.Files[c.Path]
 			return e.Gate == override.GateHooksRemoved && named && hash == c.SHA256 && (!signedOnly || e.Authentic(r.key))
 		})

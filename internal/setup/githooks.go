@@ -89,6 +89,7 @@ func (p *plan) script(path string, block githook.Block) error {
 	case p.Remove && !ours:
 	case p.Remove && rest == caller && exists(kept):
 		p.add("update", path, what, func() error { return moveHook(kept, path) })
+		p.steps[len(p.steps)-1].content, _ = read(kept) // If unread, the change awaits approval.
 	case p.Remove && (rest == githook.Shebang || rest == caller):
 		p.replace(path, what, before, nil, 0)
 	case p.Remove:

@@ -117,7 +117,7 @@ func (p *plan) recordRemoval() {
 	}
 	files := override.Files{}
 	for _, step := range p.steps {
-		if hooks.IsConfig(step.Path) {
+		if hooks.IsCommittable(step.Path) {
 			files[step.Path] = ""
 			if step.content != nil {
 				files[step.Path] = override.Hash(step.content)
