@@ -100,12 +100,17 @@ func IsConfig(rel string) bool {
 // in any folder that core.hooksPath could name.
 func IsCommittable(rel string) bool {
 	top, _, _ := strings.Cut(rel, "/")
-	return IsConfig(rel) || isGitHook(rel) && filepath.IsLocal(rel) && top != ".git" && top != "~"
+	name := filepath.Base(rel)
+	return IsConfig(rel) || (name == "pre-commit" || name == "pre-push") && filepath.IsLocal(rel) && top != ".git" && top != "~"
 }
 
-func isGitHook(file string) bool {
-	name := filepath.Base(file)
-	return name == "pre-commit" || name == "pre-push"
+// WeakenedByCommit is [Weakened] for a file that [IsCommittable] accepts. Weakened
+// leaves git's own hooks out, because a manager may replace one and still call ours.
+func WeakenedByCommit(rel string, before, after []byte) string {
+	if IsConfig(rel) {
+		return Weakened(rel, before, after)
+	}
+	return config{path: rel}.lost(before, after)
 }
 
 // configAt knows a file by the end of its path, or as one of the user's own
@@ -118,7 +123,7 @@ func configAt(file string) (config, bool) {
 		i = slices.IndexFunc(configs[:], func(c config) bool { return isSamePlace(c.userFile(home), file) })
 	}
 	if i < 0 {
-		return config{path: file}, isGitHook(file)
+		return config{}, false
 	}
 	return configs[i], true
 }

@@ -101,7 +101,7 @@ func (j *judgement) weakens(c git.Change) string {
 		}
 		return strings.Join(settings.Relaxed(before, after), "; ")
 	case hooks.IsCommittable(c.Path):
-		return hooks.Weakened(c.Path, j.content(c.Old), j.content(c.New))
+		return hooks.WeakenedByCommit(c.Path, j.content(c.Old), j.content(c.New))
 	}
 	return ""
 }
