@@ -113,15 +113,13 @@ func tidy(document string) string {
 }
 
 func linesOf(document string) (lines []line) {
-	number, counted, hashedSections := 1, 0, false
+	number, counted, headings := 1, 0, headingReader{document: document}
 	var visit func(node ast.Node, context line)
 	visit = func(node ast.Node, context line) {
 		switch node := node.(type) {
 		case *ast.Heading:
-			hashed, ruled := headingMarks(document, node)
-			// Where sections open with "##", a bare "---" is meant as a rule.
-			if hashedSections = hashedSections || hashed && node.Level > 1; context.depth == 0 && (!ruled || !hashedSections) {
-				context.level = node.Level
+			if context.depth == 0 {
+				context.level = headings.levelOf(node)
 			}
 		case *ast.Paragraph, *ast.TextBlock:
 		default:
@@ -154,16 +152,27 @@ func linesOf(document string) (lines []line) {
 	return lines
 }
 
-// headingMarks reports whether a heading starts with "#", or stands over a bare "---".
-func headingMarks(document string, heading *ast.Heading) (hashed, ruled bool) {
-	if heading.Lines().Len() == 0 {
-		return true, false
+// A headingReader takes a document's headings in order.
+type headingReader struct {
+	document string
+	hashed   bool // a section has opened with "##" or more
+}
+
+// levelOf is 0 for text over a bare "---" once sections have opened with "##":
+// that is meant as a rule.
+func (h *headingReader) levelOf(heading *ast.Heading) int {
+	if heading.Level == 1 || heading.Lines().Len() == 0 {
+		return heading.Level
 	}
-	last := heading.Lines().At(heading.Lines().Len() - 1)
-	hashed = strings.HasSuffix(strings.TrimRight(document[:last.Start], " \t"), "#")
-	_, below, _ := strings.Cut(document[last.Start:], "\n")
+	last := heading.Lines().At(heading.Lines().Len() - 1).Start
+	_, below, _ := strings.Cut(h.document[last:], "\n")
 	underline, _, _ := strings.Cut(below, "\n")
-	return hashed, !hashed && underline == "---"
+	if strings.HasSuffix(strings.TrimRight(h.document[:last], " \t"), "#") {
+		h.hashed = true
+	} else if h.hashed && underline == "---" {
+		return 0
+	}
+	return heading.Level
 }
 
 func plainLevelOf(l line) int {
