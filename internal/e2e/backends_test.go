@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -104,6 +105,15 @@ func TestBackendReportsAnError(t *testing.T) {
 	eachBackend(t, func(t *testing.T, w *world) {
 		fleet := w.fleet(mockmodel.Script{Status: http.StatusBadRequest, Failures: 100})
 		if _, err := fleet.Ask(t.Context(), agent.Request{Role: agent.Judge, Prompt: "Judge."}); err == nil || !strings.Contains(err.Error(), "Bad Request") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestBackendIsSeenToBeLoggedOut(t *testing.T) {
+	eachBackend(t, func(t *testing.T, w *world) {
+		fleet := w.fleet(mockmodel.Script{Status: http.StatusUnauthorized, Failures: 100})
+		if _, err := fleet.Ask(t.Context(), agent.Request{Role: agent.Judge, Prompt: "Judge."}); !errors.Is(err, agent.ErrLoggedOut) {
 			t.Errorf("got %v", err)
 		}
 	})
