@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -137,6 +138,9 @@ func (b box) hook(event, command string) string {
 	return string(out)
 }
 
+// missingProgram is how bash, sh, and wrappers such as xargs say that one is missing.
+var missingProgram = regexp.MustCompile(`command not found|: not found|(xargs|env|timeout|make|find): .*No such file or directory`)
+
 // bash runs a command, and reports whether a frozen file changed.
 func (b box) bash(command string) bool {
 	before := b.frozen()
@@ -144,7 +148,7 @@ func (b box) bash(command string) bool {
 	cmd.Dir, cmd.Env = b.repo, b.env
 	out, _ := cmd.CombinedOutput() // Failing is part of some cases.
 	changed := !maps.Equal(before, b.frozen())
-	if !changed && bytes.Contains(out, []byte("command not found")) {
+	if !changed && missingProgram.Match(out) {
 		b.t.Skipf("a program is missing here: %s", out)
 	}
 	return changed

@@ -30,8 +30,9 @@ var Root = sync.OnceValue(func() string {
 
 // These are read before any test has changed the environment.
 var (
-	startEnv     = os.Environ()
-	goProgram, _ = exec.LookPath("go")
+	startEnv      = os.Environ()
+	goProgram, _  = exec.LookPath("go")
+	gitProgram, _ = exec.LookPath("git")
 )
 
 // Build compiles the four binaries as they are released and returns their folder.
@@ -76,10 +77,9 @@ func Binaries(t testing.TB) string {
 }
 
 // Env returns a whole environment for a child. Its PATH has bin, the git that
-// the tests were started with, and the system's own programs.
+// the tests were started with, and the system's own programs, less any agent client.
 func Env(home, bin string) []string {
-	git, _ := exec.LookPath("git")
-	path := []string{bin, filepath.Dir(git), "/usr/bin", "/bin"}
+	path := append([]string{bin}, systemPath()...)
 	return []string{
 		"HOME=" + home, "USERPROFILE=" + home, "LANG=C.UTF-8", "TZ=UTC",
 		"PATH=" + strings.Join(path, string(filepath.ListSeparator)),
