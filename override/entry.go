@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // The gates that Gatehouse records. Other tools may record others.
@@ -65,7 +66,7 @@ type RailsCheck struct {
 }
 
 // Hash returns the hex SHA-256 by which the ledger names content.
-func Hash(content []byte) string { return hashchain.Hash(content) }
+func Hash(content []byte) string { return textfile.Hash(content) }
 
 // Data encodes a struct for [Entry.Data]. It panics if details is of a type
 // that JSON cannot hold.

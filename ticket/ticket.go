@@ -5,13 +5,12 @@
 package ticket
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 
 	"github.com/tidwall/sjson"
 
 	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // A Ticket is one piece of work. One that was parsed keeps its JSON, unknown
@@ -69,9 +68,6 @@ func (t Ticket) With(field, valueJSON string) (Ticket, error) {
 	return Parse([]byte(raw))
 }
 
-func domainHash(domain, canonical string) string { return sha256Hex(domain + "\x00" + canonical) }
-
-func sha256Hex(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
+func domainHash(domain, canonical string) string {
+	return textfile.Hash([]byte(domain + "\x00" + canonical))
 }

@@ -125,5 +125,5 @@ func FileName(id string) string {
 	if slug = strings.TrimRight(slug[:min(len(slug), maxSlug)], "-"); slug == "" {
 		slug = "ticket"
 	}
-	return slug + "--" + sha256Hex(id) + ".json"
+	return slug + "--" + textfile.Hash([]byte(id)) + ".json"
 }

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/diffgate"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 const name = "rails-guard"
@@ -68,7 +68,7 @@ func show(result *diffgate.Result, asJSON bool) error {
 		annotate("%s", report.Annotations())
 	}
 	if file := os.Getenv("GITHUB_STEP_SUMMARY"); file != "" {
-		if err := appendTo(file, report.Summary()); err != nil {
+		if err := textfile.Append(file, report.Summary()); err != nil {
 			cli.Notef("%s: no job summary: %v\n", name, err)
 		}
 	}
@@ -79,13 +79,4 @@ func show(result *diffgate.Result, asJSON bool) error {
 		cli.Printf("%s: all checks passed\n", name)
 	}
 	return nil
-}
-
-func appendTo(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
 }

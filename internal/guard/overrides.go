@@ -1,13 +1,13 @@
 package guard
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gofrs/flock"
 
+	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -78,10 +78,5 @@ func appendLine(path, line string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(line + "\n")
-	return errors.Join(err, f.Close())
+	return textfile.Append(path, line+"\n")
 }

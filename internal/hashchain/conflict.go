@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // WithConflict returns two versions of a chain as git would leave them in conflict.
@@ -23,7 +25,7 @@ func Untangle(text []byte) ([][]byte, error) {
 	var nodes []*node
 	byHash := map[string]*node{}
 	for number, line := range Lines(text) {
-		hash := Hash(line)
+		hash := textfile.Hash(line)
 		if isConflictMarker(line) || byHash[hash] != nil {
 			continue
 		}

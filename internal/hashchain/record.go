@@ -167,9 +167,3 @@ func signature(key, text string) string {
 
 // Signed reports whether the record has a signature, right or wrong.
 func (r Record) Signed() bool { return r.sigVersion() != unsigned }
-
-// Hash returns the hex SHA-256 of text.
-func Hash(text []byte) string {
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
-}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // A Tip is the end of a chain, where the next entry goes. The zero value is an
@@ -62,7 +63,7 @@ func (t *Tip) misfit(r Record) string {
 // HashNames reports whether hash is that of line. In a checkout with CRLF,
 // ADLC hashes the carriage return too.
 func HashNames(hash string, line []byte) bool {
-	return hash == Hash(line) || hash == Hash(append(slices.Clip(line), '\r'))
+	return hash == textfile.Hash(line) || hash == textfile.Hash(append(slices.Clip(line), '\r'))
 }
 
 // Add chains a new entry, and signs it if there is a key.
@@ -104,7 +105,7 @@ func (t *Tip) Move(line []byte, key string) error {
 func (t *Tip) link(content Record, key string, version sigVersion) {
 	prev := "null"
 	if t.Line != nil {
-		prev = `"` + Hash(t.Line) + `"`
+		prev = `"` + textfile.Hash(t.Line) + `"`
 	}
 	r := slices.Concat(Record{}.With("seq", strconv.FormatInt(t.Last.Seq()+1, 10)), content, t.Opening).With("prev", prev)
 	if version != unsigned {

@@ -4,8 +4,6 @@ package receipt
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -57,8 +55,7 @@ func hash(data []byte) string {
 	if data == nil {
 		return missing
 	}
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return textfile.Hash(data)
 }
 
 func logPath(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "receipts") }
@@ -67,12 +64,7 @@ func leave(repo *git.Repo, act Act, rel, before, after string) error {
 	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(logPath(repo), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(f, "%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, rel)
-	return errors.Join(err, f.Close())
+	return textfile.Append(logPath(repo), fmt.Sprintf("%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, rel))
 }
 
 type write struct {

@@ -1,9 +1,12 @@
 // Package textfile reads files the way people save them, within stated limits,
-// and replaces files atomically.
+// and writes them so that a reader never sees half a change.
 package textfile
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -64,4 +67,21 @@ func Write(path string, data []byte, perm os.FileMode) error {
 		return err
 	}
 	return maybe.WriteFile(path, data, perm)
+}
+
+// Append adds text to a file in one write, so that parallel writers do not mix.
+// The file is created if need be; its folder must exist.
+func Append(path, text string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}
+
+// Hash returns the hex SHA-256 by which content is named.
+func Hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
 }

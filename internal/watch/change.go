@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -36,7 +37,7 @@ func (c Change) What() string {
 // RestoredBy reports whether the file would be back as it was with this content,
 // of which nil is a missing file.
 func (c Change) RestoredBy(content []byte) bool {
-	return content == nil && !c.was.exists() || content != nil && digest(content) == c.was.sha256
+	return content == nil && !c.was.exists() || content != nil && textfile.Hash(content) == c.was.sha256
 }
 
 func (c Change) content(repo *git.Repo) override.Content {

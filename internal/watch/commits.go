@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // isGits reports whether the change is git's ordinary work, which brings no new content.
@@ -62,7 +63,7 @@ func (c *comparison) onlyLineEndings(change Change) bool {
 	now, _ := change.now.read(c.repo)
 	lf := bytes.ReplaceAll(now, []byte("\r\n"), []byte("\n"))
 	for _, was := range [][]byte{lf, bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))} {
-		if digest(was) == change.was.sha256 {
+		if textfile.Hash(was) == change.was.sha256 {
 			id, err := c.repo.Feed(string(was), "hash-object", "--stdin", "--path", change.Path)
 			return err == nil && id == c.blobs()[change.Path]
 		}

@@ -116,7 +116,7 @@ func (f *file) read(repo *git.Repo) (data []byte, ok bool) {
 		}
 	}
 	if ok {
-		f.sha256 = digest(data)
+		f.sha256 = textfile.Hash(data)
 	}
 	return data, ok
 }
@@ -192,7 +192,7 @@ func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 		default:
 			data, _ = os.ReadFile(filepath.Join(copiesDir(repo), f.sha256)) // The hash tells.
 		}
-		if digest(data) == f.sha256 {
+		if textfile.Hash(data) == f.sha256 {
 			found[f.path] = data
 		} else {
 			err = errors.Join(err, fmt.Errorf("no copy of %s was kept; restore it from git", f.path))

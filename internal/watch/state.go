@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // spareDir stands in for a git directory that cannot be written, as in a container
@@ -19,7 +20,7 @@ func spareDir(repo *git.Repo) string {
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(cache, "gatehouse", digest([]byte(repo.CommonDir))[:32])
+	return filepath.Join(cache, "gatehouse", textfile.Hash([]byte(repo.CommonDir))[:32])
 }
 
 // home returns the folder that holds the state of all the repository's worktrees.
@@ -63,7 +64,7 @@ func copiesDir(repo *git.Repo) string { return sharedDir(repo, "copies") }
 // StateFile returns the place for one call's or session's state, named by any
 // texts. It is removed some days after its last change; its folder may not exist.
 func StateFile(repo *git.Repo, name ...string) string {
-	return filepath.Join(callsDir(repo), digest([]byte(strings.Join(name, "\x00")))[:32])
+	return filepath.Join(callsDir(repo), textfile.Hash([]byte(strings.Join(name, "\x00")))[:32])
 }
 
 // Snapshots of calls that never ended, and copies that nothing has needed, are

@@ -7,8 +7,6 @@
 package watch
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
@@ -18,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // A Call names one tool call, the same way before and after it.
@@ -35,7 +34,7 @@ func (c Call) dir(repo *git.Repo) string { return StateFile(repo, "call", c.Key)
 // Begin notes how the worktrees stand before the call.
 func (c Call) Begin(worktrees ...*git.Repo) error {
 	for _, repo := range worktrees {
-		name := digest([]byte(repo.Root))[:16] + "@"
+		name := textfile.Hash([]byte(repo.Root))[:16] + "@"
 		if c.Shared {
 			name += strconv.FormatInt(time.Now().UnixNano(), 10)
 		}
@@ -142,9 +141,4 @@ func pin(repo *git.Repo, path string) error {
 		return now.save(path)
 	}
 	return nil
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
