@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 // A config is a file that can switch our hooks on or off.
@@ -130,10 +132,5 @@ func configAt(file string) (config, bool) {
 
 // isSamePlace reports whether two paths lead to one file, which may be missing.
 func isSamePlace(a, b string) bool {
-	same := func(a, b string) bool {
-		first, _ := os.Stat(a)
-		second, _ := os.Stat(b)
-		return os.SameFile(first, second)
-	}
-	return a == b || same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
+	return a == b || stamp.SameFile(a, b) || filepath.Base(a) == filepath.Base(b) && stamp.SameFile(filepath.Dir(a), filepath.Dir(b))
 }

@@ -2,13 +2,13 @@ package override
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/lockfile"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -63,12 +63,11 @@ func (l *Ledger) mendChains() (changed []string, err error) {
 
 // Holds reports whether a path on disk leads to one of the ledger's files.
 func (l *Ledger) Holds(path string) bool {
-	named, err := os.Stat(path)
-	own, _ := os.Stat(l.path(chainFile(filepath.Base(path))))
+	file := chainFile(filepath.Base(path))
 	if filepath.Base(path) == filepath.Base(RootFile) {
-		own, _ = os.Stat(l.path(RootFile))
+		file = RootFile
 	}
-	return err == nil && os.SameFile(named, own)
+	return stamp.SameFile(path, l.path(file))
 }
 
 // unmerged lists the ledger's files for which git's index holds a conflict.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -22,12 +23,7 @@ const (
 
 func (l *Ledger) statePath(name string) string { return filepath.Join(l.repo.StateDir(), name) }
 
-func (l *Ledger) hasCopies() bool { return l.repo != nil && exists(l.statePath(copiesName)) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
+func (l *Ledger) hasCopies() bool { return l.repo != nil && stamp.Exists(l.statePath(copiesName)) }
 
 // PutBack restores the entries that were discarded before they were committed,
 // as by git reset --hard, and returns how many. Entries in a stash are left
@@ -57,11 +53,11 @@ func (l *Ledger) PutBack() (int, error) {
 // git or a hook manager has set uncommitted changes aside to reapply them.
 func (l *Ledger) mayPutBack() bool {
 	for _, name := range []string{"rebase-merge", "rebase-apply", "MERGE_AUTOSTASH"} {
-		if exists(filepath.Join(l.repo.GitDir, name)) {
+		if stamp.Exists(filepath.Join(l.repo.GitDir, name)) {
 			return false
 		}
 	}
-	return exists(l.path(path.Dir(RootFile))) && os.Getenv(EnvWorker) == "" && os.Getenv("PRE_COMMIT") == ""
+	return stamp.Exists(l.path(path.Dir(RootFile))) && os.Getenv(EnvWorker) == "" && os.Getenv("PRE_COMMIT") == ""
 }
 
 // settle drops the copies of committed entries and puts back discarded ones.

@@ -15,6 +15,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/hashchain"
 	"github.com/gatehouse/gatehouse/internal/lockfile"
 	"github.com/gatehouse/gatehouse/internal/receipt"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 const (
@@ -58,7 +59,7 @@ func (l *Ledger) Segmented() bool {
 }
 
 func (l *Ledger) segmented(root *hashchain.Tail) bool {
-	return exists(l.path(markerFile)) || root.Last.Get("gate").Str == gateCutover
+	return stamp.Exists(l.path(markerFile)) || root.Last.Get("gate").Str == gateCutover
 }
 
 // StartSegments makes a ledger without entries a segmented one, which merges
@@ -163,7 +164,7 @@ func (l *Ledger) chooseSegment(branch string) (name string, err error) {
 	var open lineage
 	text, _ := hashchain.ReadFile(l.path(lineageFile)) // A lineage that cannot be read matches nothing.
 	if json.Unmarshal(text, &open) == nil && open.Branch == branch &&
-		segmentULID(open.Segment) != "" && exists(l.path(chainFile(open.Segment))) {
+		segmentULID(open.Segment) != "" && stamp.Exists(l.path(chainFile(open.Segment))) {
 		return open.Segment, nil
 	}
 	if l.Key != "" {

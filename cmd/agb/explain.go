@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/guard"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 func explainCommand() cli.Command {
@@ -39,8 +40,8 @@ func explain(flags *pflag.FlagSet) cli.Action {
 			if err != nil {
 				return err
 			}
-			info, err := os.Stat(place) // To change a folder is to change what it holds.
-			event.Kind, event.Edits = hooks.Edits, []hooks.Edit{{Path: place, Remove: err == nil && info.IsDir()}}
+			isFolder := stamp.Follow(place).Mode.IsDir() // To change a folder is to change what it holds.
+			event.Kind, event.Edits = hooks.Edits, []hooks.Edit{{Path: place, Remove: isFolder}}
 		}
 		explanation := guard.Explain(event)
 		if err := printExplanation(explanation, *asJSON); err != nil || explanation.Message == "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/compile"
 	"github.com/gatehouse/gatehouse/internal/source"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 func planCommand() cli.Command {
@@ -61,7 +62,7 @@ func sourceAndRepo(args []string) (source, repo string, err error) {
 	case 2:
 		return args[0], args[1], nil
 	}
-	if info, err := os.Stat(args[0]); err != nil || !info.IsDir() {
+	if !stamp.Follow(args[0]).Mode.IsDir() {
 		return "", "", cli.Usagef("missing REPO; for this one, write `agb plan %s .`", cli.ShellQuote(args[0]))
 	}
 	return "", args[0], nil

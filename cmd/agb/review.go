@@ -1,13 +1,13 @@
 package main
 
 import (
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/review"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 func reviewCommand() cli.Command {
@@ -24,7 +24,7 @@ Exits 2 on a high or critical finding, or if five rounds do not settle.`,
 			asJSON := flags.Bool("json", false, "print the report as JSON")
 			options.Agent.AddFlags(flags)
 			return func(args []string) error {
-				if len(args) == 2 || len(args) == 1 && isFolder(args[0]) {
+				if len(args) == 2 || len(args) == 1 && stamp.Follow(args[0]).Mode.IsDir() {
 					options.Dir, args = args[0], args[1:]
 				}
 				if len(args) == 1 {
@@ -34,11 +34,6 @@ Exits 2 on a high or critical finding, or if five rounds do not settle.`,
 			}
 		},
 	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func runReview(options review.Options, asJSON bool) error {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/githook"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 func (e *exam) gitHooks(ctx context.Context) {
@@ -21,7 +21,7 @@ func (e *exam) gitHooks(ctx context.Context) {
 	if !filepath.IsAbs(dir) {
 		dir = e.repo.Abs(dir)
 	}
-	if info, err := os.Stat(dir); (err != nil || !info.IsDir()) && dir != filepath.Join(e.repo.CommonDir, "hooks") {
+	if !stamp.Follow(dir).Mode.IsDir() && dir != filepath.Join(e.repo.CommonDir, "hooks") {
 		e.note(Fail, "git hooks", "Run `git config --unset core.hooksPath`, or install your hook manager; then run `agb bootstrap`.",
 			"core.hooksPath points to %s, which is not a folder, so git runs no hook", e.show(dir))
 		return

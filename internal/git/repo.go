@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 // ErrNoRepository is returned for a place that no worktree contains.
@@ -84,7 +86,7 @@ func ProjectRoot(dir string) (string, error) {
 	}
 	dir, err = filepath.Abs(dir)
 	for root := dir; err == nil && root != filepath.Dir(root); root = filepath.Dir(root) {
-		if exists(filepath.Join(root, ".adlc")) {
+		if stamp.Exists(filepath.Join(root, ".adlc")) {
 			return root, nil
 		}
 	}
@@ -98,7 +100,7 @@ func gitDirOf(root string) (string, bool) {
 		return "", false
 	}
 	if info.IsDir() {
-		return dotGit, exists(filepath.Join(dotGit, "HEAD"))
+		return dotGit, stamp.Exists(filepath.Join(dotGit, "HEAD"))
 	}
 	target, ok := strings.CutPrefix(readLine(dotGit), "gitdir: ")
 	return resolve(root, target), ok
@@ -138,11 +140,6 @@ func resolve(base, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(base, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // readLine returns the content of a one-line file, or "" if it cannot be read.

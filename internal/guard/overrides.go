@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/override"
@@ -42,10 +43,7 @@ func (c *call) recordOverrides() {
 	}
 }
 
-func (n neededOverride) isRecorded() bool {
-	_, err := os.Lstat(n.marker)
-	return err == nil
-}
+func (n neededOverride) isRecorded() bool { return stamp.Exists(n.marker) }
 
 func (p *project) record(needed []neededOverride) error {
 	if err := os.MkdirAll(p.StateDir(), 0o777); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/shell"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/tickets"
 	"github.com/gatehouse/gatehouse/internal/watch"
 )
@@ -146,13 +147,8 @@ func (c *call) guardFilesBeneath(dir string) []string {
 	}
 	return slices.DeleteFunc(places, func(place string) bool {
 		_, beneath := git.Within(dir, place)
-		return !beneath || !exists(place)
+		return !beneath || !stamp.Exists(place)
 	})
-}
-
-func exists(place string) bool {
-	_, err := os.Lstat(place)
-	return err == nil
 }
 
 func (c *call) judgeGitDir(removed string) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/worktree"
 )
 
@@ -68,18 +69,12 @@ func (b *Base) Checkouts() []*git.Repo {
 	}
 	var repos []*git.Repo
 	for _, root := range roots {
-		if repo, err := git.Open(root); err == nil && sameFolder(repo.CommonDir, b.repo.CommonDir) &&
+		if repo, err := git.Open(root); err == nil && stamp.SameFile(repo.CommonDir, b.repo.CommonDir) &&
 			!slices.ContainsFunc(repos, func(known *git.Repo) bool { return known.Root == repo.Root }) {
 			repos = append(repos, repo)
 		}
 	}
 	return repos
-}
-
-func sameFolder(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second) // false if either is missing
 }
 
 // findCheckout returns nil if no worktree has the branch, and errBusy during a

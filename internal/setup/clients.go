@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 // A profile is what set-up knows of a client, besides its hook entries.
@@ -52,7 +53,7 @@ func inUse(client hooks.Client, root string) bool {
 	profile := profileOf(client)
 	home, _ := os.UserHomeDir()
 	under := func(base string) func(string) bool {
-		return func(rel string) bool { return base != "" && exists(filepath.Join(base, rel)) }
+		return func(rel string) bool { return base != "" && stamp.Exists(filepath.Join(base, rel)) }
 	}
 	return client == hooks.Claude || slices.ContainsFunc(profile.programs, onPath) ||
 		slices.ContainsFunc(profile.homeDirs, under(home)) || slices.ContainsFunc(profile.repoDirs, under(root))

@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/githook"
 	"github.com/gatehouse/gatehouse/internal/lefthook"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 var hookNames = []string{githook.PreCommit, githook.PrePush}
@@ -48,7 +49,7 @@ func (p *plan) gitHook(dir, hook string) error {
 		husky = p.repo.Abs(".husky") // it takes over at the next npm install
 	}
 	var err error
-	if husky != dir && (huskyRuns || exists(husky)) {
+	if husky != dir && (huskyRuns || stamp.Exists(husky)) {
 		err = p.script(filepath.Join(husky, hook), githook.Block{Hook: hook, Husky: true})
 	}
 	script, _ := read(path) // p.script reports the error
@@ -87,19 +88,19 @@ func (p *plan) script(path string, block githook.Block) error {
 	ours := githook.Has(string(before))
 	switch {
 	case p.Remove && !ours:
-	case p.Remove && rest == caller && exists(kept):
+	case p.Remove && rest == caller && stamp.Exists(kept):
 		p.add("update", path, what, func() error { return moveHook(kept, path) })
 		p.steps[len(p.steps)-1].content, _ = read(kept) // If unread, the change awaits approval.
 	case p.Remove && (rest == githook.Shebang || rest == caller):
 		p.replace(path, what, before, nil, 0)
 	case p.Remove:
 		p.replace(path, what, before, []byte(rest), 0)
-	case ours || !exists(path) || block.Husky || !isLink(path) && githook.IsExecutable(path) && githook.IsShell(rest):
+	case ours || !stamp.Exists(path) || block.Husky || !isLink(path) && githook.IsExecutable(path) && githook.IsShell(rest):
 		p.replace(path, what, before, []byte(block.Insert(rest)), 0o777)
 		if ours && !block.Husky && !githook.IsExecutable(path) {
 			p.add("update", path, "made executable", func() error { return os.Chmod(path, 0o755) })
 		}
-	case exists(kept):
+	case stamp.Exists(kept):
 		return fmt.Errorf("%s must move to %s, which exists: remove the one that you do not need", p.show(path), p.show(kept))
 	default:
 		p.add("create", kept, "your own hook, which ours calls", func() error { return moveHook(path, kept) })
@@ -156,7 +157,7 @@ func (p *plan) linkedWorktrees(hooksDir string, needed bool) error {
 	dir := githook.WorktreesDir(p.repo)
 	if !needed {
 		err := p.gitConfig(githook.IncludeKey, "", what)
-		if exists(dir) {
+		if stamp.Exists(dir) {
 			p.add("remove", dir, what, func() error { return os.RemoveAll(dir) })
 		}
 		return err
@@ -167,7 +168,7 @@ func (p *plan) linkedWorktrees(hooksDir string, needed bool) error {
 		files[name] = githook.Forward
 	}
 	for _, name := range []string{"reference-transaction", "post-index-change"} { // too frequent to forward for nothing
-		if exists(filepath.Join(hooksDir, name)) {
+		if stamp.Exists(filepath.Join(hooksDir, name)) {
 			files[name] = githook.Forward
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 const (
@@ -36,10 +37,10 @@ func (p *plan) links() {
 		case runtime.GOOS == "windows" || p.home == "":
 			p.advise(extendPath, binDir())
 			return
-		case exists(source):
+		case stamp.Exists(source):
 			p.link(source, link)
 			linked = true
-		case !exists(link):
+		case !stamp.Exists(link):
 			p.advise("Install %s, which is neither on your PATH nor beside agb. %s", program, hooks.InstallStep)
 		}
 	}
@@ -54,7 +55,7 @@ func (p *plan) link(source, link string) {
 		return
 	}
 	action := "create"
-	if exists(link) {
+	if stamp.Exists(link) {
 		action = "update"
 		if !isLink(link) && !p.Force {
 			p.advise("%s is another copy, and was left alone. Pass --force to replace it with a link to %s.", p.show(link), source)

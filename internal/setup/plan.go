@@ -175,11 +175,6 @@ func read(path string) ([]byte, error) {
 	return data, err
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func isLink(path string) bool {
 	_, err := os.Readlink(path)
 	return err == nil

@@ -1,4 +1,5 @@
-// Package stamp tells from a file's metadata alone that it has not changed.
+// Package stamp tells from a file's metadata alone that it is there, and that
+// it has not changed.
 //
 // A stamp includes the time of the last status change, which programs cannot
 // set. Two writes within one tick of the clock can still leave the same stamp,

@@ -2,12 +2,12 @@ package tickets
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 // Typed returns patterns that a person typed in their normal form, the only one
@@ -34,7 +34,7 @@ func isList(repo *git.Repo, text string) bool {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \n", r) })
 	for i, part := range parts {
 		isPattern := strings.Contains(part, "*") && (i == 0 || strings.ContainsAny(part, "/."))
-		if !isPattern && !exists(repo, part) {
+		if !isPattern && !stamp.Exists(repo.Abs(part)) {
 			return false
 		}
 	}
@@ -49,13 +49,8 @@ func Missing(repo *git.Repo, text string) string {
 	if !isLiteral {
 		name, _ = path.Split(p.Prefix())
 	}
-	if exists(repo, name) {
+	if stamp.Exists(repo.Abs(name)) {
 		return ""
 	}
 	return name
-}
-
-func exists(repo *git.Repo, name string) bool {
-	_, err := os.Lstat(repo.Abs(name))
-	return err == nil
 }

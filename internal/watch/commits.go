@@ -3,13 +3,13 @@ package watch
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -86,8 +86,7 @@ func (c *comparison) noteStashed() {
 }
 
 func (c *comparison) wasStashed(f file) bool {
-	_, err := os.Lstat(c.stashNote(f))
-	return err == nil && c.before.history.stash != ""
+	return stamp.Exists(c.stashNote(f)) && c.before.history.stash != ""
 }
 
 func (c *comparison) stashNote(f file) string {

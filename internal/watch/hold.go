@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cachefile"
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -66,10 +67,7 @@ func (h holding) returnsTo(change Change) bool {
 }
 
 // AnyHeld reports, in one system call, whether Holds may have something to say.
-func AnyHeld(repo *git.Repo) bool {
-	_, err := os.Lstat(holdFile(repo, held+"-paths"))
-	return err == nil
-}
+func AnyHeld(repo *git.Repo) bool { return stamp.Exists(holdFile(repo, held+"-paths")) }
 
 // lockHolds waits for its turn. A sandbox may let `agb restore` only read the git
 // directory, and then there is nothing that it could disturb.

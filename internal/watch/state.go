@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
@@ -25,8 +26,8 @@ func spareDir(repo *git.Repo) string {
 
 // home returns the folder that holds the state of all the repository's worktrees.
 func home(repo *git.Repo) string {
-	if _, err := os.Lstat(spareDir(repo)); err == nil {
-		return spareDir(repo)
+	if spare := spareDir(repo); stamp.Exists(spare) {
+		return spare
 	}
 	return repo.CommonDir
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
 // dependencies are the folders of the user's checkout that gates need and a new
@@ -58,8 +59,7 @@ func holdsPackages(repo *git.Repo, name string) bool {
 		}
 		fallthrough
 	case "node_modules", "bower_components", ".venv", "venv":
-		info, err := os.Stat(repo.Abs(name))
-		return err == nil && info.IsDir()
+		return stamp.Follow(repo.Abs(name)).Mode.IsDir()
 	}
 	return false
 }
