@@ -101,7 +101,7 @@ func (g *gate) choose(names []string) (choice, error) {
 			return c, err
 		}
 		// A frozen link is itself the file, so only its folder is resolved.
-		rel, inside := g.repo.Rel(filepath.Join(git.RealPath(filepath.Dir(abs)), filepath.Base(abs)))
+		rel, inside := g.repo.Rel(git.RealEntry(abs))
 		if !inside {
 			rel = abs
 		} else if rel == "" {

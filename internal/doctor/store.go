@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/frozen"
-	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
@@ -41,12 +40,11 @@ func (e *exam) rails(tickets []ticket.Ticket) {
 		e.note(Warn, "rails", "Add a ticket with `agb ticket add ID --title T --rails PATTERN`.", "no open ticket has rails, so no file is frozen")
 		return
 	}
-	listing, err := e.repo.Output("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	files, err := e.repo.ListFiles("--cached", "--others", "--exclude-standard")
 	if err != nil {
 		e.note(Fail, "rails", "", "%v", err)
 		return
 	}
-	files := git.SplitZ(listing)
 	for i, file := range files {
 		files[i] = pattern.Key(file, fold)
 	}

@@ -2,6 +2,8 @@ package git
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,4 +43,24 @@ func (r *Repo) Stage(paths []string) error {
 		return err
 	}
 	return r.updateIndex(filepath.Join(r.GitDir, "index.lock"), paths, "--add")
+}
+
+// CopyIndex copies an index file with its time, by which git tells the entries
+// that it must check again. A missing index is an empty one.
+func CopyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.RemoveAll(to)
+	}
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, info.Mode()); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

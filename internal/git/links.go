@@ -30,3 +30,8 @@ func RealPath(path string) string {
 	}
 	return path
 }
+
+// RealEntry is RealPath for all but the last segment: a link there stays itself.
+func RealEntry(path string) string {
+	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
+}

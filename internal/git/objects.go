@@ -1,13 +1,5 @@
 package git
 
-import "slices"
-
-// Files lists the tracked paths, in git's order.
-func (r *Repo) Files() ([]string, error) {
-	out, err := r.Output("ls-files", "-z")
-	return slices.Compact(SplitZ(out)), err // A conflicted path is listed once per side.
-}
-
 // Blobs returns the content of objects named by id or as "rev:path", in one
 // process. A missing object is nil; an empty one is not.
 func (r *Repo) Blobs(names []string) ([][]byte, error) {
@@ -15,4 +7,24 @@ func (r *Repo) Blobs(names []string) ([][]byte, error) {
 	defer reader.Close()
 	blobs := make([][]byte, len(names))
 	return blobs, reader.Each(names, func(i int, object Object) { blobs[i] = object.Data })
+}
+
+// Contents returns the files of a commit or tree that are at or beneath the
+// given paths, by their path.
+func (r *Repo) Contents(rev string, paths ...string) (map[string][]byte, error) {
+	listing, err := r.Output(append([]string{"ls-tree", "-r", "-z", "--name-only", "--full-tree", rev, "--"}, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	found := SplitZ(listing)
+	names := make([]string, len(found))
+	for i, path := range found {
+		names[i] = rev + ":" + path
+	}
+	blobs, err := r.Blobs(names)
+	files := map[string][]byte{}
+	for i, blob := range blobs {
+		files[found[i]] = blob
+	}
+	return files, err
 }

@@ -21,7 +21,7 @@ var trunkNames = []string{
 
 // Trunk returns the remote's default branch, else local main or master.
 func (r *Repo) Trunk() (Ref, error) {
-	refs, err := r.Refs(trunkNames...)
+	refs, err := r.refs(trunkNames...)
 	if err != nil {
 		return Ref{}, err
 	}
@@ -40,8 +40,8 @@ func TrunkAmong(refs []Ref) (Ref, error) {
 	return Ref{}, ErrNoTrunk
 }
 
-// Refs lists the refs that match for-each-ref patterns, or all of them.
-func (r *Repo) Refs(patterns ...string) ([]Ref, error) {
+// refs lists the refs that match for-each-ref patterns.
+func (r *Repo) refs(patterns ...string) ([]Ref, error) {
 	out, err := r.Output(append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, patterns...)...)
 	var refs []Ref
 	for line := range strings.Lines(out) {

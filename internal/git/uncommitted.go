@@ -1,8 +1,6 @@
 package git
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,7 +30,7 @@ func (r *Repo) Uncommitted(from string) ([]Change, error) {
 	}
 	defer os.RemoveAll(dir)
 	scratch := filepath.Join(dir, "index")
-	if err := copyIndex(r.indexFile(), scratch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := CopyIndex(r.indexFile(), scratch); err != nil {
 		return nil, err
 	}
 	if len(unseen.assumed)+len(unseen.skipped) > 0 {
@@ -108,20 +106,4 @@ func (r *Repo) addAll(index string, unstaged []Change, untracked []string) error
 		return err
 	}
 	return r.updateIndex(index, append(present, untracked...), "--add", "--remove", "--replace", "--info-only")
-}
-
-// copyIndex keeps the time, by which git knows which entries it must reread.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, data, 0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

@@ -1,9 +1,7 @@
 package git
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -66,24 +64,4 @@ func (w Writer) configEnv() []string {
 		count++
 	}
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))
-}
-
-// CopyIndex copies an index file with its time, by which git tells the entries
-// that it must check again. A missing index is an empty one.
-func CopyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.RemoveAll(to)
-	}
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, data, info.Mode()); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

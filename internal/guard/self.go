@@ -110,7 +110,7 @@ func (c *call) configChanged() {
 	if p == nil || c.ConfigFile == "" {
 		return
 	}
-	place := filepath.Join(git.RealPath(filepath.Dir(c.ConfigFile)), filepath.Base(c.ConfigFile))
+	place := git.RealEntry(c.ConfigFile)
 	now, _ := textfile.ReadBytes(place)
 	rel, _ := p.Rel(place)
 	why := hooks.Disabled(place, now)

@@ -45,7 +45,7 @@ func (c *call) judgeEdit(edit hooks.Edit) {
 	w := write{remove: edit.Remove, result: edit.Apply}
 	resolved := git.RealPath(edit.Path)
 	if edit.Remove { // A link is removed, not followed.
-		resolved = filepath.Join(git.RealPath(filepath.Dir(edit.Path)), filepath.Base(edit.Path))
+		resolved = git.RealEntry(edit.Path)
 		c.judgeBeneath(resolved, w)
 	}
 	if stamp.Of(resolved).HardLinked { // One of its other names may be frozen.

@@ -6,11 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/stamp"
 	"github.com/gatehouse/gatehouse/internal/worktree"
 )
 
@@ -52,36 +50,11 @@ func isOn(repo *git.Repo, ref string) (bool, error) {
 	return "refs/heads/"+branch == ref, err
 }
 
-// Checkouts returns the user's worktrees. It reads git's records itself, since
-// `git worktree list` fails while another worktree is being added.
-func (b *Base) Checkouts() []*git.Repo {
-	roots := []string{b.repo.Root, filepath.Dir(b.repo.CommonDir)}
-	records := filepath.Join(b.repo.CommonDir, "worktrees")
-	entries, _ := os.ReadDir(records) // missing until there is a worktree
-	for _, entry := range entries {
-		if text, err := os.ReadFile(filepath.Join(records, entry.Name(), "gitdir")); err == nil && !worktree.IsOurs(entry.Name()) {
-			root := filepath.Dir(strings.TrimSpace(string(text)))
-			if !filepath.IsAbs(root) {
-				root = filepath.Join(records, entry.Name(), root)
-			}
-			roots = append(roots, root)
-		}
-	}
-	var repos []*git.Repo
-	for _, root := range roots {
-		if repo, err := git.Open(root); err == nil && stamp.SameFile(repo.CommonDir, b.repo.CommonDir) &&
-			!slices.ContainsFunc(repos, func(known *git.Repo) bool { return known.Root == repo.Root }) {
-			repos = append(repos, repo)
-		}
-	}
-	return repos
-}
-
 // findCheckout returns nil if no worktree has the branch, and errBusy during a
 // rebase, merge or the like, whose abort would drop what we merged.
 func (b *Base) findCheckout() (*checkout, error) {
 	var found *checkout
-	for _, repo := range b.Checkouts() {
+	for _, repo := range worktree.Checkouts(b.repo) {
 		for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
 			if ref, _ := os.ReadFile(filepath.Join(repo.GitDir, name)); strings.TrimSpace(string(ref)) == b.ref() {
 				return nil, fmt.Errorf("%w: finish or abort the rebase in %s", errBusy, repo.Root)

@@ -64,11 +64,6 @@ func split(diff string, size int) (parts []string) {
 	return parts
 }
 
-func countUntracked(repo *git.Repo) int {
-	out, _ := repo.Output("ls-files", "-z", "--others", "--exclude-standard") // only for a notice
-	return len(git.SplitZ(out))
-}
-
 // copyTree fills dir with the changed side of the diff, as a repository that
 // borrows the original's objects and has no way to write to it.
 func copyTree(repo *git.Repo, ref, dir string) error {

@@ -124,7 +124,7 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
 	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool { return command == "" })
 	r.gates.Box.Protected = append(r.trees.Dependencies(), r.trees.Dir)
-	for _, checkout := range r.base.Checkouts() {
+	for _, checkout := range worktree.Checkouts(r.repo) {
 		r.gates.Box.AddCheckout(checkout)
 	}
 	if err := r.openStore(); err != nil {

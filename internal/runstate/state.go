@@ -30,7 +30,7 @@ type State struct {
 	lock *flock.Flock
 }
 
-func dirOf(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "gatehouse", "run") }
+func dirOf(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "run") }
 
 func lockOf(repo *git.Repo) *flock.Flock { return flock.New(filepath.Join(dirOf(repo), "lock")) }
 

@@ -54,8 +54,8 @@ func isFile(path string) bool {
 // its untracked files and in its git configuration.
 func (b *Box) AddCheckout(repo *git.Repo) {
 	b.Protected = append(b.Protected, repo.Root, repo.CommonDir)
-	untracked, _ := repo.Output("ls-files", "-z", "--others", "--directory") // fails in the folder of a bare repository
-	for _, name := range git.SplitZ(untracked) {
+	untracked, _ := repo.ListFiles("--others", "--directory") // fails in the folder of a bare repository
+	for _, name := range untracked {
 		if isNamedLikeSecret(name) {
 			b.hidden = append(b.hidden, repo.Abs(name))
 		}

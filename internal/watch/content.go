@@ -74,9 +74,9 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 
 // indexBlobs returns the object of each tracked path.
 func (s *scanner) indexBlobs() map[string]string {
-	out, _ := s.repo.Output("ls-files", "-z", "--stage") // Without git, everything is copied.
+	lines, _ := s.repo.ListFiles("--stage") // Without git, everything is copied.
 	blobs := map[string]string{}
-	for _, line := range git.SplitZ(out) {
+	for _, line := range lines {
 		if info, path, _ := strings.Cut(line, "\t"); len(info) > len("100644  0") {
 			blobs[path] = info[len("100644 ") : len(info)-len(" 0")]
 		}
@@ -151,7 +151,7 @@ func (f file) gitMode() string {
 	case !f.exists():
 		return ""
 	case f.mode&fs.ModeSymlink != 0:
-		return "120000"
+		return git.ModeLink
 	case f.mode&0o100 != 0:
 		return "100755"
 	}

@@ -29,18 +29,18 @@ func findDependencies(repo *git.Repo, copyDir string) (*dependencies, error) {
 	root := repo.Root
 	d := &dependencies{root: root}
 	d.copied = sync.OnceValues(func() (string, error) { return copyDir, d.copyTo(copyDir) })
-	untracked, err := repo.Output("ls-files", "-z", "--others", "--directory")
+	untracked, err := repo.ListFiles("--others", "--directory")
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range git.SplitZ(untracked) {
+	for _, name := range untracked {
 		if holdsPackages(repo, path.Clean(name)) {
 			d.packages = append(d.packages, filepath.Clean(name))
 		}
 	}
-	tracked, err := repo.Output("ls-files", "-z", "--stage")
-	for _, entry := range git.SplitZ(tracked) {
-		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+	tracked, err := repo.ListFiles("--stage")
+	for _, entry := range tracked {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, git.ModeSubmodule+" ") {
 			if _, err := os.Stat(filepath.Join(root, name, ".git")); err == nil {
 				d.submodules = append(d.submodules, filepath.Clean(name))
 			}

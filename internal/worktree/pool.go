@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -72,22 +71,12 @@ func stateHome() string {
 	return os.TempDir()
 }
 
-// entryPrefix starts the name of git's record of each of our worktrees, by
-// which even a half-written record is known.
-const entryPrefix = "agb-run-"
-
-// IsOurs reports whether a name among git's records of worktrees is a run's.
-func IsOurs(record string) bool { return strings.HasPrefix(record, entryPrefix) }
-
 // Close removes every worktree of ours, and none of the user's.
 func (p *Pool) Close() error {
-	records := filepath.Join(p.repo.CommonDir, "worktrees")
-	entries, _ := os.ReadDir(records) // missing until there is a worktree
+	ours, _ := records(p.repo)
 	var errs []error
-	for _, entry := range entries {
-		if IsOurs(entry.Name()) {
-			errs = append(errs, p.unregister(filepath.Join(records, entry.Name())))
-		}
+	for _, record := range ours {
+		errs = append(errs, p.unregister(record))
 	}
 	return errors.Join(append(errs, removeAll(p.home))...)
 }

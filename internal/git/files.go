@@ -1,0 +1,18 @@
+package git
+
+import "slices"
+
+// Files lists the tracked paths, in git's order.
+func (r *Repo) Files() ([]string, error) {
+	paths, err := r.ListFiles()
+	return slices.Compact(paths), err // A conflicted path is listed once per side.
+}
+
+// Untracked lists the paths that git neither tracks nor ignores.
+func (r *Repo) Untracked() ([]string, error) { return r.ListFiles("--others", "--exclude-standard") }
+
+// ListFiles returns what `git ls-files` prints with these arguments.
+func (r *Repo) ListFiles(args ...string) ([]string, error) {
+	out, err := r.Output(append([]string{"ls-files", "-z"}, args...)...)
+	return SplitZ(out), err
+}
