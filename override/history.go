@@ -2,6 +2,7 @@ package override
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,7 +11,6 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/hashchain"
 )
 
@@ -59,9 +59,12 @@ func FromFiles(files map[string][]byte) History {
 	return h
 }
 
-// FromTree returns the ledger in a commit or tree.
-func FromTree(repo *git.Repo, rev string) (History, error) {
-	files, err := repo.Contents(rev, RootFile, SegmentDir)
+// ReadAt returns the ledger in a commit or tree of the worktree's repository.
+func (l *Ledger) ReadAt(rev string) (History, error) {
+	if l.repo == nil {
+		return History{}, fmt.Errorf("%s is not a git worktree", l.root)
+	}
+	files, err := l.repo.Contents(rev, RootFile, SegmentDir)
 	return FromFiles(files), err
 }
 

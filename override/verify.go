@@ -75,7 +75,7 @@ func (l *Ledger) Verify(strict bool) (report Report, err error) {
 	var committed History
 	if l.repo != nil {
 		if head := l.head(); len(head) > 0 {
-			if committed, err = FromTree(l.repo, head[0]); err != nil {
+			if committed, err = l.ReadAt(head[0]); err != nil {
 				return Report{}, err
 			}
 		}

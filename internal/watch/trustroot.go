@@ -73,14 +73,15 @@ func (c *comparison) judgeLedger() bool {
 	explained := func() bool {
 		return len(lost.Entries()) == 0 && !slices.ContainsFunc(added.Entries(), func(e override.Entry) bool { return !ours.HasLine(e.Line) })
 	}
+	ledger := override.Open(c.repo.Root)
 	if !explained() {
-		waiting, _ := override.Open(c.repo.Root).Uncommitted() // git stash takes and returns these.
+		waiting, _ := ledger.Uncommitted() // git stash takes and returns these.
 		lost, added = lost.Without(waiting), added.Without(waiting)
 	}
 	for i := 0; !explained() && i < len(c.arrivals()); i++ {
-		arrived, _ := override.FromTree(c.repo, c.arrivals()[i])
+		arrived, _ := ledger.ReadAt(c.arrivals()[i])
 		for _, source := range c.before.history.sources() {
-			left, _ := override.FromTree(c.repo, source)
+			left, _ := ledger.ReadAt(source)
 			lost = lost.Without(left.Without(arrived))
 		}
 		added = added.Without(arrived)
