@@ -60,8 +60,6 @@ func judgeForGit(refusal string, judge func(*git.Repo) (*diffgate.Report, error)
 	if err != nil {
 		return err
 	}
-	if report.Print("gatehouse", refusal); !report.Passed() {
-		return cli.ErrRefused
-	}
-	return nil
+	report.Print("gatehouse", refusal)
+	return cli.RefuseUnless(report.Passed(), nil)
 }

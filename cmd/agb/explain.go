@@ -44,10 +44,7 @@ func explain(flags *pflag.FlagSet) cli.Action {
 			event.Kind, event.Edits = hooks.Edits, []hooks.Edit{{Path: place, Remove: isFolder}}
 		}
 		explanation := guard.Explain(event)
-		if err := printExplanation(explanation, *asJSON); err != nil || explanation.Message == "" {
-			return err
-		}
-		return cli.ErrRefused
+		return cli.RefuseUnless(explanation.Message == "", printExplanation(explanation, *asJSON))
 	}
 }
 

@@ -49,7 +49,7 @@ func planCommand() cli.Command {
 					err = cli.PrintJSON(result.Report)
 				}
 				summariseCompilation(result, options.Out)
-				return refuseUnless(result.OK, err)
+				return cli.RefuseUnless(result.OK, err)
 			}
 		},
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strings"
 
@@ -48,7 +47,7 @@ func preflightCommand() cli.Command {
 				if !*asJSON {
 					summarisePreflight(report)
 				}
-				return refuseUnless(report.OK, err)
+				return cli.RefuseUnless(report.OK, err)
 			}
 		},
 	}
@@ -57,25 +56,18 @@ func preflightCommand() cli.Command {
 func summarisePreflight(report *preflight.Report) {
 	const shown = 20
 	for i, wave := range report.Waves[:min(len(report.Waves), shown)] {
-		cli.Notef("wave %d: %s\n", i+1, abridge(wave, ", ", shown))
+		cli.Notef("wave %d: %s\n", i+1, cli.Abridge(wave, ", ", shown))
 	}
 	if len(report.Waves) > shown {
 		cli.Notef("and %d more waves\n", len(report.Waves)-shown)
 	}
-	cli.Notef("critical path: %s (duration %g)\n", abridge(report.CriticalPath, " -> ", shown), report.Duration)
+	cli.Notef("critical path: %s (duration %g)\n", cli.Abridge(report.CriticalPath, " -> ", shown), report.Duration)
 	noteSkipped(report.Skipped)
 	if report.OK {
 		cli.Notef("%s\n", cli.Green("preflight passed"))
 	} else {
 		noteFindings("preflight failed:", report.Findings())
 	}
-}
-
-func abridge(ids []string, separator string, most int) string {
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], separator), len(ids)-most)
-	}
-	return strings.Join(ids, separator)
 }
 
 func noteSkipped(gates []string) {

@@ -48,10 +48,7 @@ func runReview(options review.Options, asJSON bool) error {
 	} else {
 		printReview(report)
 	}
-	if err == nil && !report.Passed() {
-		return cli.ErrRefused
-	}
-	return err
+	return cli.RefuseUnless(report.Passed(), err)
 }
 
 func printReview(report *review.Report) {

@@ -73,10 +73,7 @@ func (f *runFlags) start(run func(context.Context, string, runner.Options) (*run
 	} else {
 		printRun(report)
 	}
-	if err == nil && len(report.Failed) > 0 {
-		return cli.ErrRefused
-	}
-	return err
+	return cli.RefuseUnless(len(report.Failed) == 0, err)
 }
 
 func printRun(report *runner.Report) {

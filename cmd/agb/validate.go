@@ -28,16 +28,8 @@ func validateCommand() cli.Command {
 				default:
 					cli.Notef("%s\n", verdict)
 				}
-				return refuseUnless(verdict.OK, err)
+				return cli.RefuseUnless(verdict.OK, err)
 			}
 		},
 	}
-}
-
-// refuseUnless ends a command that has printed its findings, or failed to.
-func refuseUnless(ok bool, err error) error {
-	if err == nil && !ok {
-		return cli.ErrRefused
-	}
-	return err
 }

@@ -68,9 +68,6 @@ func flags(set *pflag.FlagSet) cli.Action {
 		} else {
 			printText(result, request.Bypass)
 		}
-		if err == nil && !result.Allowed {
-			return cli.ErrRefused
-		}
-		return err
+		return cli.RefuseUnless(result.Allowed, err)
 	}
 }

@@ -47,10 +47,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		if err := show(result, *asJSON); err != nil || result.Passed {
-			return err
-		}
-		return cli.ErrRefused
+		return cli.RefuseUnless(result.Passed, show(result, *asJSON))
 	}
 }
 

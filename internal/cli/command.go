@@ -19,6 +19,14 @@ import (
 // ErrRefused makes a command exit 2. The command has already said why.
 var ErrRefused = errors.New("refused")
 
+// RefuseUnless ends a command that has printed its findings, or failed to with err.
+func RefuseUnless(passed bool, err error) error {
+	if err == nil && !passed {
+		return ErrRefused
+	}
+	return err
+}
+
 // An Action runs a command on its positional arguments.
 type Action func(args []string) error
 

@@ -110,3 +110,19 @@ func ShellQuote(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// Count returns a number with its noun, as in "1 entry" and "2 entries".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Abridge joins the first few items, and says how many more there are.
+func Abridge(items []string, separator string, most int) string {
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+	}
+	return strings.Join(items, separator)
+}

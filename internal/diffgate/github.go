@@ -30,7 +30,7 @@ func (r *Report) Summary() string {
 	if r.Passed() {
 		b.WriteString("### rails-guard: all checks passed\n\n")
 	} else {
-		fmt.Fprintf(&b, "### rails-guard: %s\n\n<table>\n<tr><th>File</th><th>Type</th><th>Why</th></tr>\n", count(len(r.Violations), "violation", "violations"))
+		fmt.Fprintf(&b, "### rails-guard: %s\n\n<table>\n<tr><th>File</th><th>Type</th><th>Why</th></tr>\n", cli.Count(len(r.Violations), "violation", "violations"))
 		for _, v := range r.Violations[:min(len(r.Violations), maxListed)] {
 			fmt.Fprintf(&b, "<tr><td><code>%s</code></td><td>%s</td><td>%s</td></tr>\n", plain(v.Place()), v.Type, plain(v.reason()))
 		}

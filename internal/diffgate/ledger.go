@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/frozen"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/override"
@@ -21,7 +22,7 @@ func (j *judgement) checkLedger() {
 	v := Violation{File: j.net[changed].Path, Type: Ledger}
 	if lost := before.Without(after).Entries(); len(lost) > 0 {
 		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). Put it back with `git checkout %.12s -- %s`, and record newer entries again",
-			count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
+			cli.Count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
 	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
 		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
 	} else if edited := j.editedEntries(after); len(edited) > 0 {

@@ -72,9 +72,9 @@ func (v Violation) reason() string {
 	reason := v.Message
 	switch v.Type {
 	case RailEdit:
-		reason = "frozen by " + some(v.Globs)
+		reason = "frozen by " + cli.Abridge(v.Globs, ", ", maxNamed)
 		if len(v.Tickets) > 0 {
-			reason += " (ticket " + some(v.Tickets) + ")"
+			reason += " (ticket " + cli.Abridge(v.Tickets, ", ", maxNamed) + ")"
 		}
 	case Suppression:
 		reason = fmt.Sprintf("adds the marker %s in: %.120s", v.Marker, strings.TrimSpace(v.Line))
@@ -92,21 +92,6 @@ func (v Violation) String() string {
 
 // harmless also breaks "##[", which starts a command anywhere in a line of GitHub's log.
 func harmless(text string) string { return strings.ReplaceAll(cli.Line(text), "##[", "## [") }
-
-func some(names []string) string {
-	const shown = 3
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
 
 // A Report is the gate's verdict.
 type Report struct {
@@ -169,7 +154,7 @@ func (r *Report) allNotices() []string {
 	if len(r.Approved) == 0 {
 		return r.Notices
 	}
-	return append([]string{"a recorded override allows " + some(r.Approved)}, r.Notices...)
+	return append([]string{"a recorded override allows " + cli.Abridge(r.Approved, ", ", maxNamed)}, r.Notices...)
 }
 
 // nextSteps says what can be done about the violations.
@@ -189,6 +174,9 @@ func (r *Report) nextSteps() []string {
 	}
 	return steps
 }
+
+// maxNamed is how many rails, tickets or files one line names.
+const maxNamed = 3
 
 // maxListed keeps a refusal readable when a whole folder is frozen.
 const maxListed = 50

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -101,12 +100,7 @@ func (r *run) tampering(t *task, paths []string) (found []string, err error) {
 
 // summarise puts the first few items on one line.
 func summarise(items []string, separator string) string {
-	const shown = 10
-	text := cli.Line(strings.Join(items[:min(shown, len(items))], separator))
-	if len(items) > shown {
-		text += fmt.Sprintf(" and %d more", len(items)-shown)
-	}
-	return text
+	return cli.Line(cli.Abridge(items, separator, 10))
 }
 
 // prosecute gets one verdict. Where none can be had, the build is not at fault

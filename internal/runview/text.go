@@ -18,7 +18,7 @@ func Line(event runstate.Event) string {
 	switch t := event.Ticket; {
 	case event.Start != nil:
 		status := runstate.Status{Run: *event.Start}
-		line := fmt.Sprintf("%s: %s into %s", status.RunID, tickets(len(status.Tickets)), status.Base)
+		line := fmt.Sprintf("%s: %s into %s", status.RunID, cli.Count(len(status.Tickets), "ticket", "tickets"), status.Base)
 		if merged := status.Count(runstate.Merged); merged > 0 {
 			line += fmt.Sprintf(", %d already merged", merged)
 		}
@@ -38,13 +38,6 @@ func Line(event runstate.Event) string {
 	default:
 		return fmt.Sprintf("%s %s", t.ID, t.Phase)
 	}
-}
-
-func tickets(n int) string {
-	if n == 1 {
-		return "1 ticket"
-	}
-	return fmt.Sprintf("%d tickets", n)
 }
 
 // Table shows a status within a size, where zero is no limit. If the tickets do
