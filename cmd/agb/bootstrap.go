@@ -49,7 +49,7 @@ func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 		if options.Segments && (options.User || options.Remove) {
 			return cli.Usagef("--segments goes with neither --user nor --remove")
 		}
-		options.Dir = append(args, ".")[0]
+		options.Dir = repoArg(args)
 		result, err := setup.Run(options)
 		switch {
 		case err != nil && len(result.Changes) == 0:

@@ -22,7 +22,7 @@ their rails, the settings and the ledger. It changes nothing. Exits 1 if a check
 			return func(args []string) error {
 				ctx, stop := interruptible()
 				defer stop()
-				report, err := doctor.Run(ctx, append(args, ".")[0])
+				report, err := doctor.Run(ctx, repoArg(args))
 				if err != nil {
 					return err
 				}

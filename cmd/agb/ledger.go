@@ -192,9 +192,10 @@ func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 			return err
 		}
 		switch {
-		case len(args) >= 3:
-			file := append(args, override.RootFile)[3]
-			err = ledger.MergeFiles(file, args[0], args[1], args[2])
+		case len(args) == 4:
+			err = ledger.MergeFiles(args[3], args[0], args[1], args[2])
+		case len(args) == 3:
+			err = ledger.MergeFiles(override.RootFile, args[0], args[1], args[2])
 		case len(args) == 2:
 			return cli.Usagef("a merge driver takes BASE, OURS and THEIRS")
 		case len(args) == 1 && !ledger.Holds(args[0]):

@@ -51,3 +51,11 @@ func program() cli.Command {
 		},
 	}
 }
+
+// repoArg returns a command's optional REPO argument.
+func repoArg(args []string) string {
+	if len(args) == 0 {
+		return "."
+	}
+	return args[0]
+}

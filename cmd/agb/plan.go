@@ -2,14 +2,11 @@ package main
 
 import (
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/compile"
-	"github.com/gatehouse/gatehouse/internal/source"
 	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
@@ -87,31 +84,4 @@ func summariseCompilation(result *compile.Result, out string) {
 		return
 	}
 	cli.Notef("%s %s (tickets: %d); build it with `agb run %s`\n", cli.Green("wrote"), cli.Line(out), len(result.Plan.Tickets), cli.ShellQuote(out))
-}
-
-func brainsCommand() cli.Command {
-	return cli.Command{
-		Name:    "brains",
-		Summary: "List the Antigravity conversations that have a plan, newest first.",
-		Example: "agb brains",
-		Flags: func(flags *pflag.FlagSet) cli.Action {
-			asJSON := flags.Bool("json", false, "print the list as JSON")
-			return func([]string) error {
-				brains, err := source.Brains()
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return cli.PrintJSON(brains)
-				}
-				if len(brains) == 0 {
-					cli.Notef("no conversation with a plan in %s\n", strings.Join(source.BrainFolders(), ", "))
-				}
-				for _, brain := range brains {
-					cli.Printf("%s  %s  %s\n", cli.Line(brain.ID), brain.Modified.UTC().Format(time.DateOnly), cli.Line(brain.Title))
-				}
-				return nil
-			}
-		},
-	}
 }

@@ -25,7 +25,7 @@ func statusCommand() cli.Command {
 			interval := flags.Uint("interval", 1000, "with --watch, look every `MS` milliseconds")
 			asJSON := flags.Bool("json", false, "print the status as JSON")
 			return func(args []string) error {
-				repo, err := git.Open(append(args, ".")[0])
+				repo, err := git.Open(repoArg(args))
 				if err != nil {
 					return err
 				}
@@ -36,21 +36,13 @@ func statusCommand() cli.Command {
 }
 
 func showStatus(repo *git.Repo, watch bool, interval time.Duration, asJSON bool) error {
-	screen := runview.Screen{File: os.Stdout, Print: cli.Printf}
 	status, err := runstate.Latest(repo)
-	for shown := []runstate.Ticket(nil); watch && err == nil && status.Running; status, err = runstate.Latest(repo) {
-		if cli.IsTerminal(os.Stdout) && !asJSON {
-			screen.Draw(status)
-		} else {
-			noteChanges(shown, status.Tickets)
-		}
-		shown = status.Tickets
-		time.Sleep(interval)
+	if watch && err == nil && status.Running {
+		status, err = runview.Watch(repo, status, interval, cli.IsTerminal(os.Stdout) && !asJSON)
 	}
 	if err != nil {
 		return err
 	}
-	screen.Clear()
 	switch {
 	case asJSON:
 		err = cli.PrintJSON(status)
@@ -68,12 +60,4 @@ func showStatus(repo *git.Repo, watch bool, interval time.Duration, asJSON bool)
 		return cli.ErrRefused
 	}
 	return nil
-}
-
-func noteChanges(before, after []runstate.Ticket) {
-	for i, ticket := range after {
-		if !ticket.UpdatedAt.IsZero() && (i >= len(before) || !ticket.UpdatedAt.Equal(before[i].UpdatedAt)) {
-			cli.Notef("%s\n", runview.Line(runstate.Event{Ticket: &ticket}))
-		}
-	}
 }

@@ -13,29 +13,29 @@ import (
 	"github.com/gatehouse/gatehouse/internal/runstate"
 )
 
-// A Screen redraws a table in place on a terminal.
-type Screen struct {
-	File  *os.File
-	Print func(format string, args ...any) // writes to File
+// A screen redraws a table in place on a terminal.
+type screen struct {
+	file  *os.File
+	print func(format string, args ...any) // writes to file
 
 	lines int
 }
 
-// Draw replaces the last table. Any notes stay above it for good.
-func (s *Screen) Draw(status *runstate.Status, notes ...string) {
-	width, height, _ := term.GetSize(int(s.File.Fd())) // zero, for no limit, if unknown
+// draw replaces the last table. Any notes stay above it for good.
+func (s *screen) draw(status *runstate.Status, notes ...string) {
+	width, height, _ := term.GetSize(int(s.file.Fd())) // zero, for no limit, if unknown
 	table := Table(status, width, height)
-	s.Clear()
-	s.Print("%s", strings.Join(append(notes, table), "\n"))
+	s.clear()
+	s.print("%s", strings.Join(append(notes, table), "\n"))
 	s.lines = strings.Count(table, "\n")
 }
 
-// Clear takes the last table away.
-func (s *Screen) Clear() {
+// clear takes the last table away.
+func (s *screen) clear() {
 	if s.lines > 0 {
 		// The first line goes by itself: erasing down from the top of the
 		// screen would copy the table to the scrollback. There are always more.
-		fmt.Fprintf(s.File, "\r\x1b[%dA\x1b[J\x1b[A\x1b[2K", s.lines-1)
+		fmt.Fprintf(s.file, "\r\x1b[%dA\x1b[J\x1b[A\x1b[2K", s.lines-1)
 	}
 	s.lines = 0
 }
@@ -50,7 +50,7 @@ func Follow() (progress func(runstate.Event), stop func()) {
 			}
 		}, func() {}
 	}
-	live := &liveTable{screen: Screen{File: os.Stderr, Print: cli.Notef}}
+	live := &liveTable{screen: screen{file: os.Stderr, print: cli.Notef}}
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
@@ -69,7 +69,7 @@ func Follow() (progress func(runstate.Event), stop func()) {
 
 type liveTable struct {
 	mu     sync.Mutex
-	screen Screen
+	screen screen
 	status runstate.Status
 	notes  []string
 }
@@ -92,6 +92,6 @@ func (l *liveTable) draw(running bool) {
 	if !running {
 		l.status.Running, l.status.UpdatedAt = false, time.Now()
 	}
-	l.screen.Draw(&l.status, l.notes...)
+	l.screen.draw(&l.status, l.notes...)
 	l.notes = nil
 }
