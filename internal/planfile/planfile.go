@@ -3,9 +3,7 @@
 package planfile
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -166,45 +164,6 @@ func projectOf(repo, file string) (Project, error) {
 	}
 	return project, err
 }
-
-// A Project is the place that a plan is for.
-type Project struct {
-	// Root is the worktree's root, or the absolute path that the plan names
-	// if Repo is nil because no repository is there.
-	Root     string
-	Repo     *git.Repo
-	Settings settings.Settings
-}
-
-// OpenProject returns the project that contains dir, which need not exist.
-func OpenProject(dir string) (p Project, err error) {
-	if p.Root, err = filepath.Abs(dir); err != nil {
-		return Project{}, err
-	}
-	if _, err := os.Stat(p.Root); errors.Is(err, fs.ErrPermission) {
-		return Project{}, err
-	} else if err != nil {
-		p.Settings = settings.Default()
-		return p, nil
-	}
-	if p.Repo, err = git.Open(p.Root); err == nil {
-		p.Root = p.Repo.Root
-	} else if !errors.Is(err, git.ErrNoRepository) {
-		return Project{}, err
-	}
-	p.Settings, err = settings.Load(p.Root)
-	return p, err
-}
-
-// NeedRepo fails unless the project is a git repository.
-func (p Project) NeedRepo() error {
-	if p.Repo == nil {
-		return fmt.Errorf("repo not found: %s is not a git repository", p.Root)
-	}
-	return nil
-}
-
-func (p Project) fold() bool { return p.Repo != nil && p.Repo.IgnoreCase() }
 
 // Rules returns the strict rules of validation under a project's settings.
 func Rules(s settings.Settings) plancore.Rules {
