@@ -138,28 +138,18 @@ func resolve(dir, path string) string {
 // An object is a JSON object split into its members in one pass, since a
 // payload may hold a whole file. Keys match in any letter case.
 type object struct {
-	keys   []string
-	values []gjson.Result
+	fields textfile.Fields
 	err    error // the first member that had the wrong type
 }
 
-func newObject(value gjson.Result) *object {
-	o := &object{}
-	if value.IsObject() {
-		value.ForEach(func(key, value gjson.Result) bool {
-			o.keys, o.values = append(o.keys, key.Str), append(o.values, value)
-			return true
-		})
-	}
-	return o
-}
+func newObject(value gjson.Result) *object { return &object{fields: textfile.FieldsOf(value)} }
 
 // get returns the first of the named members that is not null.
 func (o *object) get(names ...string) gjson.Result {
 	for _, name := range names {
-		for i := len(o.keys) - 1; i >= 0; i-- { // as in JavaScript, the last duplicate wins
-			if strings.EqualFold(o.keys[i], name) && o.values[i].Type != gjson.Null {
-				return o.values[i]
+		for i := len(o.fields) - 1; i >= 0; i-- { // as in JavaScript, the last duplicate wins
+			if strings.EqualFold(o.fields[i].Name, name) && o.fields[i].Value.Type != gjson.Null {
+				return o.fields[i].Value
 			}
 		}
 	}

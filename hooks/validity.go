@@ -51,13 +51,7 @@ func load(client Client, settings []byte) (*jsonedit.Doc, error) {
 // the later.
 func last(object gjson.Result, path string) gjson.Result {
 	for key := range strings.SplitSeq(path, ".") {
-		var found gjson.Result
-		for k, value := range object.ForEach {
-			if k.Str == key {
-				found = value
-			}
-		}
-		object = found
+		object = textfile.FieldsOf(object).Exact(key)
 	}
 	return object
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // commandLabel is what messages call a user's own command.
@@ -98,19 +100,19 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 // started us, if one did: clients refuse to nest, or would act as their parent.
 func (f *Fleet) environ(model settings.Model, req Request) []string {
 	env := proc.Without(proc.Environ(),
-		"ADLC_TICKET", "AGB_WORKER_TICKET", "AGB_WORKER_MODE", "AGB_HOOK_DISABLE", "AGB_SESSION_ID", "AI_AGENT",
+		ticket.EnvTicket, override.EnvWorker, "AGB_WORKER_MODE", "AGB_HOOK_DISABLE", "AGB_SESSION_ID", "AI_AGENT",
 		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID",
 		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE",
 		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_PROJECT_DIR", "COPILOT_CLI", "ANTIGRAVITY_CONVERSATION_ID")
 	env = append(env, "AGB_ROLE="+string(req.Role), "AGB_TIER="+model.Tier)
 	if req.Ticket != "" {
-		env = append(env, "ADLC_TICKET="+req.Ticket)
+		env = append(env, ticket.EnvTicket+"="+req.Ticket)
 	}
 	if f.options.Project != "" {
 		env = append(env, "AGB_PROJECT="+f.options.Project)
 	}
 	if req.Role == Builder {
-		env = append(env, "AGB_WORKER_TICKET="+req.Ticket)
+		env = append(env, override.EnvWorker+"="+req.Ticket)
 	} else {
 		env = append(env, "AGB_WORKER_MODE=readonly")
 	}

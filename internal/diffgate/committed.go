@@ -60,7 +60,7 @@ func (g *gate) ticketsInDirectory(files listing) (tickets []*ticket.Ticket) {
 	var paths []string
 	var unread []git.Entry
 	for file, entry := range files {
-		if dir, name := path.Split(file); dir == ticket.Directory+"/" && name[0] != '.' && strings.EqualFold(path.Ext(name), ".json") {
+		if dir, name := path.Split(file); dir == ticket.Directory+"/" && name != ticket.MarkerName && ticket.IsStoreFile(name) {
 			paths = append(paths, file)
 			if _, known := g.parsed[entry.ID]; !known {
 				unread = append(unread, entry)

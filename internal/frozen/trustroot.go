@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -36,7 +37,7 @@ func TrustRoot(path string, fold bool) Kind {
 		return Store
 	case path == ticket.PointerFile:
 		return Pointer
-	case path == Dir+"/manifest.jsonl", within(Dir + "/manifest.d"):
+	case path == override.RootFile, within(override.SegmentDir):
 		return Ledger
 	case path == settings.File:
 		return Settings

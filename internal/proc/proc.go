@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/override"
 )
 
 // ErrTimeout reports that a child ran past Cmd.Timeout.
@@ -81,7 +82,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 // Environ returns our environment without what a child must not inherit: the
 // ledger's signing key, a person's overrides, and git's choice of repository.
 func Environ() []string {
-	return Without(git.CleanEnv(os.Environ()), "ADLC_MANIFEST_KEY", "ADLC_RAILS_BYPASS", "ADLC_BUILD_GATE_BYPASS")
+	return Without(git.CleanEnv(os.Environ()), override.EnvKey, override.EnvRailsBypass, override.EnvBuildGateBypass)
 }
 
 // Without removes the named variables from env, in place.
