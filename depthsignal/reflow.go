@@ -54,7 +54,8 @@ func (f *reflow) Read(p []byte) (int, error) {
 			kept = append(kept, c)
 			continue
 		}
-		switch f.follow(c); {
+		f.follow(c)
+		switch {
 		case max(was, f.depth) <= f.outer:
 			kept = append(kept, '\n')
 		case f.quoted || c > ' ':

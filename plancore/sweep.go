@@ -65,7 +65,8 @@ func (s *Sweep) Validate(rules Rules) Problems {
 		f.add("sweep.scopePerTarget", "scope must be a non-empty array of paths or patterns")
 	}
 	before := len(f.found)
-	if checkPathspecs(&f, "sweep.scopePerTarget", "scope", s.scope("target", 1)); len(f.found) == before {
+	checkPathspecs(&f, "sweep.scopePerTarget", "scope", s.scope("target", 1))
+	if len(f.found) == before {
 		for i := range s.Targets {
 			s.checkListed(&f, i)
 		}

@@ -84,7 +84,8 @@ func writeRules(w *cachefile.Writer, tickets []Ticket) {
 	w.Len(len(tickets))
 	for _, t := range tickets {
 		w.String(t.ID)
-		if w.Bool(t.Completed); !t.Completed {
+		w.Bool(t.Completed)
+		if !t.Completed {
 			w.Strings(t.Scope)
 			w.Strings(t.Rails)
 			w.String(t.Category)

@@ -163,8 +163,10 @@ func (c *compiler) convertAndCriticise(ctx context.Context) {
 		return
 	}
 	critic := critique.New(c.fleet, c.project.Root, c.Progress)
-	if c.criticise(ctx, critic); len(c.report.Blocking) > 0 && ctx.Err() == nil {
-		if c.convert(ctx, draft); len(c.report.Blocking) > 0 {
+	c.criticise(ctx, critic)
+	if len(c.report.Blocking) > 0 && ctx.Err() == nil {
+		c.convert(ctx, draft)
+		if len(c.report.Blocking) > 0 {
 			return
 		}
 		c.criticise(ctx, critic)

@@ -86,7 +86,7 @@ func (g *gate) content(entry git.Entry) (content []byte) {
 	return content
 }
 
-func text(content []byte) string { return string(textfile.Decode(content)) }
+func decoded(content []byte) string { return string(textfile.Decode(content)) }
 
 // readWorkFile returns what git stores for a path: a file's bytes, or a link's target.
 func readWorkFile(path string) ([]byte, error) {

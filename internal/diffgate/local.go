@@ -38,7 +38,8 @@ func (g *gate) openLocal() (*local, error) {
 	l := g.newLocal(disk)
 	l.whole = sync.OnceValue(func() *store {
 		whole, err := ticket.OpenPath(disk.Path)
-		if g.note(err); err != nil {
+		g.note(err)
+		if err != nil {
 			return l.store
 		}
 		return g.newStore(true, whole.Tickets)

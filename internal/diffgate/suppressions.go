@@ -91,16 +91,18 @@ func (g *gate) addedMarkers(changes []git.Change, wanted func(path string) bool)
 		}
 	}
 	marked := false
-	g.each(entries, func(i int, content []byte) { marked = marked || suppress.Find(changes[i].Path, text(content)) != nil })
+	g.each(entries, func(i int, content []byte) {
+		marked = marked || suppress.Find(changes[i].Path, decoded(content)) != nil
+	})
 	if !marked {
 		return nil
 	}
 	// A marker may have come from any of the files, wanted or not.
 	var tally suppress.Tally
 	for _, c := range changes {
-		tally.Add(c.Path, text(g.content(c.Old)), text(g.content(c.New)))
+		tally.Add(c.Path, decoded(g.content(c.Old)), decoded(g.content(c.New)))
 		for _, theirs := range c.Merged {
-			tally.Add(c.Path, text(g.content(theirs)), "")
+			tally.Add(c.Path, decoded(g.content(theirs)), "")
 		}
 	}
 	return slices.DeleteFunc(tally.Added(), func(h suppress.Hit) bool { return !wanted(h.Path) })

@@ -98,7 +98,7 @@ func (c *call) report(opening string, changes []watch.Change, err error) {
 			items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
 		}
 		command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
-		c.refuse(opening+list(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
+		c.refuse(opening+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
 	}
 	if err != nil {
 		c.refuse("the change could not be recorded: "+err.Error(), tellUser)
@@ -135,7 +135,7 @@ func (c *call) checkPlan(place string) {
 		return
 	}
 	if kind, problems := plancore.Check(rel, data, planfile.Rules(configured)); len(problems) > 0 {
-		c.refuse(rel+" is written, but it is an invalid "+string(kind)+": "+list(problems.Strings()),
+		c.refuse(rel+" is written, but it is an invalid "+string(kind)+": "+briefList(problems.Strings()),
 			"Fix it: a commit of it would be refused. `agb validate FILE` lists every problem.")
 	}
 }

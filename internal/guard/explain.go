@@ -12,7 +12,8 @@ type Explanation struct {
 // Explain judges a call of a fresh session, and records nothing.
 func Explain(event hooks.Event) Explanation {
 	c := &call{Event: event, dryRun: true}
-	if c.before(); len(c.faults) > 0 {
+	c.before()
+	if len(c.faults) > 0 {
 		denial := Explanation{Decision: "deny", Message: c.refusal()}
 		for _, f := range c.faults {
 			denial.Reasons = append(denial.Reasons, f.what)

@@ -65,7 +65,7 @@ func (c *call) refusal() string {
 	return strings.Join(append(whats, advice...), "\n")
 }
 
-func list(items []string) string {
+func briefList(items []string) string {
 	if len(items) > maxListed {
 		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
 	}

@@ -51,7 +51,8 @@ func (c *call) judgeEdit(edit hooks.Edit) {
 	if stamp.Of(resolved).HardLinked { // One of its other names may be frozen.
 		c.unseen = true
 	}
-	if c.judgePath(resolved, w); resolved != edit.Path {
+	c.judgePath(resolved, w)
+	if resolved != edit.Path {
 		c.judgePath(edit.Path, w)
 	}
 }

@@ -14,7 +14,7 @@ func WithConflict(ours, theirs []byte) []byte {
 	return fmt.Appendf(nil, "%s<<<<<<< ours\n%s=======\n%s>>>>>>> theirs\n", ours[:shared], ours[shared:], theirs[shared:])
 }
 
-// Untangle untangles a file in which several chains share their beginning, and
+// Untangle reads a file in which several chains share their beginning, and
 // returns each chain whole, in the order of their ends.
 func Untangle(text []byte) ([][]byte, error) {
 	type node struct {

@@ -75,7 +75,7 @@ func ReadTail(root, file, key string) (*Tail, error) {
 }
 
 // readEnd returns enough of a file's end to hold its last three non-blank
-// Lines whole, and the file's size.
+// lines whole, and the file's size.
 func readEnd(path string) (text []byte, size int64, err error) {
 	info, err := statRegular(path)
 	if err != nil {

@@ -3,6 +3,7 @@ package pattern
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -42,7 +43,7 @@ func findGroup(text string) ([]int, error) {
 			open[top] = append(open[top], i)
 		case c == '}' && top >= 0:
 			if group := open[top]; len(group) > 1 && (first == nil || group[0] < first[0]) {
-				first = append(group, i) //nolint:gocritic // The group is finished with.
+				first = slices.Concat(group, []int{i})
 			}
 			open = open[:top]
 		}

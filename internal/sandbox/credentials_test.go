@@ -58,7 +58,7 @@ func TestOurEnvironmentCannotBeRead(t *testing.T) {
 		t.Skip(err)
 	}
 	t.Setenv("HOME", "") // nothing to protect, so no namespace
-	t.Setenv(Switch, "")
+	t.Setenv(envSwitch, "")
 	holder := exec.Command("sleep", "600")
 	holder.Env = []string{"TOKEN=DUMMY"}
 	if err := holder.Start(); err != nil {

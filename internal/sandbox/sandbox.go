@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Switch names the variable that, set to 0, runs gates without confinement.
-const Switch = "AGB_SANDBOX_GATES"
+// envSwitch names the variable that, set to 0, runs gates without confinement.
+const envSwitch = "AGB_SANDBOX_GATES"
 
 // A Box is the place where one command works. Its paths are absolute.
 type Box struct {
@@ -37,7 +37,7 @@ type rules struct {
 	redacted  []string // replaced by their stand-ins, where the system can
 }
 
-func off() bool { return os.Getenv(Switch) == "0" }
+func off() bool { return os.Getenv(envSwitch) == "0" }
 
 // Check reports why gates cannot be confined on this machine, unless the user
 // has switched confinement off.
@@ -46,7 +46,7 @@ func Check() error {
 		return nil
 	}
 	if err := available(); err != nil {
-		return fmt.Errorf("gates cannot be sandboxed: %w\nTo run them unconfined, set %s=0", err, Switch)
+		return fmt.Errorf("gates cannot be sandboxed: %w\nTo run them unconfined, set %s=0", err, envSwitch)
 	}
 	return nil
 }

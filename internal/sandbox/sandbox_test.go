@@ -26,7 +26,7 @@ func TestConfinement(t *testing.T) {
 	}
 	t.Setenv("HOME", filepath.Join(root, "home"))
 	t.Setenv("XDG_CACHE_HOME", "")
-	t.Setenv(Switch, "")
+	t.Setenv(envSwitch, "")
 	box := Box{Worktree: filepath.Join(root, "tree"), Temp: filepath.Join(root, "temp"), Protected: []string{filepath.Join(root, "repo")}}
 	hasNamespaces := exec.Command("unshare", "-Urm", "true").Run() == nil
 	for script, allowed := range map[string]bool{
@@ -75,7 +75,7 @@ func check(t *testing.T, box Box, script string, allowed bool, wrapper ...string
 }
 
 func TestSecretsLeaveEvenWithoutConfinement(t *testing.T) {
-	t.Setenv(Switch, "0")
+	t.Setenv(envSwitch, "0")
 	kept := []string{
 		"PATH=/bin", "PWD=/a", "OLDPWD=/b", "GIT_AUTHOR_NAME=a", "TOKENIZERS_PARALLELISM=1", "GIT_CONFIG_KEY_0=a.b",
 		"DATABASE_URL=postgres://u:p@localhost/test", "KEYBOARD=us", "GOPRIVATE=example.com",

@@ -70,7 +70,8 @@ func (s *shell) find(args []string) {
 
 func (f *finder) visit(file *found, depth int) {
 	// Half the budget stays for the rest of the command.
-	if f.spend(1); file.entry == nil || f.steps > maxSteps/2 {
+	f.spend(1)
+	if file.entry == nil || f.steps > maxSteps/2 {
 		f.partial = true
 		return
 	}

@@ -146,7 +146,8 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 		s.murky = true
 		fallback := s.fork()
 		last := right(fallback)
-		if s.traps.merge(fallback.traps); last == succeeded {
+		s.traps.merge(fallback.traps)
+		if last == succeeded {
 			return succeeded
 		}
 		return unsure

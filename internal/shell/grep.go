@@ -113,7 +113,8 @@ func (s *shell) grepFiles(o *options) {
 }
 
 func (g *search) visit(at place, name string) {
-	switch g.spend(1); {
+	g.spend(1)
+	switch {
 	case at.entry == nil, g.steps > maxSteps/2, g.leavesOut(name, at.entry.IsDir()):
 	case at.entry.isFile():
 		if g.matchesFile(at.entry.content()) {

@@ -62,7 +62,8 @@ func extract(data []byte) (text string, err error) {
 	for n := 1; n <= file.NumPage(); n++ {
 		// A page's number would break into a list that runs on to the next page.
 		page := strings.TrimSuffix(strings.TrimRight(pageText(file.Page(n)), " \n"), "\n"+strconv.Itoa(n))
-		if all.WriteString(page + "\n"); all.Len() > textfile.MaxSize {
+		all.WriteString(page + "\n")
+		if all.Len() > textfile.MaxSize {
 			return "", errTooMuchText
 		}
 	}

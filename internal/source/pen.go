@@ -95,7 +95,8 @@ func (p *pen) show(value pdf.Value) {
 	p.lastY = y
 	p.write(value)
 	for i := range value.Len() {
-		if p.write(value.Index(i)); value.Index(i).Float64() < wordGap {
+		p.write(value.Index(i))
+		if value.Index(i).Float64() < wordGap {
 			p.out.WriteByte('\t')
 		}
 	}

@@ -16,13 +16,6 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// A LoosensError refuses tickets that would unfreeze something.
-type LoosensError struct{ Loosenings []frozen.Loosening }
-
-func (e *LoosensError) Error() string {
-	return fmt.Sprintf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", e.Loosenings[0])
-}
-
 // AddNew is Add for one ticket whose id must be free, in any letter case.
 func AddNew(repo *git.Repo, t ticket.Ticket) error {
 	return Add(repo, func(store *ticket.Store) ([]ticket.Ticket, error) {
@@ -53,7 +46,7 @@ func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) er
 			return err
 		}
 		if loosenings := frozen.Loosenings(store.Tickets, next.Tickets); len(loosenings) > 0 {
-			return &LoosensError{loosenings}
+			return fmt.Errorf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", loosenings[0])
 		}
 		return write(repo, receipt.Ordinary, files...)
 	})

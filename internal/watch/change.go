@@ -61,7 +61,7 @@ const (
 func check(before *snapshot, p period) (changes []Change, after *snapshot, err error) {
 	repo, err := git.Find(before.root)
 	if err != nil || repo.Root != before.root {
-		return nil, before, nil //nolint:nilerr // The worktree has been removed, which changes no other.
+		return nil, before, nil // The worktree has been removed, which changes no other.
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
 	if after = current(repo, before); after == before {

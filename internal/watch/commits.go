@@ -13,8 +13,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
-// isGits reports whether the change is git's ordinary work, which brings no new content.
-func (c *comparison) isGits(change Change) bool {
+// isGitsWork reports whether the change is git's ordinary work, which brings no new content.
+func (c *comparison) isGitsWork(change Change) bool {
 	cameWith := func(commit string) bool {
 		if change.now.exists() {
 			return c.equals(commit, change)

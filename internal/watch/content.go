@@ -1,7 +1,7 @@
 package watch
 
 import (
-	"crypto/sha1" //nolint:gosec // Git's object ids.
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -35,7 +35,7 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 	for _, path := range settings {
 		follow[path] = true
 	}
-	paths := append(frozenFiles, settings...) //nolint:gocritic // frozenFiles is not used again.
+	paths := slices.Concat(frozenFiles, settings)
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	s.next.files = make([]file, len(paths))
@@ -138,7 +138,7 @@ func streamHash(place string) string {
 func blobID(data []byte, digits int) string {
 	hash := sha256.New()
 	if digits == 2*sha1.Size {
-		hash = sha1.New() //nolint:gosec // Git's object ids.
+		hash = sha1.New()
 	}
 	fmt.Fprintf(hash, "blob %d\x00", len(data))
 	hash.Write(data)

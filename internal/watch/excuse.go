@@ -71,7 +71,7 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	c.changes = changes
 	var left []Change
 	for _, change := range changes {
-		if c.protect(&change) && !c.isGits(change) && !c.isApproved(change) {
+		if c.protect(&change) && !c.isGitsWork(change) && !c.isApproved(change) {
 			left = append(left, change)
 		}
 	}

@@ -100,7 +100,7 @@ func (r *restorer) obstacle(path string) string {
 func (r *restorer) moveAside(place string) error {
 	info, err := os.Lstat(place)
 	if err != nil {
-		return nil //nolint:nilerr // Nothing is there.
+		return nil // Nothing is there.
 	}
 	if r.KeptIn == "" {
 		if r.KeptIn, err = newKeepingPlace(r.repo); err != nil {

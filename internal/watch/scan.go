@@ -19,7 +19,7 @@ import (
 func current(repo *git.Repo, last *snapshot) *snapshot {
 	now := scan(repo, last)
 	if now != last {
-		sweep(repo, now)
+		clearOldState(repo, now)
 		_ = now.save(latestFile(repo)) // Without it, the next call is only slower.
 	}
 	return now

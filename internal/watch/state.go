@@ -24,8 +24,8 @@ func spareDir(repo *git.Repo) string {
 	return filepath.Join(cache, "gatehouse", textfile.Hash([]byte(repo.CommonDir))[:32])
 }
 
-// home returns the folder that holds the state of all the repository's worktrees.
-func home(repo *git.Repo) string {
+// stateHome returns the folder that holds the state of all the repository's worktrees.
+func stateHome(repo *git.Repo) string {
 	if spare := spareDir(repo); stamp.Exists(spare) {
 		return spare
 	}
@@ -47,13 +47,13 @@ func Keep(repo *git.Repo, write func() error) error {
 
 func stateDir(repo *git.Repo) string {
 	rel, _ := filepath.Rel(repo.CommonDir, repo.StateDir())
-	return filepath.Join(home(repo), rel, "watch")
+	return filepath.Join(stateHome(repo), rel, "watch")
 }
 
 func latestFile(repo *git.Repo) string { return filepath.Join(stateDir(repo), "latest") }
 
 func sharedDir(repo *git.Repo, name string) string {
-	return filepath.Join(home(repo), "gatehouse", name)
+	return filepath.Join(stateHome(repo), "gatehouse", name)
 }
 
 // callsDir is shared by all worktrees, since a call can end in another one.
@@ -75,8 +75,8 @@ const (
 	sweepInterval = 6 * time.Hour
 )
 
-// sweep removes old state now and then. Whatever it cannot remove only takes space.
-func sweep(repo *git.Repo, now *snapshot) {
+// clearOldState does its work only now and then. What it cannot remove only takes space.
+func clearOldState(repo *git.Repo, now *snapshot) {
 	marker := sharedDir(repo, "swept")
 	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()) < sweepInterval {
 		return
@@ -89,9 +89,9 @@ func sweep(repo *git.Repo, now *snapshot) {
 	needed := map[string]bool{}
 	snapshots := []*snapshot{now}
 	for _, dir := range []string{"gatehouse/calls", "gatehouse/calls/*", "gatehouse/watch", "worktrees/*/gatehouse/watch"} {
-		names, _ := fs.Glob(os.DirFS(home(repo)), dir+"/*")
+		names, _ := fs.Glob(os.DirFS(stateHome(repo)), dir+"/*")
 		for _, name := range names {
-			if s := loadSnapshot(filepath.Join(home(repo), name)); s != nil {
+			if s := loadSnapshot(filepath.Join(stateHome(repo), name)); s != nil {
 				snapshots = append(snapshots, s)
 			}
 		}
