@@ -41,7 +41,6 @@ type Command struct {
 	Summary string
 	Help    string
 	Example string
-	Hidden  bool
 
 	// Flags declares the command's flags and returns the action that uses them.
 	Flags func(*pflag.FlagSet) Action

@@ -37,9 +37,7 @@ func (c Command) help(flags *pflag.FlagSet) string {
 		b.WriteString("\nCommands:\n")
 	}
 	for _, sub := range c.Subcommands {
-		if !sub.Hidden {
-			fmt.Fprintf(&b, "  %-12s %s\n", sub.Name, sub.Summary)
-		}
+		fmt.Fprintf(&b, "  %-12s %s\n", sub.Name, sub.Summary)
 	}
 	fmt.Fprintf(&b, "\nFlags:\n%s", flagTable(flags))
 	if c.Example != "" {

@@ -32,9 +32,6 @@ func (d dialect) rows(c cli.Command) string {
 	var subcommands, flags []string
 	var below string
 	for _, sub := range c.Subcommands {
-		if sub.Hidden {
-			continue
-		}
 		subcommands = append(subcommands, sub.Name)
 		sub.Name, sub.Shared = c.Name+" "+sub.Name, c.Shared
 		below += d.rows(sub)

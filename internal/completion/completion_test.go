@@ -26,7 +26,7 @@ var program = cli.Command{
 			{Name: "list"},
 		}},
 		{Name: "tidy"},
-		{Name: "timer", Hidden: true},
+		{Name: "other"},
 	},
 }
 

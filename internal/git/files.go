@@ -8,9 +8,6 @@ func (r *Repo) Files() ([]string, error) {
 	return slices.Compact(paths), err // A conflicted path is listed once per side.
 }
 
-// Untracked lists the paths that git neither tracks nor ignores.
-func (r *Repo) Untracked() ([]string, error) { return r.ListFiles("--others", "--exclude-standard") }
-
 // ListFiles returns what `git ls-files` prints with these arguments.
 func (r *Repo) ListFiles(args ...string) ([]string, error) {
 	out, err := r.Output(append([]string{"ls-files", "-z"}, args...)...)

@@ -56,8 +56,8 @@ type unseenFiles struct {
 }
 
 func (r *Repo) unseenFiles() (unseen unseenFiles, err error) {
-	listing, err := r.Output("ls-files", "-z", "-v", "--cached", "--sparse", "--others", "--exclude-standard")
-	for _, line := range SplitZ(listing) {
+	listing, err := r.ListFiles("-v", "--cached", "--sparse", "--others", "--exclude-standard")
+	for _, line := range listing {
 		tag, path, _ := strings.Cut(line, " ")
 		if tag == "?" && !strings.HasSuffix(path, "/") { // Not another repository, whose files cannot be committed here.
 			unseen.untracked = append(unseen.untracked, path)

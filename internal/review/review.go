@@ -63,7 +63,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if untracked, _ := repo.Untracked(); len(untracked) > 0 && !isRange(ref) {
+	if untracked, _ := repo.ListFiles("--others", "--exclude-standard"); len(untracked) > 0 && !isRange(ref) {
 		options.Progress(fmt.Sprintf("untracked files are left out (%d); git add -N includes them", len(untracked)))
 	}
 	report := &Report{Findings: []Finding{}, Errors: []string{}, Converged: len(parts) == 0}
