@@ -108,6 +108,8 @@ func TestShapes(t *testing.T) {
 		{"cells.md", "| Task | Files |\n|--|--|\n| a \\| b | [c.js](lib/c.js), `Gemfile` (new) |", "T1 lib/c.js,Gemfile"},
 		{"marks.md", "# P\n## Proposed Changes\n### Design\n- **[NEW] `a.js`**:\n  - like `src/money.js`\n### Notes\n#### [NEW] [b.js](b.js) and `bin/b`\n### Docs\nEdit README.md", "T1 a.js >T2; T2 b.js,bin/b >T3; T3 README.md"},
 		{"greenfield.md", "#### [NEW] [a.py](file:///home/k/new/api/a.py)\n#### [NEW] [a.py](file:///home/k/new/cli/a.py)", "T1 **/api/a.py >T2; T2 **/cli/a.py"},
+		{"roots.md", "#### [MODIFY] [money.js](file:///k/one/src/money.js)\n#### [NEW] [b.js](file:///m/two/src/b.js)\n#### [NEW] [c.js](file:///n/x/c.js)", "T1 src/money.js >T2; T2 src/b.js >T3; T3 **/c.js"},
+		{"methods.md", "- [ ] Answer with `res.json` in src/a.js", "T1 src/a.js"},
 		{"words.md", "## T1 a\nFiles: Procfile, bin/run, NOTICE\n## T2 b\nFiles: `BUILD`, `WORKSPACE`, b.js - calls `parse`\n## T3 c\nFiles: c.js - reads, writes", "T1 Procfile,bin/run,NOTICE; T2 BUILD,WORKSPACE,b.js; T3 c.js"},
 		{"spans.md", "- [ ] Add `src/my file.js`, `src/util` and .npmrc per data-model.md; run `bin/gen -o x.js`", "T1 src/my file.js,src/util,.npmrc"},
 		{"headings.md", "# P\n## Design\n- [ ] Create a.css\n## Acceptance criteria\n- [ ] b.js is fast\n## Future work\n- [ ] Add c.js", "T1 a.css"},

@@ -106,6 +106,12 @@ func (f *finder) linked(label, address string) string {
 			return "**/" + pattern.Escape(file[len(root):])
 		}
 	}
+	if root := f.guessRoot([]string{file}); root != "" { // The document may link to several checkouts.
+		return pattern.Escape(file[len(root):])
+	}
+	if file != "" && !strings.Contains(label, "/") {
+		return "**/" + pattern.Escape(path.Base(file))
+	}
 	return label
 }
 

@@ -24,6 +24,7 @@ var (
 		`s?css|html|vue|svelte|mdx?|rst|txt|toml|ya?ml|xml|ini|cfg|gradle|proto|prisma|tf|dart|exs?|lua|astro|scala|zig|hs|ps1|graphql|properties|csproj|lock|sum)|` +
 		`(Docker|Make|Gem|Rake|Proc|Jenkins|Pod|Pip)file|LICENSE|\.\w+(ignore|rc|attributes|config)(\.\w+)?|\.env(\.\w+)?)$`)
 	product = lazily(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine)\.js$`)
+	method  = lazily(`^(?:res|resp|req|express|bodyParser)\.json$|^console\.log$|^process\.env$`)
 )
 
 // listedPaths reads a value that is nothing but files, and perhaps remarks on them.
@@ -81,7 +82,7 @@ func looksLikeFile(word string) bool {
 	first, _, hasFolder := strings.Cut(word, "/")
 	switch {
 	case !hasFolder:
-		return commonFile().MatchString(word) && !product().MatchString(word)
+		return commonFile().MatchString(word) && !product().MatchString(word) && !method().MatchString(word)
 	case first == "" || first == ".." || strings.ContainsAny(first[:1], "@~$-") || strings.ContainsAny(word, ":<>=\"'"):
 		return false
 	case strings.Contains(strings.TrimPrefix(first, "."), "."): // a host, or two names as in a.js/b.js
