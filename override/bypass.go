@@ -3,6 +3,7 @@ package override
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/hashchain"
@@ -16,6 +17,14 @@ const (
 	EnvKey             = hashchain.EnvKey    // Signs and verifies entries.
 	EnvWorker          = "AGB_WORKER_TICKET" // Set in a run's builder sessions, which may not append.
 )
+
+// InCI reports whether a CI service runs us. A CI step ignores both bypass
+// variables: the change under test can set them, and its ledger is thrown away.
+func InCI() bool {
+	return slices.ContainsFunc([]string{"CI", "GITHUB_ACTIONS", "GITLAB_CI"}, func(name string) bool {
+		return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv(name)))
+	})
+}
 
 // BuildGateBypass reports whether the environment asks to override the build
 // gate. Honour it only once a [BuildGateEntry] has been appended.

@@ -24,6 +24,7 @@ a threshold. With no signal, it is not. --depth and --session-bytes win over
 --transcript, and the threshold flags win over .adlc/gatehouse.json.
 
 ADLC_BUILD_GATE_BYPASS=1 overrides a refusal, if that can be recorded in the ledger.
+In CI it is ignored.
 
 Exit codes: 0 allow, 1 could not run, 2 deny.`,
 		Example: "build-gate T1 --transcript session.jsonl\nbuild-gate T1 --depth 57 --json",
@@ -58,7 +59,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 		if set.Changed("transcript") && request.Transcript == "" {
 			return cli.Usagef("--transcript needs a path")
 		}
-		request.Ticket, request.Bypass = args[0], override.BuildGateBypass()
+		request.Ticket, request.Bypass = args[0], override.BuildGateBypass() && !override.InCI()
 		result, err := buildgate.Judge(".", request)
 		if err != nil {
 			return err

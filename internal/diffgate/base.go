@@ -24,13 +24,6 @@ type pipeline struct {
 	pushed bool   // the change was pushed to that branch, on top of known
 }
 
-// inCI reports whether a CI service runs us.
-func inCI() bool {
-	return slices.ContainsFunc([]string{"CI", "GITHUB_ACTIONS", "GITLAB_CI"}, func(name string) bool {
-		return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv(name)))
-	})
-}
-
 func gitHubPipeline() pipeline {
 	data, _ := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH")) // Without it, the variables and trunk remain.
 	event := func(path string) string { return gjson.GetBytes(data, path).Str }

@@ -59,7 +59,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		}
 		return nil, errors.New(untrusted(storeErr))
 	}
-	if p.railsOnly && !inCI() {
+	if p.railsOnly && !override.InCI() {
 		g.bypass(report, "rails-guard")
 	}
 	rails := g.railsOf(p, from, l)
