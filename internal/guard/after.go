@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/planfile"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/shell"
 	"github.com/gatehouse/gatehouse/internal/textfile"
 	"github.com/gatehouse/gatehouse/internal/watch"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -31,7 +32,7 @@ func (c *call) watched() watch.Call {
 }
 
 func (c *call) beginWatch() {
-	guarded := slices.DeleteFunc(c.homes(), func(p *project) bool { return !p.guarded() })
+	guarded := slices.DeleteFunc(c.visited(), func(p *project) bool { return !p.guarded() })
 	if len(guarded) == 0 {
 		return
 	}
@@ -69,7 +70,10 @@ func (c *call) after() {
 	if c.Kind == hooks.Reads && c.Client != hooks.Antigravity {
 		return
 	}
-	changes, err := c.watched().End(repos(c.homes())...)
+	if shell.MayMove(c.Command) {
+		c.entered = c.analyze().Entered
+	}
+	changes, err := c.watched().End(repos(c.visited())...)
 	if c.Background && c.Kind == hooks.Shell && !c.analyze().ReadOnly { // The client may have sent it there meanwhile.
 		err = errors.Join(err, c.keepWatching())
 	}

@@ -21,6 +21,7 @@ type call struct {
 	projects []*project
 	folders  map[string]folder // where projectOf found each
 	written  []*project        // those that the call visibly writes in
+	entered  []string          // the folders that its command moves to
 	unseen   bool              // it may do more than can be seen beforehand
 	faults   []fault
 	needed   []neededOverride
@@ -79,7 +80,7 @@ func (c *call) judgeCall() {
 		if report.Restore {
 			return
 		}
-		c.unseen, c.Background = !report.ReadOnly, c.Background || report.Background
+		c.unseen, c.Background, c.entered = !report.ReadOnly, c.Background || report.Background, report.Entered
 	}
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)
@@ -97,13 +98,19 @@ func (c *call) judgeCall() {
 // homes returns the worktrees that the session works in, guarded or not: the one
 // the call runs in, and the one the client was started in.
 func (c *call) homes() []*project {
-	var homes []*project
-	for _, dir := range []string{c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.SessionDir, c.Dir)} {
-		if p, _ := c.projectOf(dir); p != nil && !slices.Contains(homes, p) {
-			homes = append(homes, p)
+	return c.withProjectsOf(nil, c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.SessionDir, c.Dir))
+}
+
+// visited returns homes, and the worktrees that the call's command moves to.
+func (c *call) visited() []*project { return c.withProjectsOf(c.homes(), c.entered...) }
+
+func (c *call) withProjectsOf(projects []*project, dirs ...string) []*project {
+	for _, dir := range dirs {
+		if p, _ := c.projectOf(dir); p != nil && !slices.Contains(projects, p) {
+			projects = append(projects, p)
 		}
 	}
-	return homes
+	return projects
 }
 
 // home returns the first guarded one of homes, or nil.

@@ -69,12 +69,8 @@ func (c *call) protectedBeneath(dir string) []string {
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return nil
 	}
-	projects := c.homes()
-	if p, _ := c.projectOf(dir); p != nil && !slices.Contains(projects, p) {
-		projects = append(projects, p)
-	}
 	var places []string
-	for _, p := range projects {
+	for _, p := range c.withProjectsOf(c.homes(), dir) {
 		rel, inside := p.Rel(dir)
 		if _, whole := git.Within(dir, p.Root); whole {
 			rel = ""

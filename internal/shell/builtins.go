@@ -116,6 +116,9 @@ func (s *shell) chdir(to string, physical bool) bool {
 	default:
 		s.dir = to
 	}
+	if ok {
+		s.report.Entered = append(s.report.Entered, at.real)
+	}
 	return true
 }
 

@@ -42,6 +42,8 @@ type Report struct {
 	Writes   []Write
 	Git      []GitChange
 	Switches []Switch
+	// Entered lists the folders that the command moves to, unless it is ReadOnly.
+	Entered []string
 	// ReadOnly promises that every program in the command is known to write nothing.
 	ReadOnly bool
 	// Background says that something may still run when the command has returned.
@@ -103,6 +105,11 @@ func Analyze(command string, host Host) Report {
 		analyze(command, host, &report)
 	}()
 	return report
+}
+
+// MayMove is a quick test of whether a command's [Report] may have Entered folders.
+func MayMove(command string) bool {
+	return slices.ContainsFunc([]string{"cd", "pushd", "-C", "--chdir"}, func(word string) bool { return strings.Contains(command, word) })
 }
 
 func analyze(command string, host Host, report *Report) {
