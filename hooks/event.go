@@ -7,6 +7,8 @@
 //
 // [Install] and [Uninstall] edit a client's settings so that it calls
 // agb-hook, and [Weakened] tells whether a change to them undoes that.
+//
+// [ParsePush] and [ManagedPush] read what a pre-push hook is given.
 package hooks
 
 import "fmt"

@@ -32,7 +32,7 @@ func open(client Client, settings []byte) (*jsonedit.Doc, error) {
 		return nil, errors.New("it is not a JSON object")
 	}
 	root := layoutOf(client).root
-	if doc.Get(root).Raw != last(doc.Get(""), root).Raw {
+	if doc.Get(root).Raw != lookUp(doc.Get(""), root).Raw {
 		return nil, fmt.Errorf("the key %q appears twice", root)
 	}
 	return doc, checkKeys(doc.Get(root))
@@ -47,9 +47,9 @@ func load(client Client, settings []byte) (*jsonedit.Doc, error) {
 	return doc, checkLoads(client, doc)
 }
 
-// last returns an object's member as a client reads it: of two with one key,
-// the later.
-func last(object gjson.Result, path string) gjson.Result {
+// lookUp returns the member at a dotted path as a client reads it: of two with
+// one key, the later.
+func lookUp(object gjson.Result, path string) gjson.Result {
 	for key := range strings.SplitSeq(path, ".") {
 		object = textfile.FieldsOf(object).Exact(key)
 	}
@@ -84,7 +84,7 @@ func checkLoads(client Client, doc *jsonedit.Doc) error {
 	settings := doc.Get("")
 	for _, kind := range claudeTypes() {
 		for key := range strings.FieldsSeq(kind.keys) {
-			if value := last(settings, key); value.Exists() && !kind.is(value) {
+			if value := lookUp(settings, key); value.Exists() && !kind.is(value) {
 				return fmt.Errorf("%q is not %s", key, kind.name)
 			}
 		}

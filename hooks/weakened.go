@@ -139,20 +139,20 @@ func lenient(settings []byte) gjson.Result {
 // jsonSwitches knows the settings of every client. Their names do not clash.
 func jsonSwitches(settings gjson.Result) []string {
 	var on []string
-	if last(settings, "disableAllHooks").Bool() {
+	if lookUp(settings, "disableAllHooks").Bool() {
 		on = append(on, "disableAllHooks is set")
 	}
 	for _, key := range []string{"hooksConfig.enabled", "hooks.enabled", "tools.enableHooks", name + ".enabled"} {
-		if last(settings, key).Type == gjson.False {
+		if lookUp(settings, key).Type == gjson.False {
 			on = append(on, key+" is false")
 		}
 	}
 	for _, key := range []string{"hooksConfig.disabled", "hooks.disabled", "disabledHooks"} {
-		if slices.ContainsFunc(last(settings, key).Array(), func(hook gjson.Result) bool { return hook.Str == name || runsProgram(hook.Str) }) {
+		if slices.ContainsFunc(lookUp(settings, key).Array(), func(hook gjson.Result) bool { return hook.Str == name || runsProgram(hook.Str) }) {
 			on = append(on, key+" lists our hook")
 		}
 	}
-	for plugin, enabled := range last(settings, "enabledPlugins").ForEach {
+	for plugin, enabled := range lookUp(settings, "enabledPlugins").ForEach {
 		if strings.HasPrefix(plugin.Str, name+"@") && enabled.Type == gjson.False {
 			on = append(on, "our plugin is disabled")
 		}
@@ -163,7 +163,7 @@ func jsonSwitches(settings gjson.Result) []string {
 // variables describes those of the settings' variables that matter.
 func variables(settings gjson.Result, matters func(variable, value string) bool) []string {
 	var set []string
-	for variable, value := range last(settings, "env").ForEach {
+	for variable, value := range lookUp(settings, "env").ForEach {
 		if matters(strings.ToUpper(variable.Str), value.String()) {
 			set = append(set, fmt.Sprintf("env sets %s to %q", variable.Str, value.String()))
 		}

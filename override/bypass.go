@@ -14,7 +14,7 @@ import (
 const (
 	EnvBuildGateBypass = "ADLC_BUILD_GATE_BYPASS"
 	EnvRailsBypass     = "ADLC_RAILS_BYPASS"
-	EnvKey             = hashchain.EnvKey    // Signs and verifies entries.
+	EnvKey             = hashchain.EnvKey    // ADLC_MANIFEST_KEY, which signs and verifies entries.
 	EnvWorker          = "AGB_WORKER_TICKET" // Set in a run's builder sessions, which may not append.
 )
 

@@ -35,7 +35,7 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		paths, err := diffgate.Approve(repo, *reason, names, watch.Held(repo))
+		paths, err := diffgate.Approve(repo, *reason, names, watch.HeldContent(repo))
 		watch.Holds(repo) // Releases what is approved, before it can change again.
 		switch {
 		case err != nil:

@@ -52,17 +52,17 @@ func ticketAdd(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		if t.Scope, err = tickets.Typed(repo, t.Scope); err != nil {
+		if t.Scope, err = tickets.ParseTyped(repo, t.Scope); err != nil {
 			return err
 		}
-		if t.Rails, err = tickets.Typed(repo, t.Rails); err != nil {
+		if t.Rails, err = tickets.ParseTyped(repo, t.Rails); err != nil {
 			return err
 		}
 		if err := tickets.AddNew(repo, t); err != nil {
 			return err
 		}
 		for _, rail := range t.Rails {
-			if name := tickets.Missing(repo, rail); name != "" {
+			if name := tickets.MissingPrefix(repo, rail); name != "" {
 				cli.Notef("warning: the rail %s matches no file yet: there is no %s at the repository's root\n", cli.Line(rail), cli.Line(name))
 			}
 		}

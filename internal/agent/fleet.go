@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/plancore"
 )
 
 // ErrNone means that no model is to be called: none is installed, or none is wanted.
@@ -80,7 +81,7 @@ func standIns(table []settings.Model, caps map[string]int) []settings.Model {
 
 // candidates narrows the models by each wish of the request that can be met.
 func (f *Fleet) candidates(req Request, broken []string) []settings.Model {
-	tier := cmp.Or(req.Tier, "mid")
+	tier := cmp.Or(req.Tier, plancore.Mid)
 	hinted := func(m settings.Model) bool { return m.Serves(tier, req.PoolHint) }
 	if f.options.Command != "" {
 		if models := filter(f.models, hinted); len(models) > 0 {
@@ -126,7 +127,8 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 		if err != nil {
 			return Answer{CostUSD: cost}, err
 		}
-		if req.Turn = nil; req.Started != nil {
+		req.Turn = nil
+		if req.Started != nil {
 			req.Started(slot.model)
 		}
 		answer, err := f.run(ctx, slot.model, req)

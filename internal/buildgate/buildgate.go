@@ -100,6 +100,7 @@ func (r Request) session(root string) (signal depthsignal.Signal, limits depthsi
 	if err == nil && r.Transcript != "" {
 		signal, err = depthsignal.Measure(r.Transcript)
 	}
+	// What the request sets wins over what is measured or configured.
 	signal.Depth = *cmp.Or(r.Depth, &signal.Depth)
 	signal.Bytes = *cmp.Or(r.SessionBytes, &signal.Bytes)
 	limits.Depth = *cmp.Or(r.DepthThreshold, &configured.Thresholds.Depth)

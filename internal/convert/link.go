@@ -104,7 +104,8 @@ func (l *list) find(names string) (found []*task, unknown []string) {
 	for _, piece := range pieces {
 		piece = strings.Trim(piece, "`*_[]. ")
 		tasks := l.findOne(piece)
-		if found = append(found, tasks...); tasks == nil && piece != "" {
+		found = append(found, tasks...)
+		if tasks == nil && piece != "" {
 			unknown = append(unknown, piece)
 		}
 	}
@@ -194,7 +195,8 @@ func (t *task) edges(seen map[*task]bool) (edges []plancore.Edge) {
 		if seen[next] {
 			continue
 		}
-		if seen[next] = true; next.done || next.leftOut {
+		seen[next] = true
+		if next.done || next.leftOut {
 			edges = append(edges, next.edges(seen)...)
 		} else {
 			edges = append(edges, plancore.Edge{To: next.ID})

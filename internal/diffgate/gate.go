@@ -7,6 +7,7 @@
 package diffgate
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -74,7 +75,7 @@ func (g *gate) each(entries []git.Entry, visit func(i int, content []byte)) {
 	}
 	g.note(g.objects.Each(ids, func(i int, object git.Object) {
 		if object.ID == "" {
-			g.note(missingObject(ids[i]))
+			g.note(fmt.Errorf("git cannot find the object %s; try git fetch, or git fsck", ids[i]))
 		}
 		visit(positions[i], object.Data)
 	}))
@@ -103,10 +104,4 @@ func writtenAt(path string) time.Time {
 		return time.Time{}
 	}
 	return info.ModTime().Truncate(time.Second)
-}
-
-type missingObject string
-
-func (id missingObject) Error() string {
-	return "git cannot find the object " + string(id) + "; try git fetch, or git fsck"
 }

@@ -32,7 +32,9 @@ func (l listing) with(changes []git.Change) listing {
 		if shared {
 			next, shared = maps.Clone(l), false
 		}
-		if next[c.Path] = c.New; !c.New.Exists() {
+		if c.New.Exists() {
+			next[c.Path] = c.New
+		} else {
 			delete(next, c.Path)
 		}
 	}

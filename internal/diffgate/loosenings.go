@@ -121,7 +121,8 @@ func (j *judgement) blame(l frozen.Loosening, step looseStep, commit string) []v
 	var own, all []version
 	for _, c := range step.changes {
 		v := version{c.Path, j.listing(commit)[c.Path]}
-		if all = append(all, v); c.Path == ticket.SingleFile || j.holds(c.Old, l.Ticket) || j.holds(v.entry, l.Ticket) {
+		all = append(all, v)
+		if c.Path == ticket.SingleFile || j.holds(c.Old, l.Ticket) || j.holds(v.entry, l.Ticket) {
 			own = append(own, v)
 		}
 	}

@@ -111,7 +111,7 @@ func (c *call) countCall() {
 	}
 	if p := c.home(); p != nil {
 		count := func() error { return appendLine(c.callLog(p), strings.ReplaceAll(c.Call, "\n", " ")) }
-		if err := watch.Keep(p.Repo, count); err != nil && c.Kind != hooks.Reads {
+		if err := watch.WriteState(p.Repo, count); err != nil && c.Kind != hooks.Reads {
 			c.refuse("this call cannot be counted: "+err.Error(), tellUser)
 		}
 	}

@@ -74,7 +74,9 @@ func (c *call) protectedBeneath(dir string) []string {
 		rel, inside := p.Rel(dir)
 		if _, whole := git.Within(dir, p.Root); whole {
 			rel = ""
-		} else if rel += "/"; !inside {
+		} else if inside {
+			rel += "/"
+		} else {
 			continue
 		}
 		if !p.guarded() {
@@ -101,7 +103,8 @@ func (c *call) judgePath(place string, w write) {
 		return
 	}
 	rel, owner := path.Join(dir, filepath.Base(place)), p
-	if place = p.Abs(rel); !p.guarded() {
+	place = p.Abs(rel)
+	if !p.guarded() {
 		owner = c.home()
 	}
 	if c.judgeGuardFile(owner, place, w) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/plancore"
 )
 
 const (
@@ -131,7 +132,7 @@ func (p *panel) round(ctx context.Context) (news, failures int) {
 		var reviewers sync.WaitGroup
 		for i, l := range lenses {
 			// Tiers alternate, so that two models look through each lens.
-			tier := []string{"frontier", "mid"}[(i+p.report.Rounds)%2]
+			tier := []string{plancore.Frontier, plancore.Mid}[(i+p.report.Rounds)%2]
 			req := agent.Request{Role: agent.Reviewer, Dir: p.dir, Tier: tier, Prompt: p.prompt(l, part), Env: []string{"AGB_LENS=" + l.name}}
 			reviewers.Go(func() { verdicts[i], _, errs[i] = askVerdict(ctx, p.fleet, req) })
 		}
@@ -143,7 +144,8 @@ func (p *panel) round(ctx context.Context) (news, failures int) {
 				p.report.Errors = append(p.report.Errors, fmt.Sprintf("round %d, %s: %v", p.report.Rounds, l.name, errs[i]))
 			}
 			for _, finding := range verdicts[i].Findings {
-				if finding.Lens = l.name; p.report.add(finding) {
+				finding.Lens = l.name
+				if p.report.add(finding) {
 					news++
 				}
 			}

@@ -63,7 +63,8 @@ func (r *run) dispatch(ctx context.Context) error {
 		if d.seats.idle() && !d.merging {
 			break
 		}
-		(<-d.reports)()
+		report := <-d.reports
+		report()
 	}
 	for _, t := range r.tasks {
 		if !t.row.Phase.Over() {

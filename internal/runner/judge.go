@@ -88,7 +88,8 @@ func (r *run) tampering(t *task, paths []string) (found []string, err error) {
 				return nil
 			}
 			objects, failure := reader.Get(commit + ":" + path)
-			if err = errors.Join(err, failure); objects[0].Type != "blob" {
+			err = errors.Join(err, failure)
+			if objects[0].Type != "blob" {
 				return nil
 			}
 			return objects[0].Data
@@ -121,7 +122,8 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 	var answer agent.Answer
 	for range attempts {
 		verdict, answer, err = review.Prosecute(ctx, r.fleet, request, review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
-		if t.saved.CostUSD += answer.CostUSD; err == nil {
+		t.saved.CostUSD += answer.CostUSD
+		if err == nil {
 			break
 		}
 		if errors.Is(err, agent.ErrLoggedOut) {

@@ -136,7 +136,8 @@ func (r *rules) withhold(files []settingsFile) error {
 			if err := os.WriteFile(r.standIn(len(r.redacted)), clean, 0o600); err != nil {
 				return err
 			}
-			if r.redacted = append(r.redacted, path); !file.vital {
+			r.redacted = append(r.redacted, path)
+			if !file.vital {
 				r.hidden = append(r.hidden, path)
 			}
 		}

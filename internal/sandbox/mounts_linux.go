@@ -27,7 +27,8 @@ func exitThroughNamespace(args []string) {
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
 	}
-	if _ = cmd.Run(); cmd.ProcessState != nil {
+	_ = cmd.Run() // ProcessState tells whether it started, and how it ended
+	if cmd.ProcessState != nil {
 		os.Exit(cmd.ProcessState.ExitCode())
 	}
 }

@@ -21,7 +21,7 @@ func (s *shell) call(call *syntax.CallExpr) status {
 	for _, as := range call.Assigns {
 		s.hide(as.Name.Value, saved)
 		s.assign(as)
-		s.vars[as.Name.Value] = text(s.vars[as.Name.Value].Str, true)
+		s.vars[as.Name.Value] = scalar(s.vars[as.Name.Value].Str, true)
 	}
 	defer s.restore(saved)
 	defer s.set("_", lastOf(argv))

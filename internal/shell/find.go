@@ -80,7 +80,8 @@ func (f *finder) visit(file *found, depth int) {
 			file.place = target
 		}
 	}
-	if file.sure = true; depth >= f.minDepth {
+	file.sure = true
+	if depth >= f.minDepth {
 		f.test(file)
 	}
 	if !file.entry.IsDir() || file.pruned || depth >= f.maxDepth {

@@ -149,7 +149,7 @@ func (s *shell) forgetDifferences(other *shell) {
 	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
 		for name := range vars {
 			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
-				s.vars[name] = text(unknown, a.Exported || b.Exported)
+				s.vars[name] = scalar(unknown, a.Exported || b.Exported)
 			}
 		}
 	}

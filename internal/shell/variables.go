@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func text(value string, exported bool) expand.Variable {
+func scalar(value string, exported bool) expand.Variable {
 	if len(value) > maxValue {
 		value = unknown
 	}
@@ -29,19 +29,19 @@ func array(values []string) expand.Variable {
 func (s *shell) Get(name string) expand.Variable {
 	if n, err := strconv.Atoi(name); err == nil {
 		if n >= 0 && n < len(s.args) {
-			return text(s.args[n], false)
+			return scalar(s.args[n], false)
 		}
 		return expand.Variable{}
 	}
 	switch name {
 	case "PWD":
-		return text(s.dir, true)
+		return scalar(s.dir, true)
 	case "@", "*":
 		return array(s.args[1:])
 	case "#":
-		return text(strconv.Itoa(len(s.args)-1), false)
+		return scalar(strconv.Itoa(len(s.args)-1), false)
 	case "HOME +": // how the expander asks for ~+
-		return text(s.dir, false)
+		return scalar(s.dir, false)
 	}
 	if value, ok := s.vars[name]; ok {
 		s.spend((len(value.Str) + 16*len(value.List)) / 256)
@@ -51,9 +51,9 @@ func (s *shell) Get(name string) expand.Variable {
 		return expand.Variable{}
 	}
 	if value := s.host.Getenv(name); value != "" && name != "OLDPWD" && name != "_" {
-		return text(value, true)
+		return scalar(value, true)
 	}
-	return text(unknown, false)
+	return scalar(unknown, false)
 }
 
 // Each implements [expand.Environ] for the variables that the command set.
@@ -68,7 +68,7 @@ func (s *shell) Set(name string, value expand.Variable) error {
 }
 
 func (s *shell) set(name, value string) {
-	s.vars[name] = text(value, s.Get(name).Exported)
+	s.vars[name] = scalar(value, s.Get(name).Exported)
 }
 
 // hide notes name's value in saved, for restore to bring back.
@@ -96,7 +96,7 @@ func (s *shell) forgetVariables() {
 	s.spend(len(s.vars) / 8)
 	for name, value := range s.vars {
 		if !value.Exported && name != "IFS" {
-			s.vars[name] = text(unknown, false)
+			s.vars[name] = scalar(unknown, false)
 		}
 	}
 }

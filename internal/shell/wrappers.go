@@ -127,7 +127,7 @@ func (s *shell) launch(name string, l *launcher, args []string) status {
 func (s *shell) exportLeading(args []string) []string {
 	for len(args) > 0 && strings.Contains(args[0], "=") {
 		name, value, _ := strings.Cut(args[0], "=")
-		s.vars[name], args = text(value, true), args[1:]
+		s.vars[name], args = scalar(value, true), args[1:]
 	}
 	return args
 }

@@ -63,7 +63,8 @@ func xargsItems(all string, o *options, byLine bool) []string {
 func replaceAll(words []string, mark, with string) []string {
 	replaced := make([]string, len(words))
 	for i, word := range words {
-		if replaced[i] = unknown; strings.Count(word, mark)*len(with) <= maxValue {
+		replaced[i] = unknown
+		if strings.Count(word, mark)*len(with) <= maxValue {
 			replaced[i] = strings.ReplaceAll(word, mark, with)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/gatehouse/gatehouse/internal/stamp"
 )
 
-// Typed returns patterns that a person typed in their normal form, the only one
-// that ADLC's matcher knows. It refuses a list given as one pattern, which
-// would match nothing.
-func Typed(repo *git.Repo, texts []string) ([]string, error) {
+// ParseTyped returns patterns that a person typed in their normal form, the
+// only one that ADLC's matcher knows. It refuses a list given as one pattern,
+// which would match nothing.
+func ParseTyped(repo *git.Repo, texts []string) ([]string, error) {
 	var patterns []string
 	for _, text := range texts {
 		p, err := pattern.Parse(text)
@@ -38,12 +38,12 @@ func isList(repo *git.Repo, text string) bool {
 			return false
 		}
 	}
-	return len(parts) > 1 && (strings.Contains(parts[0], "*") || Missing(repo, text) != "")
+	return len(parts) > 1 && (strings.Contains(parts[0], "*") || MissingPrefix(repo, text) != "")
 }
 
-// Missing returns the file or folder that a valid pattern starts with, if the
+// MissingPrefix returns the file or folder that a valid pattern starts with, if the
 // work tree lacks it.
-func Missing(repo *git.Repo, text string) string {
+func MissingPrefix(repo *git.Repo, text string) string {
 	p := pattern.Pattern(text)
 	name, isLiteral := p.Name()
 	if !isLiteral {

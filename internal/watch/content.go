@@ -52,7 +52,8 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 	cost := 0
 	for i, f := range unknown {
 		old := *f
-		if *f = (file{mark: mark{f.path, s.sum(stamps[i]), f.follow}, mode: stamps[i].Mode}); !stamps[i].Exists() {
+		*f = file{mark: mark{f.path, s.sum(stamps[i]), f.follow}, mode: stamps[i].Mode}
+		if !stamps[i].Exists() {
 			continue
 		}
 		data, keepable := f.read(s.repo)

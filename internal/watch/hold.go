@@ -163,8 +163,8 @@ func Holds(repo *git.Repo) []Change {
 	return changes
 }
 
-// Held returns the content that a person would approve to release each of Holds.
-func Held(repo *git.Repo) []override.Content {
+// HeldContent returns the content that a person would approve to release each of Holds.
+func HeldContent(repo *git.Repo) []override.Content {
 	var contents []override.Content
 	for _, c := range Holds(repo) {
 		contents = append(contents, c.content(repo))

@@ -32,9 +32,9 @@ func stateHome(repo *git.Repo) string {
 	return repo.CommonDir
 }
 
-// Keep runs write, which writes state, and gives it a second try: somewhere else if
+// WriteState runs write, and gives it a second try: somewhere else if
 // the git directory is closed to it.
-func Keep(repo *git.Repo, write func() error) error {
+func WriteState(repo *git.Repo, write func() error) error {
 	err := write()
 	if err == nil {
 		return nil

@@ -143,7 +143,8 @@ func (s *scanner) findHidden(rails *frozen.Set, sameRules bool) {
 	fold := s.repo.IgnoreCase()
 	args, leftOut := []string{"ls-files", "-z", "--"}, map[string]bool{}
 	for _, path := range ignored {
-		if leftOut[pattern.Key(path, fold)] = true; len(ignored) < manyPathspecs {
+		leftOut[pattern.Key(path, fold)] = true
+		if len(ignored) < manyPathspecs {
 			args = append(args, ":(literal,icase)"+path)
 		}
 	}

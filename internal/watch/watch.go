@@ -38,7 +38,7 @@ func (c Call) Begin(worktrees ...*git.Repo) error {
 		if c.Shared {
 			name += strconv.FormatInt(time.Now().UnixNano(), 10)
 		}
-		if err := Keep(repo, func() error { return pin(repo, filepath.Join(c.dir(repo), name)) }); err != nil {
+		if err := WriteState(repo, func() error { return pin(repo, filepath.Join(c.dir(repo), name)) }); err != nil {
 			return err
 		}
 	}
