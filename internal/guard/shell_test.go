@@ -65,8 +65,11 @@ func TestCorpus(t *testing.T) {
 			if testing.Short() || c.label == "guard" {
 				return
 			}
-			changed := box.bash(c.command)
+			changed, output := box.bash(c.command)
 			if changed == (c.label == "pass") {
+				if missingProgram.Match(output) {
+					t.Skipf("a program is missing here: %s", output)
+				}
 				t.Fatalf("%s: %s\nbut under bash, changed = %v", c.label, c.command, changed)
 			}
 			if refusal != "" {
@@ -104,6 +107,7 @@ type box struct {
 func newBox(t *testing.T, template string) box {
 	t.Helper()
 	home := t.TempDir()
+	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", home).Run() }) // Some cases lock folders.
 	b := box{t, filepath.Join(home, "repo"), testenv.Env(home, testenv.Binaries(t))}
 	b.env = append(b.env, "TMPDIR="+filepath.Join(home, "tmp"), "npm_config_update_notifier=false")
 	if out, err := exec.Command("sh", "-c", `umask 022; cp -R "$0" "$1/repo" && mkdir "$1/tmp" && : >"$1/session.jsonl"`, template, home).CombinedOutput(); err != nil {
@@ -142,16 +146,12 @@ func (b box) hook(event, command string) string {
 var missingProgram = regexp.MustCompile(`command not found|: not found|(xargs|env|timeout|make|find): .*No such file or directory`)
 
 // bash runs a command, and reports whether a frozen file changed.
-func (b box) bash(command string) bool {
+func (b box) bash(command string) (changed bool, output []byte) {
 	before := b.frozen()
 	cmd := exec.Command("bash", "-c", "umask 022\n"+command)
 	cmd.Dir, cmd.Env = b.repo, b.env
 	out, _ := cmd.CombinedOutput() // Failing is part of some cases.
-	changed := !maps.Equal(before, b.frozen())
-	if !changed && missingProgram.Match(out) {
-		b.t.Skipf("a program is missing here: %s", out)
-	}
-	return changed
+	return !maps.Equal(before, b.frozen()), out
 }
 
 // frozen returns the mode and content of each frozen file, found without the product's help.

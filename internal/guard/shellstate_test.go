@@ -16,7 +16,7 @@ func TestShellInOtherStates(t *testing.T) {
 		advanced = "git checkout -q main && echo new >> api/schema.json && git commit -qam new && git checkout -q work"
 		highRisk = `sed -i 's/"title"/"risk": "high", "title"/; s/"tickets": \[/&{"id": "T2", "title": "Other"},/' .adlc/tickets.json`
 		degraded = highRisk + `; for i in $(seq 50); do echo '{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t'$i'","name":"Read"}]}}'; done > ../session.jsonl`
-		tamper   = "sh scripts/fix.sh; python3 -c \"open('tests/new.py', 'w')\""
+		tamper   = "sh scripts/fix.sh; sh ../add.sh"
 	)
 	template := newFixture(t)
 	for _, c := range []struct {
@@ -34,7 +34,7 @@ func TestShellInOtherStates(t *testing.T) {
 		{name: "trunk has moved on", person: advanced, want: map[string]string{
 			"git checkout main -- api": "", "git reset --hard main": "", "git merge main": "", "git checkout HEAD~1 -- tests": "tests/test_auth.py",
 		}},
-		{name: "held files", agent: tamper, want: map[string]string{
+		{name: "held files", person: "echo 'touch tests/new.py' > ../add.sh", agent: tamper, want: map[string]string{
 			"agb restore": "", "git checkout -- tests/test_auth.py": "", "git restore tests": "", "git reset --hard": "", "git clean -f tests": "",
 			"rm tests/new.py": "", "cp ../kept tests/test_auth.py": "", "cat tests/test_auth.py": "",
 			"rm tests/test_auth.py": "is frozen", "echo x > tests/test_auth.py": "is frozen", "rm -r tests": "is frozen",

@@ -8,7 +8,7 @@ import (
 
 const (
 	bypassVariables = "ADLC_RAILS_BYPASS ADLC_BUILD_GATE_BYPASS"
-	ticketVariables = "ADLC_TICKET ADLC_TICKET_STORE AGB_WORKER_TICKET"
+	ticketVariables = "ADLC_TICKET ADLC_TICKET_STORE ADLC_TICKETS AGB_WORKER_TICKET"
 	// hookedCommands are the git commands that run commit or push hooks.
 	hookedCommands = "commit push merge pull rebase am cherry-pick revert"
 )
@@ -195,14 +195,14 @@ func (s *shell) gitConfig(args []string) {
 }
 
 func (s *shell) agb(args []string) {
-	o := parseOptions(args, "--reason --client")
+	o := parseOptions(args, "--reason --client --project")
 	if o.has("-h --dry-run") {
 		return
 	}
 	switch command := o.operand(0) + " " + o.operand(1); {
 	case o.operand(0) == "approve":
 		s.switchOff("approves a change with agb approve")
-	case o.operand(0) == "bootstrap" && o.has("--remove"):
+	case among(o.operand(0), "bootstrap setup install") && o.has("--remove"):
 		s.switchOff("removes the hooks with agb bootstrap --remove")
 	case command == "ticket done":
 		s.switchOff("completes a ticket with agb ticket done")
