@@ -2,7 +2,8 @@
 //
 // Install the pinned clients and name their folder:
 //
-//	npm install --prefix internal/e2e/clients
+//	npm install --prefix internal/e2e/clients --ignore-scripts --no-package-lock
+//	node internal/e2e/clients/node_modules/@anthropic-ai/claude-code/install.cjs
 //	GATEHOUSE_CLIENTS=$PWD/internal/e2e/clients go test ./internal/e2e
 //
 // A client gets a cleared environment, a throw-away home and a dummy key. Where
