@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/shell"
 )
 
 // A call is one event, and what has been found out about it.
@@ -18,6 +19,7 @@ type call struct {
 	entry  string // which of our hook entries is running
 	dryRun bool   // record nothing, and keep no state
 
+	analysis *shell.Report // see analyze
 	projects []*project
 	folders  map[string]folder // where projectOf found each
 	written  []*project        // those that the call visibly writes in

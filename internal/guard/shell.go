@@ -12,8 +12,13 @@ import (
 	"github.com/gatehouse/gatehouse/internal/watch"
 )
 
+// analyze reads the command once for an event, since that may walk folders and start git.
 func (c *call) analyze() shell.Report {
-	return shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias, GitList: c.gitList})
+	if c.analysis == nil {
+		report := shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias, GitList: c.gitList})
+		c.analysis = &report
+	}
+	return *c.analysis
 }
 
 // judgeShell judges what the command visibly does.
