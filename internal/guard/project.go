@@ -31,8 +31,12 @@ func newProject(repo *git.Repo) *project {
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {
-		out, err := repo.Output("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-		return setOf(git.SplitZ(pattern.Key(out, repo.IgnoreCase()))), err
+		files, err := repo.ListFiles("--cached", "--ignored", "--exclude-standard")
+		keys := map[string]bool{}
+		for _, file := range files {
+			keys[pattern.Key(file, repo.IgnoreCase())] = true
+		}
+		return keys, err
 	})
 	p.rails = sync.OnceValue(func() *frozen.Set {
 		store, err := p.store()

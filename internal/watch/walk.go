@@ -141,15 +141,15 @@ func (s *scanner) findHidden(rails *frozen.Set, sameRules bool) {
 	}
 	s.next.index = s.mark(relative(s.repo, filepath.Join(s.repo.GitDir, "index"))...)
 	fold := s.repo.IgnoreCase()
-	args, leftOut := []string{"ls-files", "-z", "--"}, map[string]bool{}
+	args, leftOut := []string{"--"}, map[string]bool{}
 	for _, path := range ignored {
 		leftOut[pattern.Key(path, fold)] = true
 		if len(ignored) < manyPathspecs {
 			args = append(args, ":(literal,icase)"+path)
 		}
 	}
-	out, _ := s.repo.Output(args...) // Where git cannot work, the agent must still be able to repair it.
-	for _, file := range git.SplitZ(out) {
+	tracked, _ := s.repo.ListFiles(args...) // Where git cannot work, the agent must still be able to repair it.
+	for _, file := range tracked {
 		at := pattern.Key(file, fold)
 		for at != "." && !leftOut[at] {
 			at = path.Dir(at)
