@@ -12,6 +12,8 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/lefthook"
 	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // Weakened says how a change to a config file switches our hooks off or alters
@@ -172,15 +174,15 @@ func variables(settings gjson.Result, matters func(variable, value string) bool)
 }
 
 func bypasses(variable, value string) bool {
-	return (variable == "ADLC_RAILS_BYPASS" || variable == "ADLC_BUILD_GATE_BYPASS") && value != "" && value != "0"
+	return (variable == override.EnvRailsBypass || variable == override.EnvBuildGateBypass) && value != "" && value != "0"
 }
 
 // steers reports whether a variable changes what our hooks decide. A person
 // may have set it, and they still hold.
 func steers(variable, _ string) bool {
 	switch variable {
-	case "ADLC_RAILS_BYPASS", "ADLC_BUILD_GATE_BYPASS", "ADLC_TICKET", "ADLC_TICKETS", "ADLC_TICKET_STORE",
-		"AGB_WORKER_TICKET", "CLAUDE_CODE_SHELL_PREFIX":
+	case override.EnvRailsBypass, override.EnvBuildGateBypass, override.EnvWorker,
+		ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy, "CLAUDE_CODE_SHELL_PREFIX":
 		return true
 	}
 	return false

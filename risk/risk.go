@@ -13,6 +13,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -93,15 +94,15 @@ func named(text string) pattern.Shape { return pattern.Shape{}.Text(text) }
 
 var ledgerFiles = sync.OnceValue(func() []pattern.Shape {
 	return []pattern.Shape{
-		named(".adlc/manifest.jsonl"),
-		named(".adlc/manifest.d/").Some(slugChars).Text("-").Exactly(26, ulidDigits).Text(".jsonl"),
+		named(override.RootFile),
+		named(override.SegmentDir+"/").Some(slugChars).Text("-").Exactly(26, ulidDigits).Text(".jsonl"),
 	}
 })
 
 var trustRootFiles = sync.OnceValue(func() []pattern.Shape {
 	return []pattern.Shape{
 		named(ticket.SingleFile), named(ticket.PointerFile), named(settings.File),
-		named(ticket.Directory + "/" + ticket.MarkerName), named(".adlc/manifest.d/" + ticket.MarkerName),
+		named(ticket.Directory + "/" + ticket.MarkerName), named(override.SegmentDir + "/" + ticket.MarkerName),
 		named(ticket.Directory+"/").Some(slugChars).Text("--").Exactly(64, hexDigits).Text(".json"),
 	}
 })

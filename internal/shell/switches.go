@@ -4,11 +4,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 const (
-	bypassVariables = "ADLC_RAILS_BYPASS ADLC_BUILD_GATE_BYPASS"
-	ticketVariables = "ADLC_TICKET ADLC_TICKET_STORE ADLC_TICKETS AGB_WORKER_TICKET"
+	bypassVariables = override.EnvRailsBypass + " " + override.EnvBuildGateBypass
+	ticketVariables = ticket.EnvTicket + " " + ticket.EnvStore + " " + ticket.EnvStoreLegacy + " " + override.EnvWorker
 	// hookedCommands are the git commands that run commit or push hooks.
 	hookedCommands = "commit push merge pull rebase am cherry-pick revert"
 )
@@ -68,8 +71,8 @@ func (s *shell) checkTicketVariables() {
 		value, set := s.vars[name]
 		switch {
 		case !set || value.Str == s.host.Getenv(name):
-		case name == "ADLC_TICKET" && value.Str != "":
-			s.useTicket("picks another ticket with ADLC_TICKET", value.Str)
+		case name == ticket.EnvTicket && value.Str != "":
+			s.useTicket("picks another ticket with "+name, value.Str)
 		default:
 			s.switchOff("changes " + name + " for a gate")
 		}
