@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 // TestScripts runs testdata/scripts/<area>/*.txtar against the real binaries.

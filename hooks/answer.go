@@ -3,7 +3,7 @@ package hooks
 import (
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 )
 
 // An Answer is what a hook prints, and the code it exits with.

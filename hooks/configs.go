@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
 // A config is a file that can switch our hooks on or off.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gatehouse/gatehouse/internal/patch"
+	"github.com/gatehouse/gatehouse/internal/files/patch"
 )
 
 // pathKeys are the names under which tools take the file that they change.

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
-	"github.com/gatehouse/gatehouse/internal/jsonedit"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
 )
 
 // ConfigPath returns the file that holds our entries for a client, with

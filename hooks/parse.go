@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 // MaxPayload is the size in bytes of the largest payload that Parse reads.

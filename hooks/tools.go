@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gatehouse/gatehouse/internal/patch"
+	"github.com/gatehouse/gatehouse/internal/files/patch"
 )
 
 // An action is what a tool does, whichever client's name it goes by.

@@ -3,7 +3,7 @@ package override
 import (
 	"bytes"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 

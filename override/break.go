@@ -3,7 +3,7 @@ package override
 import (
 	"fmt"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // A Break is the first fault in a ledger.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 

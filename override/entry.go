@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // The gates that Gatehouse records. Other tools may record others.

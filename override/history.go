@@ -11,7 +11,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // A History is a ledger's content at one moment. The zero value is empty.

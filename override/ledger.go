@@ -18,11 +18,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/lockfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/lockfile"
-	"github.com/gatehouse/gatehouse/internal/receipt"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 )
 
 // Where the ledger is, relative to the worktree's root.

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 func TestAppendContinuesADLCsLedgers(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // What registers agb as git's merge driver for the ledger: the command goes in

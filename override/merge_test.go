@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 func TestEveryFormOfConflictMendsToTheSameChain(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/stamp"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // Until an entry is committed, a copy of its line waits in the git directory.

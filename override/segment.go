@@ -12,10 +12,10 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/lockfile"
-	"github.com/gatehouse/gatehouse/internal/receipt"
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/lockfile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 )
 
 const (

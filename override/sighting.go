@@ -3,8 +3,8 @@ package override
 import (
 	"path/filepath"
 
-	"github.com/gatehouse/gatehouse/internal/cachefile"
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
 const sightingFormat = "sighting 1"

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // mendStrandedRoot repairs the merge of a branch that started segments, without

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 const loginSegment = "feat-login-01MBAMH5RKVWC7QQS927V6NHWH.jsonl"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
 // Without returns the entries of h whose content other lacks. So

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/hashchain"
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 // TestMain turns the test binary into a writer when given "write ROOT NAME

@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 const validSweep = `{"repo": ".", "gate": {"test": "npm test"}, "operation": "Tidy {target}, number {i}.", "targetGlob": "src/**/*.mjs"}`

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/cachefile"
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
 // cacheFormat must change whenever tickets are parsed differently.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 // The variables that name the active ticket and another store.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/pattern"
-	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // Parse reads one ticket. Its scope and rails come out in normal form.

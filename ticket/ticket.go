@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"github.com/gatehouse/gatehouse/internal/canonjson"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 // A Ticket is one piece of work. One that was parsed keeps its JSON, unknown

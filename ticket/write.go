@@ -11,9 +11,9 @@ import (
 	"github.com/tidwall/sjson"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/gatehouse/gatehouse/internal/canonjson"
-	"github.com/gatehouse/gatehouse/internal/lockfile"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/lockfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 const maxSlug = 48

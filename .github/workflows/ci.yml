@@ -25,5 +25,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/gatehouse-ci
-          key: tools-${{ runner.os }}-${{ hashFiles('.ci/run', 'internal/e2e/clients/package.json') }}
+          key: tools-${{ runner.os }}-${{ hashFiles('.ci/run', 'internal/testsupport/e2e/clients/package.json') }}
       - run: .ci/run

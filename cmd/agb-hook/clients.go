@@ -6,7 +6,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/guard"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall"
 )
 
 func clientCommand(client hooks.Client) cli.Command {
@@ -20,7 +20,7 @@ func clientCommand(client hooks.Client) cli.Command {
 
 func answer(client hooks.Client) error {
 	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, hooks.MaxPayload+1)) // A payload cut short is malformed.
-	event, refusal := guard.Judge(client, payload)
+	event, refusal := toolcall.Judge(client, payload)
 	if refusal == "" {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/diffgate"
+	"github.com/gatehouse/gatehouse/internal/gate/diff"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -17,7 +17,7 @@ func preCommitCommand() cli.Command {
 		Summary: "Judge what git is about to commit.",
 		Example: "agb-hook pre-commit",
 		Flags: cli.NoFlags(func([]string) error {
-			return judgeForGit("the commit is refused", diffgate.Commit)
+			return judgeForGit("the commit is refused", diff.Commit)
 		}),
 	}
 }
@@ -46,12 +46,12 @@ func prePush(args []string) error {
 	if len(args) > 0 {
 		remote = args[0]
 	}
-	return judgeForGit("the push is refused", func(repo *git.Repo) (*diffgate.Report, error) {
-		return diffgate.Push(repo, remote, refs)
+	return judgeForGit("the push is refused", func(repo *git.Repo) (*diff.Report, error) {
+		return diff.Push(repo, remote, refs)
 	})
 }
 
-func judgeForGit(refusal string, judge func(*git.Repo) (*diffgate.Report, error)) error {
+func judgeForGit(refusal string, judge func(*git.Repo) (*diff.Report, error)) error {
 	repo, err := git.ForHook()
 	if err != nil {
 		return err

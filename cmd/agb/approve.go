@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/diffgate"
+	"github.com/gatehouse/gatehouse/internal/gate/diff"
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/watch"
 )
 
 func approveCommand() cli.Command {
@@ -35,7 +35,7 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		paths, err := diffgate.Approve(repo, *reason, names, watch.HeldContent(repo))
+		paths, err := diff.Approve(repo, *reason, names, watch.HeldContent(repo))
 		watch.Holds(repo) // Releases what is approved, before it can change again.
 		switch {
 		case err != nil:

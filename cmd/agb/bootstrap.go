@@ -11,7 +11,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/setup"
+	"github.com/gatehouse/gatehouse/internal/install/bootstrap"
 )
 
 func bootstrapCommand() cli.Command {
@@ -29,7 +29,7 @@ and is safe to run again.`,
 }
 
 func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
-	var options setup.Options
+	var options bootstrap.Options
 	names := flags.StringSlice("client", nil, "also set up `NAME`: codex, gemini, copilot, cursor or antigravity")
 	flags.BoolVar(&options.User, "user", false, "set up your clients for all repositories, in place of this one")
 	flags.BoolVar(&options.Segments, "segments", false, "start a ledger with one file per branch, which merges without a driver")
@@ -50,7 +50,7 @@ func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 			return cli.Usagef("--segments goes with neither --user nor --remove")
 		}
 		options.Dir = repoArg(args)
-		result, err := setup.Run(options)
+		result, err := bootstrap.Run(options)
 		switch {
 		case err != nil && len(result.Changes) == 0:
 			return err
@@ -62,7 +62,7 @@ func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 	}
 }
 
-func printSetup(result setup.Result, removing bool) {
+func printSetup(result bootstrap.Result, removing bool) {
 	switch {
 	case len(result.Changes) == 0 && removing:
 		cli.Printf("Nothing to remove in %s.\n", result.Root)
@@ -89,8 +89,8 @@ func printSetup(result setup.Result, removing bool) {
 }
 
 // byFolder makes one line of like changes in one folder, such as a client's commands.
-func byFolder(changes []setup.Change) []setup.Change {
-	var lines []setup.Change
+func byFolder(changes []bootstrap.Change) []bootstrap.Change {
+	var lines []bootstrap.Change
 	for len(changes) > 0 {
 		line, n := changes[0], 1
 		folder := filepath.Dir(line.Path)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/source"
+	"github.com/gatehouse/gatehouse/internal/plan/source"
 )
 
 func brainsCommand() cli.Command {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/completion"
+	"github.com/gatehouse/gatehouse/internal/cli/completion"
 )
 
 func completionCommand() cli.Command {

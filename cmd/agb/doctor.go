@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/doctor"
+	"github.com/gatehouse/gatehouse/internal/install/doctor"
 )
 
 func doctorCommand() cli.Command {

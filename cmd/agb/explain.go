@@ -8,8 +8,8 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/guard"
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall"
 )
 
 func explainCommand() cli.Command {
@@ -43,12 +43,12 @@ func explain(flags *pflag.FlagSet) cli.Action {
 			isFolder := stamp.Follow(place).Mode.IsDir() // To change a folder is to change what it holds.
 			event.Kind, event.Edits = hooks.Edits, []hooks.Edit{{Path: place, Remove: isFolder}}
 		}
-		explanation := guard.Explain(event)
+		explanation := toolcall.Explain(event)
 		return cli.RefuseUnless(explanation.Message == "", printExplanation(explanation, *asJSON))
 	}
 }
 
-func printExplanation(e guard.Explanation, asJSON bool) error {
+func printExplanation(e toolcall.Explanation, asJSON bool) error {
 	switch {
 	case asJSON:
 		return cli.PrintJSON(e)

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/planfile"
-	"github.com/gatehouse/gatehouse/internal/preflight"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
+	"github.com/gatehouse/gatehouse/internal/plan/preflight"
 )
 
 func preflightCommand() cli.Command {

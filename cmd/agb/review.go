@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gatehouse/gatehouse/internal/agent/review"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/review"
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
 func reviewCommand() cli.Command {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/planfile"
-	"github.com/gatehouse/gatehouse/internal/runner"
-	"github.com/gatehouse/gatehouse/internal/runview"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
+	"github.com/gatehouse/gatehouse/internal/run"
+	"github.com/gatehouse/gatehouse/internal/run/runview"
 )
 
 const runHelp = `Each ticket is built in a worktree of its own, checked, gated, prosecuted, and
@@ -30,15 +30,15 @@ func runCommand() cli.Command {
 		Help:    runHelp,
 		Example: "agb run\nagb run plan.json --shard 2/4 --into shard-2",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
-			run := addRunFlags(flags)
-			return func(args []string) error { return run.start(runner.RunPlan, planfile.Locate(args, "plan.json")) }
+			chosen := addRunFlags(flags)
+			return func(args []string) error { return chosen.start(run.RunPlan, planfile.Locate(args, "plan.json")) }
 		},
 	}
 }
 
 // runFlags are those that run and sweep share.
 type runFlags struct {
-	options runner.Options
+	options run.Options
 	asJSON  bool
 	given   func(flag string) bool
 }
@@ -53,7 +53,7 @@ func addRunFlags(flags *pflag.FlagSet) *runFlags {
 	return f
 }
 
-func (f *runFlags) start(run func(context.Context, string, runner.Options) (*runner.Report, error), path string) error {
+func (f *runFlags) start(build func(context.Context, string, run.Options) (*run.Report, error), path string) error {
 	if f.given("jobs") && f.options.Jobs < 1 {
 		return cli.Usagef("--jobs must be at least 1")
 	}
@@ -63,7 +63,7 @@ func (f *runFlags) start(run func(context.Context, string, runner.Options) (*run
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	progress, stopProgress := runview.Follow()
 	f.options.Progress = progress
-	report, err := run(ctx, path, f.options)
+	report, err := build(ctx, path, f.options)
 	stopProgress()
 	if report == nil {
 		return err
@@ -76,7 +76,7 @@ func (f *runFlags) start(run func(context.Context, string, runner.Options) (*run
 	return cli.RefuseUnless(len(report.Failed) == 0, err)
 }
 
-func printRun(report *runner.Report) {
+func printRun(report *run.Report) {
 	for _, id := range slices.Sorted(maps.Keys(report.Failed)) {
 		cli.Printf("%s %s\n", cli.Red(id+" failed:"), cli.Line(report.Failed[id]))
 		if branch := report.Branches[id]; branch != "" {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/runner"
-	"github.com/gatehouse/gatehouse/internal/runstate"
-	"github.com/gatehouse/gatehouse/internal/runview"
+	"github.com/gatehouse/gatehouse/internal/run"
+	"github.com/gatehouse/gatehouse/internal/run/runstate"
+	"github.com/gatehouse/gatehouse/internal/run/runview"
 )
 
 func statusCommand() cli.Command {
@@ -55,7 +55,7 @@ func showStatus(repo *git.Repo, watch bool, interval time.Duration, asJSON bool)
 	case err != nil || !watch || status.RunID == "":
 		return err
 	case !status.Done:
-		return runner.ErrInterrupted
+		return run.ErrInterrupted
 	case status.Count(runstate.Failed) > 0:
 		return cli.ErrRefused
 	}

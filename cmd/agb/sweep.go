@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/planfile"
-	"github.com/gatehouse/gatehouse/internal/runner"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
+	"github.com/gatehouse/gatehouse/internal/run"
 )
 
 func sweepCommand() cli.Command {
@@ -17,17 +17,17 @@ func sweepCommand() cli.Command {
 		Example: "agb sweep --dry-run\nagb sweep --jobs 4",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			dryRun := flags.Bool("dry-run", false, "print the generated plan as JSON, and build nothing")
-			run := addRunFlags(flags)
+			chosen := addRunFlags(flags)
 			return func(args []string) error {
 				path := planfile.Locate(args, "sweep.json")
 				if !*dryRun {
-					return run.start(runner.RunSweep, path)
+					return chosen.start(run.RunSweep, path)
 				}
 				loaded, err := planfile.LoadSweep(path)
 				if err != nil {
 					return err
 				}
-				loaded.Plan.Tickets = runner.InShard(loaded, run.options.Shard)
+				loaded.Plan.Tickets = run.InShard(loaded, run.options.Shard)
 				return cli.PrintJSON(loaded.Plan)
 			}
 		},

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/tickets"
+	"github.com/gatehouse/gatehouse/internal/rules/tickets"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
 )

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/planfile"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 )
 
 func validateCommand() cli.Command {

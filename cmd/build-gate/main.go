@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/depthsignal"
-	"github.com/gatehouse/gatehouse/internal/buildgate"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/build"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -33,7 +33,7 @@ Exit codes: 0 allow, 1 could not run, 2 deny.`,
 }
 
 func flags(set *pflag.FlagSet) cli.Action {
-	var request buildgate.Request
+	var request build.Request
 	count := func(value **int64, name, usage string) {
 		set.Func(name, usage, func(text string) error {
 			n, err := strconv.ParseInt(text, 10, 64)
@@ -60,7 +60,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 			return cli.Usagef("--transcript needs a path")
 		}
 		request.Ticket, request.Bypass = args[0], override.BuildGateBypass() && !override.InCI()
-		result, err := buildgate.Judge(".", request)
+		result, err := build.Judge(".", request)
 		if err != nil {
 			return err
 		}

@@ -3,12 +3,12 @@ package main
 import (
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/buildgate"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/build"
 	"github.com/gatehouse/gatehouse/override"
 )
 
-func printText(r buildgate.Result, bypass bool) {
+func printText(r build.Result, bypass bool) {
 	id := cli.Line(r.Ticket)
 	if r.Allowed {
 		cli.Printf("build-gate: %s (%s, risk=%s): %s\n", cli.Green("allow"), id, r.RiskTier, r.Reason)

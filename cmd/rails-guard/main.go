@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/diffgate"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/diff"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 const name = "rails-guard"
@@ -30,7 +30,7 @@ Exit codes: 0 passes, 1 could not run, 2 violations found.`,
 }
 
 func flags(set *pflag.FlagSet) cli.Action {
-	var o diffgate.Options
+	var o diff.Options
 	set.StringVar(&o.Base, "base", "", "compare from the merge base with this `ref` (default: the pipeline's target, else trunk)")
 	set.StringVar(&o.Ticket, "ticket", "", "judge by the rails and allowed suppressions of the ticket with this `id`")
 	set.StringVar(&o.Tickets, "tickets", "", "the ticket store's `path` (default .adlc/tickets.json, or .adlc/tickets)")
@@ -43,7 +43,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		result, err := diffgate.Guard(repo, o)
+		result, err := diff.Guard(repo, o)
 		if err != nil {
 			return err
 		}
@@ -51,7 +51,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 	}
 }
 
-func show(result *diffgate.Result, asJSON bool) error {
+func show(result *diff.Result, asJSON bool) error {
 	report := result.Report
 	if !report.Guarded {
 		cli.Notef("%s: there is no ticket store, so nothing is frozen\n", name)

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/canonjson"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 // A stage is the scratch repository. After the first error, its steps do nothing.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/proc"
-	"github.com/gatehouse/gatehouse/internal/textfile"
 )
 
 // ErrLoggedOut means that no client can answer until the user logs in to one.

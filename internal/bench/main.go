@@ -7,7 +7,7 @@
 //
 // Each case runs in turn with what it is compared to, so that both meet the same
 // load. The peers' cases need GATEHOUSE_CLIENTS, a folder where npm installed
-// internal/e2e/clients/package.json. A missed target is shown, and is no error.
+// internal/testsupport/e2e/clients/package.json. A missed target is shown, and is no error.
 package main
 
 import (
@@ -21,7 +21,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 // A benchCase is one row of the table.

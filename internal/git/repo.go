@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
-	"github.com/gatehouse/gatehouse/internal/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
 // ErrNoRepository is returned for a place that no worktree contains.

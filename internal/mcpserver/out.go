@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
-	"github.com/gatehouse/gatehouse/internal/guard"
-	"github.com/gatehouse/gatehouse/internal/textfile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -22,7 +22,7 @@ func checkOut(out string) error {
 		return err
 	}
 	edit := hooks.Event{Dir: filepath.Dir(path), Kind: hooks.Edits, Edits: []hooks.Edit{{Path: path}}}
-	if refusal := guard.Explain(edit).Message; refusal != "" {
+	if refusal := toolcall.Explain(edit).Message; refusal != "" {
 		return fmt.Errorf("%s cannot be written: %s", out, refusal)
 	}
 	if text, err := textfile.Read(path); err == nil && plancore.Recognise("plan.json", text) != plancore.PlanFile {

@@ -6,15 +6,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/gatehouse/gatehouse/internal/compile"
-	"github.com/gatehouse/gatehouse/internal/doctor"
+	"github.com/gatehouse/gatehouse/internal/agent/review"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/planfile"
-	"github.com/gatehouse/gatehouse/internal/preflight"
-	"github.com/gatehouse/gatehouse/internal/review"
-	"github.com/gatehouse/gatehouse/internal/runner"
-	"github.com/gatehouse/gatehouse/internal/runstate"
-	"github.com/gatehouse/gatehouse/internal/runview"
+	"github.com/gatehouse/gatehouse/internal/install/doctor"
+	"github.com/gatehouse/gatehouse/internal/plan/compile"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
+	"github.com/gatehouse/gatehouse/internal/plan/preflight"
+	"github.com/gatehouse/gatehouse/internal/run"
+	"github.com/gatehouse/gatehouse/internal/run/runstate"
+	"github.com/gatehouse/gatehouse/internal/run/runview"
 )
 
 func (s *server) addTools() {
@@ -102,8 +102,8 @@ type runArgs struct {
 	concurrencyArg
 }
 
-func (s *server) run(ctx context.Context, c call[runArgs]) (*runner.Report, bool, error) {
-	report, err := runner.RunPlan(ctx, c.args.path(), s.runOptions(c.args.concurrencyArg, c.progress))
+func (s *server) run(ctx context.Context, c call[runArgs]) (*run.Report, bool, error) {
+	report, err := run.RunPlan(ctx, c.args.path(), s.runOptions(c.args.concurrencyArg, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 
@@ -112,14 +112,14 @@ type sweepArgs struct {
 	concurrencyArg
 }
 
-func (s *server) sweep(ctx context.Context, c call[sweepArgs]) (*runner.Report, bool, error) {
+func (s *server) sweep(ctx context.Context, c call[sweepArgs]) (*run.Report, bool, error) {
 	path := cmp.Or(c.args.Sweep, planfile.Locate(nil, "sweep.json"))
-	report, err := runner.RunSweep(ctx, path, s.runOptions(c.args.concurrencyArg, c.progress))
+	report, err := run.RunSweep(ctx, path, s.runOptions(c.args.concurrencyArg, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 
-func (s *server) runOptions(jobs concurrencyArg, progress func(string)) runner.Options {
-	return runner.Options{Agent: s.agent, Jobs: int(jobs.Concurrency), Progress: func(event runstate.Event) { progress(runview.Line(event)) }}
+func (s *server) runOptions(jobs concurrencyArg, progress func(string)) run.Options {
+	return run.Options{Agent: s.agent, Jobs: int(jobs.Concurrency), Progress: func(event runstate.Event) { progress(runview.Line(event)) }}
 }
 
 func status(_ context.Context, c call[repoArg]) (*runstate.Status, bool, error) {

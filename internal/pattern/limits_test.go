@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gatehouse/gatehouse/internal/testenv"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 func TestTheAutomatonAgreesWithTheGlobLibrary(t *testing.T) {

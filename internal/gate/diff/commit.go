@@ -1,0 +1,159 @@
+package diff
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// Commit judges what git is about to commit, from within a pre-commit hook. The
+// ledger entries that let it pass are staged, so they go into the same commit.
+func Commit(repo *git.Repo) (*Report, error) {
+	g := newGate(repo)
+	defer g.close()
+	staged := g.startStaged()
+	g.note(g.objects.Start())
+	amending := git.Amending()
+	l, err := g.openLocal()
+	if err != nil {
+		staged()
+		return &Report{Violations: []Violation{{File: rules.Dir, Type: TrustRoot, Message: untrusted(err)}}}, nil
+	}
+	ledger := override.Open(repo.Root)
+	_, _ = ledger.PutBack() // What cannot be put back now stays pending.
+	g.loadRules(g.head())
+	report := g.judgeCommit(staged(), l, amending)
+	if !report.Passed() && g.entriesAreStashed(ledger) {
+		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + rules.Dir + "` and commit again")
+		return report, g.err
+	}
+	g.bypass(report, "commit")
+	if report.Passed() && report.uncommittedRecords && g.stageLedger(ledger) {
+		report = g.judgeCommit(g.indexDraft(), l, amending)
+	}
+	g.explainUnstaged(report, l)
+	return report, g.err
+}
+
+func (g *gate) judgeCommit(d draft, l *local, amending bool) *Report {
+	if storeChanges(d.fromHead) != nil {
+		g.forgetStores()
+	}
+	if amending {
+		return g.judgeAmend(d, l)
+	}
+	return g.judgeDraft(d, l)
+}
+
+// judgeAmend judges the commit that will replace HEAD. If trunk has HEAD, the
+// rails that it declared hold already, so it stays a step of its own.
+func (g *gate) judgeAmend(d draft, l *local) *Report {
+	g.forgetStores()
+	head, parent := g.head(), g.resolve("HEAD^")
+	if g.resolve("HEAD^2") != "" || slices.Contains(g.repo.ShallowEdges(), head) {
+		return g.judgeDraft(d, l)
+	}
+	if parent == "" {
+		parent = g.emptyTree()
+	}
+	if g.mergeBase(g.trunk().ID, head) == head {
+		return g.judge(g.spanTo(parent, parent, d), policy{landed: true}, l)
+	}
+	// What HEAD holds already may be older than a working ticket, so HEAD answers for that.
+	replaced := g.span(parent, parent, head)
+	suspects := pathsOf(d.fromHead)
+	for _, v := range g.judge(replaced, policy{landed: true}, l).Violations {
+		suspects = append(suspects, v.File)
+	}
+	d.fromHead = git.Compose(replaced.net, d.fromHead)
+	d.Parents, d.Changes = []string{parent}, d.fromHead
+	report := g.judgeDraft(d, l)
+	report.keepOnly(suspects)
+	return report
+}
+
+// judgeDraft compares with the parent alone, which is all that an honest commit
+// needs. Only a suspect one is judged again, with its history since trunk,
+// which shows whether it puts a file back or takes trunk's own change.
+func (g *gate) judgeDraft(d draft, l *local) *Report {
+	parent := d.Parents[0]
+	p := policy{landed: true, standing: g.committedElsewhere(l, parent)}
+	report := g.judge(g.spanTo(parent, parent, d), p, l)
+	suspects := g.broughtByMerge(d.Parents)
+	var lostEntries []Violation
+	for _, v := range report.Violations {
+		suspects = append(suspects, v.File)
+		if v.Type == Ledger {
+			lostEntries = append(lostEntries, v)
+		}
+	}
+	if suspects == nil || !report.Guarded {
+		return report
+	}
+	trunk := g.trunk()
+	base, tip := g.mergeBase(trunk.ID, d.Parents...), trunk.ID
+	if base == parent && tip == parent && len(d.Parents) == 1 && !isPublished(trunk) {
+		base = g.unpublishedBase(parent, "")
+		tip = base
+	}
+	if base == "" {
+		return report
+	}
+	g.forgetStores()
+	whole := g.judge(g.spanTo(base, tip, d), p, l)
+	whole.keepOnly(suspects)
+	whole.Violations = slices.DeleteFunc(whole.Violations, func(v Violation) bool { // Earlier commits' markers.
+		return v.Type == Suppression && !slices.ContainsFunc(report.Violations, func(own Violation) bool { return own.key() == v.key() })
+	})
+	whole.add(&Report{Violations: lostEntries, uncommittedRecords: report.uncommittedRecords})
+	return whole
+}
+
+// broughtByMerge returns the paths that the other sides of a merge changed. The
+// merge answers for them too, since it can undo them without a change of its own.
+func (g *gate) broughtByMerge(parents []string) (paths []string) {
+	for _, other := range parents[min(1, len(parents)):] {
+		paths = append(paths, pathsOf(g.diff(cmp.Or(g.mergeBase(parents[0], other), parents[0]), other))...)
+	}
+	return paths
+}
+
+// entriesAreStashed reports whether the pre-commit framework has taken entries
+// out of the work tree. Writing to the ledger would keep it from restoring them.
+func (g *gate) entriesAreStashed(ledger *override.Ledger) bool {
+	if os.Getenv("PRE_COMMIT") == "" {
+		return false
+	}
+	pending, err := ledger.Uncommitted()
+	g.note(err)
+	working, err := ledger.Read()
+	g.note(err)
+	return len(pending.Without(working).Entries()) > 0
+}
+
+// stageLedger reports whether there was anything to stage: git may ignore the ledger.
+func (g *gate) stageLedger(ledger *override.Ledger) bool {
+	working, err := ledger.Read()
+	g.note(err)
+	files := slices.DeleteFunc(working.Files(), func(file string) bool {
+		return !g.listing(indexID)[file].Exists() && g.repo.Ignored(file, false)
+	})
+	g.note(g.repo.Stage(files))
+	return len(files) > 0
+}
+
+// explainUnstaged points out tickets that a commit of their tests has left behind.
+func (g *gate) explainUnstaged(report *Report, l *local) {
+	for _, v := range report.Violations {
+		for _, id := range v.Tickets {
+			if l.has(id) && !g.store(indexID).has(id) && !l.committed().has(id) && !g.repo.Ignored(rules.Dir, true) {
+				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// A draft is the commit that the index or the work tree would make.
+type draft struct {
+	git.Commit
+	fromHead []git.Change // in a merge, more than the commit's own changes
+}
+
+// A comparer returns the changes from a commit to the index or the work tree.
+type comparer func(from string) ([]git.Change, error)
+
+func (g *gate) indexDraft() draft {
+	changes, err := g.repo.Staged(g.head())
+	g.note(err)
+	return g.newDraft(indexID, changes, g.repo.Staged)
+}
+
+func (g *gate) workDraft() draft {
+	changes, err := g.repo.Uncommitted(g.head())
+	g.note(err)
+	for _, c := range changes {
+		// A staged file that a sparse checkout leaves out is not on disk.
+		if c.New.Exists() && !writtenAt(g.repo.Abs(c.Path)).IsZero() || c.New.Mode == git.ModeLink {
+			g.onDisk[c.New.ID] = c.Path
+		}
+	}
+	return g.newDraft(workID, changes, g.repo.Uncommitted)
+}
+
+// newDraft takes the changes from HEAD, and compares with what is being merged.
+func (g *gate) newDraft(id string, changes []git.Change, compare comparer) draft {
+	d := draft{git.Commit{ID: id, Parents: []string{g.head()}, Changes: changes}, changes}
+	for _, other := range g.repo.MergeHeads() {
+		theirs, err := compare(other)
+		g.note(err)
+		d.Parents, d.Changes = append(d.Parents, other), differingFrom(d.Changes, theirs)
+	}
+	g.listings[id] = g.listing(g.head()).with(changes)
+	delete(g.stores, id)
+	return d
+}
+
+// differingFrom keeps those of a merge's changes that also differ from another parent.
+func differingFrom(own, theirs []git.Change) []git.Change {
+	other := byPath(theirs)
+	var kept []git.Change
+	for _, c := range own {
+		if t, differs := other[c.Path]; differs {
+			c.Merged = append(slices.Clone(c.Merged), t.Old)
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// spanTo returns the history from base to a draft.
+func (g *gate) spanTo(base, tip string, d draft) *span { return g.spanBefore(base, tip, d).then(d) }
+
+// spanBefore returns the history from base to a draft's parents.
+func (g *gate) spanBefore(base, tip string, d draft) *span {
+	return &span{base: base, tip: tip, commits: g.history(base, d.Parents...), net: g.diff(base, d.Parents[0])}
+}
+
+func (s *span) then(d draft) *span {
+	return &span{base: s.base, tip: s.tip, end: d.ID, commits: append(slices.Clip(s.commits), d.Commit), net: git.Compose(s.net, d.fromHead)}
+}
+
+// uncommitted returns the work tree's draft, and the index's if that differs.
+func (g *gate) uncommitted() []draft {
+	staged := g.startStaged()
+	work := g.workDraft()
+	index := staged()
+	if slices.EqualFunc(index.fromHead, work.fromHead, func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New }) {
+		return []draft{work}
+	}
+	return []draft{work, index}
+}
+
+// judgeDrafts judges the span to each of some drafts with the same parents.
+func (g *gate) judgeDrafts(base, tip string, drafts []draft, p policy, l *local) *Report {
+	before := g.spanBefore(base, tip, drafts[0])
+	report := g.judge(before.then(drafts[0]), p, l)
+	for _, d := range drafts[1:] {
+		report.add(g.judge(before.then(d), p, l))
+	}
+	return report
+}
+
+// startStaged has git compare the index with HEAD in the background.
+func (g *gate) startStaged() (wait func() draft) {
+	var changes []git.Change
+	failure := make(chan error, 1)
+	go func() {
+		var err error
+		changes, err = g.repo.Staged("HEAD")
+		failure <- err
+	}()
+	return func() draft {
+		if <-failure != nil { // As before the first commit.
+			return g.indexDraft()
+		}
+		return g.newDraft(indexID, changes, g.repo.Staged)
+	}
+}

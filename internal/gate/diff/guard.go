@@ -1,0 +1,192 @@
+package diff
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// Options are the flags of rails-guard. With neither Ticket nor Rails, Guard is
+// the CI gate: all rails, the trust root, the ledger and plans.
+type Options struct {
+	Base            string
+	Ticket          string
+	Tickets         string // the store's path, if it is not the project's own
+	Rails           []string
+	Record          bool
+	AcceptOverrides bool
+}
+
+// A Result is the JSON that rails-guard prints.
+type Result struct {
+	Tool              string      `json:"tool"`
+	Base              string      `json:"base"`
+	Ticket            *string     `json:"ticket"`
+	RailGlobs         []string    `json:"railGlobs"`
+	RailGlobError     *string     `json:"railGlobError"` // always null: a bad pattern is an error
+	RailsDiffEmpty    bool        `json:"railsDiffEmpty"`
+	SuppressionsClean bool        `json:"suppressionsClean"`
+	Passed            bool        `json:"passed"`
+	Violations        []Violation `json:"violations"`
+
+	Report *Report `json:"-"`
+}
+
+// Guard compares the index and the work tree with the base.
+func Guard(repo *git.Repo, o Options) (*Result, error) {
+	g := newGate(repo)
+	defer g.close()
+	from, err := g.findBase(o.Base)
+	if err != nil {
+		return nil, cmp.Or(g.err, err)
+	}
+	l, storeErr := g.openNamed(o.Tickets)
+	p, err := g.guardPolicy(o, from, l)
+	if err != nil {
+		return nil, cmp.Or(g.err, storeErr, err)
+	}
+	report := g.judgeDrafts(from.base, from.tip, g.uncommitted(), p, l)
+	if storeErr != nil && !p.ownRails && !report.has(TrustRoot) { // Unless this change broke it.
+		if o.Tickets != "" {
+			return nil, fmt.Errorf("--tickets: %w", storeErr)
+		}
+		return nil, errors.New(untrusted(storeErr))
+	}
+	if p.railsOnly && !override.InCI() {
+		g.bypass(report, "rails-guard")
+	}
+	rails := g.railsOf(p, from, l)
+	switch {
+	case !p.railsOnly && !report.Passed():
+		g.explainUnstaged(report, l)
+	case p.ticket != "" && rails == nil:
+		report.notice("ticket " + p.ticket + " is completed, so its rails no longer hold")
+	case o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded:
+		report.notice("nothing differs from the base, which is HEAD itself; to judge earlier commits, name one with --base")
+	}
+	result := newResult(report, cmp.Or(o.Base, from.base), o.Ticket, rails)
+	if o.Record && result.Passed && report.Guarded && g.err == nil {
+		g.note(g.recordCheck(result, rails))
+	}
+	return result, g.err
+}
+
+func (g *gate) openNamed(path string) (*local, error) {
+	disk, err := ticket.OpenNamed(g.repo.Root, path)
+	if err != nil {
+		return g.newLocal(nil), unlessNoStore(err)
+	}
+	return g.newLocal(disk), nil
+}
+
+func untrusted(err error) string {
+	return fmt.Sprintf("the ticket store cannot be trusted: %v. Repair it, or take it from a commit with `git checkout COMMIT -- FILE`", err)
+}
+
+func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
+	p := policy{landed: from.landed, signedOnly: !o.AcceptOverrides}
+	p.railsOnly = o.Ticket != "" || len(o.Rails) > 0
+	p.everywhere = p.railsOnly
+	if _, elsewhere := g.placeElsewhere(l); elsewhere {
+		p.standing = append(g.committedElsewhere(l, from.tip), l.store)
+	}
+	own, known := l.find(o.Ticket)
+	atTip, knownAtTip := g.store(from.tip).find(o.Ticket)
+	if !known {
+		own = atTip
+	}
+	p.body = own.Body
+	switch {
+	case o.Ticket != "" && !l.exists && !g.store(from.tip).exists:
+		return p, fmt.Errorf("ticket %q not found: %w", o.Ticket, ticket.ErrNoStore)
+	case o.Ticket != "" && !known && !knownAtTip:
+		return p, fmt.Errorf("ticket %q not found; `agb ticket list` shows the tickets", o.Ticket)
+	case len(o.Rails) > 0:
+		for _, rail := range o.Rails {
+			if _, err := pattern.Parse(rail); err != nil {
+				return p, fmt.Errorf("--rails: %w", err)
+			}
+		}
+		p.ownRails, p.standing = true, []*store{g.newStore(true, []ticket.Ticket{{Rails: o.Rails}})}
+	case o.Ticket == "":
+	case len(own.Rails)+len(atTip.Rails) == 0:
+		return p, fmt.Errorf("ticket %q has no rails declared, and no --rails was given", o.Ticket)
+	default:
+		p.ticket, p.standing = o.Ticket, append(p.standing, g.uncommittedRails(l))
+	}
+	return p, nil
+}
+
+// uncommittedRails returns the working store less the rails that HEAD has.
+// Those left have no commit to hold from, so a named ticket's hold from the base.
+func (g *gate) uncommittedRails(l *local) *store {
+	committed := railSet(l.committed())
+	tickets := slices.Clone(l.tickets)
+	for i, t := range tickets {
+		tickets[i].Rails = slices.DeleteFunc(slices.Clone(t.Rails), func(rail string) bool {
+			return committed[rules.Rail{Ticket: t.ID, Pattern: pattern.Pattern(rail)}]
+		})
+	}
+	return g.newStore(true, tickets)
+}
+
+// railsOf returns the rails that a policy judged by.
+func (g *gate) railsOf(p policy, from origin, l *local) []pattern.Pattern {
+	stores := p.standing
+	if !p.ownRails {
+		stores = append(slices.Clone(stores), g.store(from.tip), l.committed(), l.store)
+	}
+	var patterns []pattern.Pattern
+	seen := map[pattern.Pattern]bool{}
+	for _, s := range stores {
+		for _, r := range s.rails.All() {
+			if (p.ticket == "" || r.Ticket == p.ticket) && !seen[r.Pattern] {
+				patterns, seen[r.Pattern] = append(patterns, r.Pattern), true
+			}
+		}
+	}
+	return patterns
+}
+
+func newResult(report *Report, base, id string, rails []pattern.Pattern) *Result {
+	result := &Result{
+		Tool: "rails-guard", Base: base, RailGlobs: []string{}, Report: report,
+		RailsDiffEmpty:    !report.has(RailEdit) && len(report.Approved) == 0,
+		SuppressionsClean: !report.has(Suppression),
+		Passed:            report.Passed(),
+		Violations:        append([]Violation{}, report.Violations...),
+	}
+	if id != "" {
+		result.Ticket = &id
+	}
+	for _, rail := range rails {
+		result.RailGlobs = append(result.RailGlobs, string(rail))
+	}
+	return result
+}
+
+// recordCheck appends a pass to the ledger, with the hash of each frozen file.
+func (g *gate) recordCheck(result *Result, rails []pattern.Pattern) error {
+	files, err := g.repo.Files()
+	if err != nil {
+		return err
+	}
+	check := override.RailsCheck{Base: result.Base, RailsDiffEmpty: result.RailsDiffEmpty, SuppressionsClean: true, RailFiles: override.Files{}}
+	for _, file := range files {
+		if slices.ContainsFunc(rails, func(rail pattern.Pattern) bool { return rail.Match(file, g.fold) }) {
+			check.RailFiles[file] = g.workContent(file).SHA256
+		}
+	}
+	entry := override.Entry{Gate: override.GateRailsCheck, Check: &check}
+	if result.Ticket != nil {
+		entry.Ticket = *result.Ticket
+	}
+	return override.Open(g.repo.Root).Append(entry)
+}

@@ -1,0 +1,48 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// checkLedger refuses a ledger that lost an entry of the base, no longer
+// verifies, or has an entry that was edited on its way to being committed.
+func (j *judgement) checkLedger() {
+	changed := slices.IndexFunc(j.net, func(c git.Change) bool { return override.IsFile(c.Path) })
+	if changed < 0 {
+		return
+	}
+	before, after := j.ledger(j.base), j.records.ledgers[0]().History
+	options := override.VerifyOptions{Key: j.records.key}
+	v := Violation{File: j.net[changed].Path, Type: Ledger}
+	if lost := before.Without(after).Entries(); len(lost) > 0 {
+		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). Put it back with `git checkout %.12s -- %s`, and record newer entries again",
+			cli.Count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
+	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
+		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
+	} else if edited := j.editedEntries(after); len(edited) > 0 {
+		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. `agb ledger mend` puts the original back; then `git add %s`",
+			edited[0].Seq, edited[0].Gate, rules.Dir)
+	} else {
+		return
+	}
+	j.report.Violations = append(j.report.Violations, v)
+}
+
+func (j *judgement) editedEntries(h override.History) []override.Entry {
+	edited, err := override.Open(j.repo.Root).EditedIn(h)
+	j.note(err)
+	return edited
+}
+
+func (j *judgement) ledgerFileOf(e override.Entry) string {
+	if segment := override.SegmentDir + "/" + e.Segment; j.listing(j.base)[segment].Exists() {
+		return segment
+	}
+	return override.RootFile
+}

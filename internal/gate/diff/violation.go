@@ -1,0 +1,93 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// The types of violation.
+const (
+	RailEdit    = "rail-edit"
+	Suppression = "suppression"
+	TrustRoot   = "trust-root"
+	Ledger      = "ledger"
+	InvalidPlan = "invalid-plan"
+)
+
+// A Violation is one reason to refuse.
+type Violation struct {
+	File    string   `json:"file"`
+	Type    string   `json:"type"`
+	Globs   []string `json:"globs,omitempty"`  // of a RailEdit
+	Marker  string   `json:"marker,omitempty"` // of a Suppression, with its line
+	LineNo  int      `json:"lineNo,omitempty"`
+	Line    string   `json:"line,omitempty"`
+	Message string   `json:"message,omitempty"` // of the other types
+
+	Tickets  []string `json:"-"` // whose rails a RailEdit breaks
+	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
+
+	approvable bool
+	content    git.Entry // what an approval would name
+}
+
+// A violationKey is what makes two violations the same one.
+type violationKey struct{ file, violationType, marker, line string }
+
+func (v Violation) key() violationKey { return violationKey{v.File, v.Type, v.Marker, v.Line} }
+
+func railViolation(o offence) Violation {
+	v := Violation{File: o.Path, Type: RailEdit}
+	for _, r := range o.rails {
+		v.Globs = appendNew(v.Globs, string(r.Pattern))
+		if r.Ticket != "" {
+			v.Tickets = appendNew(v.Tickets, r.Ticket)
+		}
+	}
+	return v
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// Place returns the file, with the line where there is one.
+func (v Violation) Place() string {
+	if v.LineNo > 0 {
+		return fmt.Sprintf("%s:%d", v.File, v.LineNo)
+	}
+	return v.File
+}
+
+// reason says what is wrong at the place.
+func (v Violation) reason() string {
+	reason := v.Message
+	switch v.Type {
+	case RailEdit:
+		reason = "frozen by " + cli.Abridge(v.Globs, ", ", maxNamed)
+		if len(v.Tickets) > 0 {
+			reason += " (ticket " + cli.Abridge(v.Tickets, ", ", maxNamed) + ")"
+		}
+	case Suppression:
+		reason = fmt.Sprintf("adds the marker %s in: %.120s", v.Marker, strings.TrimSpace(v.Line))
+	}
+	if v.Unsigned {
+		reason += "; its override has no signature that verifies"
+	}
+	return reason
+}
+
+// String returns the violation as one line that is safe to print.
+func (v Violation) String() string {
+	return harmless(fmt.Sprintf("[%s] %s: %s", v.Type, v.Place(), v.reason()))
+}
+
+// harmless also breaks "##[", which starts a command anywhere in a line of GitHub's log.
+func harmless(text string) string { return strings.ReplaceAll(cli.Line(text), "##[", "## [") }

@@ -1,0 +1,134 @@
+// Package toolcall judges one event of an agent's session: the rails, the trust
+// root and the build gate before a tool call, and what it changed afterwards.
+package toolcall
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// A call is one event, and what has been found out about it.
+type call struct {
+	hooks.Event
+	entry  string // which of our hook entries is running
+	dryRun bool   // record nothing, and keep no state
+
+	analysis *shell.Report // see analyze
+	projects []*project
+	folders  map[string]folder // where projectOf found each
+	written  []*project        // those that the call visibly writes in
+	entered  []string          // the folders that its command moves to
+	unseen   bool              // it may do more than can be seen beforehand
+	faults   []fault
+	needed   []neededOverride
+	notes    []string // why things pass, for Explain
+}
+
+// Judge returns the refusal of a client's payload, or "" to let it pass, and the
+// event that the answer is for. In a repository with no tickets everything passes.
+func Judge(client hooks.Client, payload []byte) (event hooks.Event, refusal string) {
+	event, err := hooks.Parse(client, payload)
+	c := &call{Event: event, entry: string(client) + os.Getenv(hooks.EnvEntry)}
+	defer func() {
+		if cause := recover(); cause != nil { // A crash would let the call through.
+			refusal = c.cannotJudge(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	if err != nil {
+		return event, c.cannotJudge(err)
+	}
+	switch event.Phase {
+	case hooks.Before:
+		c.before()
+	case hooks.After:
+		c.after()
+	case hooks.ConfigChange:
+		c.configChanged()
+	}
+	return event, c.refusal()
+}
+
+func (c *call) cannotJudge(cause error) string {
+	if c.home() == nil {
+		return ""
+	}
+	c.faults = nil
+	c.refuse("this call cannot be judged: "+cause.Error(), tellUser+" `agb doctor` checks the set-up.")
+	return c.refusal()
+}
+
+// before judges what can be seen of a call, and starts watching for the rest.
+func (c *call) before() {
+	c.countCall()
+	if c.Kind != hooks.Reads {
+		c.judgeCall()
+	}
+	// Antigravity's after events all look alike, so each needs a beginning of its own.
+	if len(c.faults) == 0 && (c.unseen || c.Client == hooks.Antigravity) {
+		c.beginWatch()
+	}
+}
+
+func (c *call) judgeCall() {
+	c.unseen = c.Kind == hooks.Opaque
+	if c.Kind == hooks.Shell {
+		report := c.judgeShell()
+		if report.Restore {
+			return
+		}
+		c.unseen, c.Background, c.entered = !report.ReadOnly, c.Background || report.Background, report.Entered
+	}
+	for _, edit := range c.Edits {
+		c.judgeEdit(edit)
+	}
+	c.releaseHolds()
+	c.checkBackground()
+	for _, p := range c.written {
+		c.judgeBuild(p)
+	}
+	if len(c.faults) == 0 && !c.dryRun {
+		c.recordOverrides()
+	}
+}
+
+// homes returns the worktrees that the session works in, guarded or not: the one
+// the call runs in, and the one the client was started in.
+func (c *call) homes() []*project {
+	return c.withProjectsOf(nil, c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.SessionDir, c.Dir))
+}
+
+// visited returns homes, and the worktrees that the call's command moves to.
+func (c *call) visited() []*project { return c.withProjectsOf(c.homes(), c.entered...) }
+
+func (c *call) withProjectsOf(projects []*project, dirs ...string) []*project {
+	for _, dir := range dirs {
+		if p, _ := c.projectOf(dir); p != nil && !slices.Contains(projects, p) {
+			projects = append(projects, p)
+		}
+	}
+	return projects
+}
+
+// home returns the first guarded one of homes, or nil.
+func (c *call) home() *project {
+	for _, p := range c.homes() {
+		if p.guarded() {
+			return p
+		}
+	}
+	return nil
+}
+
+func repos(projects []*project) []*git.Repo {
+	list := make([]*git.Repo, len(projects))
+	for i, p := range projects {
+		list[i] = p.Repo
+	}
+	return list
+}

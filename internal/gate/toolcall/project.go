@@ -1,0 +1,96 @@
+package toolcall
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// A project is a worktree. Each fact about it is read once, if it is needed.
+type project struct {
+	*git.Repo
+	storePath func() (string, error)
+	store     func() (*ticket.Store, error)
+	rails     func() *rules.Set
+	holds     func() []watch.Change
+	files     func() []string // the protected files that exist
+	// forced holds the files that are tracked although git's rules ignore them.
+	forced func() (map[string]bool, error)
+}
+
+func newProject(repo *git.Repo) *project {
+	p := &project{Repo: repo}
+	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
+	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticket.OpenCached(repo.Root, repo.StateDir()) })
+	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
+	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
+	p.forced = sync.OnceValues(func() (map[string]bool, error) {
+		files, err := repo.ListFiles("--cached", "--ignored", "--exclude-standard")
+		keys := map[string]bool{}
+		for _, file := range files {
+			keys[pattern.Key(file, repo.IgnoreCase())] = true
+		}
+		return keys, err
+	})
+	p.rails = sync.OnceValue(func() *rules.Set {
+		store, err := p.store()
+		if err != nil {
+			return rules.New(nil, false) // The broken store itself refuses every write.
+		}
+		return rules.New(store.Tickets, repo.IgnoreCase())
+	})
+	return p
+}
+
+// guarded reports whether the worktree has a store, or had one until a call deleted it.
+func (p *project) guarded() bool {
+	_, err := p.storePath()
+	return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(p.Repo)
+}
+
+// projectOf returns the worktree that contains a folder as it is written, and the
+// folder's path in it. The project is nil outside every worktree.
+func (c *call) projectOf(dir string) (p *project, rel string) {
+	found, seen := c.folders[dir]
+	if !seen {
+		if c.folders == nil {
+			c.folders = map[string]folder{}
+		}
+		found.project, found.rel = c.findProject(dir)
+		c.folders[dir] = found
+	}
+	return found.project, found.rel
+}
+
+type folder struct {
+	project *project
+	rel     string
+}
+
+func (c *call) findProject(dir string) (p *project, rel string) {
+	repo, err := git.Find(dir)
+	if err != nil {
+		return nil, ""
+	}
+	rel, _ = repo.Rel(dir)
+	find := func() int {
+		return slices.IndexFunc(c.projects, func(p *project) bool { return p.Root == repo.Root })
+	}
+	if find() < 0 {
+		if resolved := git.RealPath(repo.Root); resolved != repo.Root {
+			if repo, err = git.Find(resolved); err != nil {
+				return nil, ""
+			}
+		}
+	}
+	if find() < 0 {
+		c.projects = append(c.projects, newProject(repo))
+	}
+	return c.projects[find()], rel
+}

@@ -1,0 +1,216 @@
+package toolcall
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// A write is what a call would do to a path.
+type write struct {
+	remove bool
+	// result gives the file's content after the write from its content before,
+	// which is nil if it is missing. It is nil if the content cannot be known.
+	result func(before []byte) (after []byte, known bool)
+	// restoring says that the write may be putting a held file back.
+	restoring bool
+}
+
+// after returns what the file at place would hold; nil means that it is gone.
+func (w write) after(place string) (content []byte, known bool) {
+	if w.remove || w.result == nil {
+		return nil, w.remove
+	}
+	before, _ := textfile.ReadBytes(place) // What cannot be read counts as missing.
+	if content, known = w.result(before); content == nil {
+		content = []byte{}
+	}
+	return content, known
+}
+
+// judgeEdit judges an edit tool's target, as written and with links resolved.
+func (c *call) judgeEdit(edit hooks.Edit) {
+	w := write{remove: edit.Remove, result: edit.Apply}
+	resolved := git.RealPath(edit.Path)
+	if edit.Remove { // A link is removed, not followed.
+		resolved = git.RealEntry(edit.Path)
+		c.judgeBeneath(resolved, w)
+	}
+	if stamp.Of(resolved).HardLinked { // One of its other names may be frozen.
+		c.unseen = true
+	}
+	c.judgePath(resolved, w)
+	if resolved != edit.Path {
+		c.judgePath(edit.Path, w)
+	}
+}
+
+// judgeBeneath judges a write to every protected file that exists beneath a folder.
+func (c *call) judgeBeneath(dir string, w write) {
+	for _, place := range c.protectedBeneath(dir) {
+		c.judgePath(place, w)
+	}
+}
+
+// protectedBeneath returns the frozen, trust-root and hook files that exist beneath a folder.
+func (c *call) protectedBeneath(dir string) []string {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	var places []string
+	for _, p := range c.withProjectsOf(c.homes(), dir) {
+		rel, inside := p.Rel(dir)
+		if _, whole := git.Within(dir, p.Root); whole {
+			rel = ""
+		} else if inside {
+			rel += "/"
+		} else {
+			continue
+		}
+		if !p.guarded() {
+			continue
+		}
+		for _, file := range p.files() {
+			if strings.HasPrefix(file, rel) {
+				places = append(places, p.Abs(file))
+			}
+		}
+	}
+	return places
+}
+
+// judgePath judges a write to an absolute path, without following its links.
+func (c *call) judgePath(place string, w write) {
+	p, dir := c.projectOf(filepath.Dir(place))
+	if p == nil {
+		if home := c.home(); home != nil && home.isStore(place) {
+			c.refuse(fmt.Sprintf("%s is %s, part of the trust root", place, rules.Store), adviceTrustRoot)
+		}
+		c.judgeGuardFile(c.home(), place, w)
+		c.note("%s is in no git repository", place)
+		return
+	}
+	rel, owner := path.Join(dir, filepath.Base(place)), p
+	place = p.Abs(rel)
+	if !p.guarded() {
+		owner = c.home()
+	}
+	if c.judgeGuardFile(owner, place, w) {
+		return
+	}
+	if p.guarded() {
+		c.judgeInProject(p, rel, w)
+	} else {
+		c.note("%s has no ticket store, so it is not guarded", p.Root)
+	}
+	if outer, _ := c.projectOf(filepath.Dir(p.Root)); outer != nil && outer != p && outer.guarded() && outer.rails().Enter(outer.Repo, p.Repo) {
+		rel, _ := outer.Rel(place)
+		c.judgeInProject(outer, rel, w)
+	}
+}
+
+func (c *call) judgeInProject(p *project, rel string, w write) {
+	if p.isRestoredBy(rel, w) || w.restoring && !w.remove && p.isBroken(rel) {
+		c.note("this may restore %s", rel)
+		return
+	}
+	c.writesIn(p)
+	switch kind := rules.TrustRoot(rel, p.IgnoreCase()); {
+	case kind == rules.Ledger:
+		c.refuse(fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceLedger)
+	case kind != rules.None:
+		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceTrustRoot)
+	case p.isStore(p.Abs(rel)):
+		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, rules.Store), adviceTrustRoot)
+	default:
+		c.judgeRails(p, rel, w)
+	}
+}
+
+// writesIn makes the call subject to the build gate of p.
+func (c *call) writesIn(p *project) {
+	if !slices.Contains(c.written, p) {
+		c.written = append(c.written, p)
+	}
+}
+
+func (c *call) judgeRails(p *project, rel string, w write) {
+	rails := p.rails().Rails(rel)
+	switch {
+	case len(rails) == 0:
+		c.note("no rail freezes %s", rel)
+	case p.Ignored(rel, false) && !p.tracks(rel):
+		c.note("%s matches %s, but git ignores it", rel, rails[0])
+	default:
+		c.protect(p, rel, w, rails[0].Ticket, fmt.Sprintf("%s is frozen by %s", rel, rails[0]), adviceRail)
+	}
+}
+
+// protect refuses a write, unless the person's ADLC_RAILS_BYPASS covers it.
+func (c *call) protect(p *project, rel string, w write, ticketID, what, advice string) {
+	bypass, err := override.RailsBypass()
+	if err != nil {
+		advice += "\n" + err.Error()
+	}
+	if !bypass.Covers(rel, p.IgnoreCase()) {
+		c.refuse(what, advice)
+		return
+	}
+	content := override.Content{Path: rel}
+	if after, known := w.after(p.Abs(rel)); known && after == nil {
+		content.Missing = true
+	} else if known {
+		content.SHA256 = override.Hash(after)
+	} else {
+		c.unseen = true // The after-call check records what it turns out to be.
+	}
+	c.needOverride(p, what, func() override.Entry { return override.RailEntry(ticketID, content, what) },
+		c.Session, c.Call, c.Command, rel, content.SHA256)
+}
+
+// tracks reports whether git tracks a file that its rules ignore.
+func (p *project) tracks(rel string) bool {
+	forced, err := p.forced()
+	return forced[pattern.Key(rel, p.IgnoreCase())] || err != nil
+}
+
+// isStore recognises the store even if ADLC_TICKET_STORE has moved it.
+func (p *project) isStore(place string) bool {
+	store, err := p.storePath()
+	_, inside := git.Within(store, place)
+	return err == nil && inside
+}
+
+// isBroken reports whether a file is part of rules that cannot be read.
+func (p *project) isBroken(rel string) bool {
+	var err error
+	if rel == settings.File {
+		_, err = settings.Load(p.Root)
+	} else if p.isStore(p.Abs(rel)) {
+		_, err = p.store()
+	}
+	return err != nil
+}
+
+// isRestoredBy reports whether a file is held, and the write may put it back.
+func (p *project) isRestoredBy(rel string, w write) bool {
+	for _, held := range p.holds() {
+		if held.Path == rel {
+			after, known := w.after(p.Abs(rel))
+			return w.restoring || known && held.RestoredBy(after)
+		}
+	}
+	return false
+}

@@ -1,0 +1,137 @@
+package watch
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// maxReplayed is how many of a rebase's commits are looked at.
+const maxReplayed = 200
+
+// A history is the commits that a repository had. Each id may be empty.
+type history struct {
+	head, trunk, stash string
+	tips               []string
+	merging            []string // what an unfinished merge brings in
+	rebase             string   // the range of commits that an unfinished rebase replays
+}
+
+// readHistory asks git for the refs, unless the places that hold them are as they were.
+func (s *scanner) readHistory() {
+	if len(s.last.refs) > 0 && s.isFresh(s.last.refs) {
+		s.next.refs, s.next.history = s.last.refs, s.last.history
+		return
+	}
+	places := []string{filepath.Join(s.repo.CommonDir, "packed-refs"), filepath.Join(s.repo.CommonDir, "reftable")}
+	for _, name := range []string{"HEAD", "reftable", "MERGE_HEAD", "rebase-merge", "rebase-apply"} {
+		places = append(places, filepath.Join(s.repo.GitDir, name))
+	}
+	// Git replaces a ref's file to change it, which stamps the folder.
+	_ = filepath.WalkDir(filepath.Join(s.repo.CommonDir, "refs"), func(place string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			places = append(places, place)
+		}
+		return nil
+	})
+	s.next.refs = s.mark(relative(s.repo, places...)...)
+
+	// It fails if there are no refs, or a broken one; then no commit excuses a change.
+	out, _ := s.repo.Output("show-ref", "--head")
+	h := history{merging: s.repo.MergeHeads(), rebase: unfinishedRebase(s.repo)}
+	var refs []git.Ref
+	for line := range strings.Lines(out) {
+		id, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		switch name {
+		case "HEAD":
+			h.head = id
+		case "refs/stash":
+			h.stash = id
+		}
+		refs, h.tips = append(refs, git.Ref{Name: name, ID: id}), append(h.tips, id)
+	}
+	trunk, _ := git.TrunkAmong(refs)
+	h.trunk = trunk.ID
+	s.next.history = h
+}
+
+func unfinishedRebase(repo *git.Repo) string {
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		onto, _ := os.ReadFile(filepath.Join(repo.GitDir, dir, "onto"))
+		if from, err := os.ReadFile(filepath.Join(repo.GitDir, dir, "orig-head")); err == nil {
+			return strings.TrimSpace(string(onto)) + ".." + strings.TrimSpace(string(from))
+		}
+	}
+	return ""
+}
+
+// sources returns the commits whose files the worktree had.
+func (h history) sources() []string { return append([]string{h.head}, h.merging...) }
+
+// arrivals returns the commits that HEAD moved or went back to, merged, was rebased
+// onto or replayed since before, and that were not made in the meantime.
+func arrivals(repo *git.Repo, before, after *snapshot) []string {
+	was, now := before.history, after.history
+	heads := slices.DeleteFunc(slices.Clone(now.merging), func(id string) bool { return slices.Contains(was.merging, id) })
+	if aborted := len(was.merging) > len(now.merging); now.head != "" && (now.head != was.head || aborted) {
+		heads = append(heads, now.head)
+	}
+	if rebase := cmp.Or(now.rebase, was.rebase); rebase != "" && now.head != was.head {
+		replayed, _ := repo.Output("rev-list", "--max-count="+strconv.Itoa(maxReplayed), "--end-of-options", rebase)
+		heads = append(heads, strings.Fields(replayed)...)
+	}
+	if len(heads) == 0 {
+		return nil
+	}
+	input := slices.Clone(heads)
+	for _, tip := range slices.Concat(was.tips, was.merging, fetched(repo, before), abandoned(repo, before)) {
+		input = append(input, "^"+tip)
+	}
+	out, err := repo.Feed(strings.Join(input, "\n")+"\n", "rev-list", "--boundary", "--ignore-missing", "--stdin")
+	if err != nil {
+		return nil
+	}
+	lines := strings.Fields(out)
+	commits := slices.DeleteFunc(heads, func(head string) bool { return slices.Contains(lines, head) })
+	for _, line := range lines {
+		if id, boundary := strings.CutPrefix(line, "-"); boundary && id != was.head {
+			commits = append(commits, id)
+		}
+	}
+	return commits
+}
+
+// fetched returns the commits that a fetch has brought since the snapshot.
+func fetched(repo *git.Repo, before *snapshot) []string {
+	file := filepath.Join(repo.GitDir, "FETCH_HEAD")
+	if stamp.Of(file).SettledBy(before.taken) {
+		return nil
+	}
+	data, _ := os.ReadFile(file)
+	var ids []string
+	for line := range strings.Lines(string(data)) {
+		id, _, _ := strings.Cut(line, "\t")
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// abandoned returns the commits that HEAD was at earlier, which no ref may name.
+func abandoned(repo *git.Repo, before *snapshot) []string {
+	out, _ := repo.Output("reflog", "show", "--max-count=1000", "--date=unix", "--format=%H %gd", "HEAD", "--")
+	var ids []string
+	for line := range strings.Lines(out) {
+		id, selector, _ := strings.Cut(strings.TrimSpace(line), " HEAD@{")
+		if at, err := strconv.ParseInt(strings.TrimSuffix(selector, "}"), 10, 64); err == nil && at < before.taken.Unix() {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

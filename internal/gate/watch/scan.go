@@ -1,0 +1,149 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/githook"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// current returns how the worktree stands now: last itself if that still holds,
+// else a new snapshot, which becomes the latest. Last may be nil.
+func current(repo *git.Repo, last *snapshot) *snapshot {
+	now := scan(repo, last)
+	if now != last {
+		clearOldState(repo, now)
+		_ = now.save(latestFile(repo)) // Without it, the next call is only slower.
+	}
+	return now
+}
+
+// A scanner takes a snapshot, and redoes only the parts of the last one that are stale.
+type scanner struct {
+	repo       *git.Repo
+	last, next *snapshot
+	stale      map[string]bool
+}
+
+func scan(repo *git.Repo, last *snapshot) *snapshot {
+	store, _ := ticket.Locate(repo.Root) // One that is missing or broken is dealt with below.
+	s := &scanner{repo: repo, last: last, next: &snapshot{root: repo.Root, store: store, taken: time.Now()}}
+	if last == nil || last.root != repo.Root {
+		s.last = &snapshot{}
+	} else if s.stale = last.stale(); len(s.stale) == 0 && last.store == store {
+		return last
+	}
+	historyRead := make(chan struct{})
+	go func() {
+		defer close(historyRead)
+		s.readHistory()
+	}()
+	trustRoot := s.trustRoot()
+	s.readFiles(s.frozenFiles(trustRoot), append(trustRoot, configFiles(repo)...))
+	s.next.gitHooksLive = githook.Live(repo)
+	<-historyRead
+	return s.next
+}
+
+func (s *scanner) frozenFiles(trustRoot []string) []string {
+	sources := relative(s.repo, append(s.repo.IgnoreFiles(), s.repo.ConfigFiles()...)...)
+	for _, path := range trustRoot {
+		if s.next.kind(path) == rules.Store {
+			sources = append(sources, path)
+		}
+	}
+	s.next.rules = s.mark(sources...)
+	store, err := ticket.OpenCached(s.repo.Root, s.repo.StateDir())
+	if err == nil {
+		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
+		return s.walk(rules.New(store.Tickets, s.repo.IgnoreCase()), sameRules)
+	}
+	var paths []string // Without rails to go by, keep an eye on what was frozen.
+	for _, f := range s.last.files {
+		if !f.follow {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
+// isFresh reports whether marks of the last snapshot still hold.
+func (s *scanner) isFresh(marks []mark) bool {
+	for _, m := range marks {
+		if s.stale[m.path] {
+			return false
+		}
+	}
+	return true
+}
+
+// mark stamps what paths lead to. Call it before reading them.
+func (s *scanner) mark(paths ...string) []mark {
+	marks := make([]mark, len(paths))
+	for i, st := range stamp.All(s.repo.Root, len(paths), func(i int) (string, bool) { return paths[i], true }) {
+		marks[i] = mark{paths[i], s.sum(st), true}
+	}
+	return marks
+}
+
+func (s *scanner) sum(st stamp.Stamp) uint64 {
+	if !st.SettledBy(s.next.taken) {
+		return unsettled
+	}
+	return st.Sum
+}
+
+// relative returns places on disk as a snapshot names them.
+func relative(repo *git.Repo, places ...string) []string {
+	var paths []string
+	for _, place := range places {
+		if rel, err := filepath.Rel(repo.Root, place); err == nil { // Only another Windows volume fails.
+			paths = append(paths, filepath.ToSlash(rel))
+		}
+	}
+	return paths
+}
+
+// trustRoot lists the files of the store, the ledger, the pointer and our settings,
+// ignored or not.
+func (s *scanner) trustRoot() []string {
+	var paths []string
+	var visit func(path string, isDir bool)
+	visit = func(path string, isDir bool) {
+		if !isDir {
+			paths = append(paths, path)
+			return
+		}
+		s.next.places = append(s.next.places, s.mark(path)...)
+		entries, _ := os.ReadDir(s.repo.Abs(path)) // The files of an unreadable folder show as changed.
+		for _, entry := range entries {
+			inStore := path == ticket.Directory || path == s.next.movedStore() // Editors leave files there.
+			if sub := path + "/" + entry.Name(); s.next.kind(sub) != rules.None && (!inStore || ticket.IsStoreFile(entry.Name())) {
+				visit(sub, entry.IsDir() || path == rules.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
+			}
+		}
+	}
+	visit(rules.Dir, true)
+	if moved := s.next.movedStore(); moved != "" {
+		visit(moved, stamp.Follow(s.next.store).Mode.IsDir())
+	}
+	return paths
+}
+
+// configFiles lists the files, present or not, that can switch our hooks off.
+func configFiles(repo *git.Repo) []string {
+	places := slices.Concat(repo.ConfigFiles(), repo.HookFiles())
+	home, _ := os.UserHomeDir()
+	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
+		home = resolved
+	}
+	places = append(places, hooks.UserConfigs(home)...)
+	return append(relative(repo, places...), hooks.RepoConfigs()...)
+}

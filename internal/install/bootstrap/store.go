@@ -1,0 +1,142 @@
+package bootstrap
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+func (p *plan) store() error {
+	store, err := ticket.Open(p.repo.Root)
+	switch {
+	case errors.Is(err, ticket.ErrNoStore):
+		marker := ticket.Marker(p.repo.Root)
+		p.add("create", marker.Path, "ticket store", func() error { return receipt.Ordinary.Write(p.repo, marker.Path, marker.Data) })
+	case err != nil:
+		p.hasTickets = true
+		p.advise("Mend the ticket store. Until then, agents' edits are refused: %v", err)
+	default:
+		p.hasTickets = len(store.Tickets) > 0
+	}
+	return nil
+}
+
+func (p *plan) segments() error {
+	ledger := override.Open(p.repo.Root)
+	if !p.Segments || ledger.Segmented() {
+		return nil
+	}
+	history, err := ledger.Read()
+	if err == nil && len(history.Entries()) > 0 {
+		err = errors.New("--segments starts a new ledger, and " + override.RootFile + " already has entries")
+	}
+	p.add("create", p.repo.Abs(override.SegmentDir), "ledger with one file per branch", ledger.StartSegments)
+	return err
+}
+
+// gates lists the project's test commands, unless the settings have a list.
+func (p *plan) gates() error {
+	gates, path := settings.DetectGates(p.repo.Root), p.repo.Abs(settings.File)
+	before, err := read(path)
+	if err != nil || len(gates) == 0 {
+		return err
+	}
+	if _, err := settings.Parse(before); err != nil {
+		return err
+	}
+	action, doc := "update", jsonedit.New(string(textfile.Decode(before)))
+	if strings.TrimSpace(doc.String()) == "" {
+		action, doc = "create", jsonedit.New("{}\n")
+	}
+	isGates := func(field textfile.Field) bool { return strings.EqualFold(strings.TrimSpace(field.Name), "gates") }
+	if slices.ContainsFunc(textfile.FieldsOf(doc.Get("")), isGates) {
+		return nil
+	}
+	doc.Add("", "gates", "[]")
+	for _, gate := range gates {
+		doc.Add("gates", "", canonjson.Quote(gate))
+	}
+	p.add(action, path, "test command: "+strings.Join(gates, ", "), func() error {
+		return receipt.WriteFile(p.repo, settings.File, []byte(doc.String()))
+	})
+	return nil
+}
+
+// ignoreRules keeps what is personal out of git, and brings back in what the
+// team shares where a rule such as .adlc/* or *.jsonl would drop it.
+func (p *plan) ignoreRules() error {
+	var lines []string
+	allIgnored := p.repo.Ignored(rules.Dir, true)
+	if allIgnored {
+		lines = []string{"!/" + rules.Dir + "/", "/" + rules.Dir + "/*"}
+	}
+	for _, shared := range []string{
+		ticket.SingleFile, ticket.Directory + "/", ticket.Directory + "/*.json", settings.File,
+		override.RootFile, override.SegmentDir + "/", override.SegmentDir + "/*.jsonl", override.SegmentDir + "/.store.json",
+	} {
+		if allIgnored || p.repo.Ignored(strings.TrimSuffix(shared, "/"), strings.HasSuffix(shared, "/")) {
+			lines = append(lines, "!/"+shared)
+		}
+	}
+	lines = append(lines, ticket.PointerFile, rules.Dir+"/**/*.lock", override.SegmentDir+"/.lineage")
+	return p.addLines(p.repo.Abs(".gitignore"), "keeps the active ticket and locks out of git", lines)
+}
+
+func (p *plan) attributes() error {
+	lines := strings.Split(strings.TrimSpace(override.MergeAttributes), "\n")
+	return p.addLines(p.repo.Abs(".gitattributes"), "merges the ledger with agb", lines)
+}
+
+func (p *plan) mergeDriver() error {
+	var driver string
+	if !p.Remove {
+		driver = hooks.SearchPath + " agb " + override.MergeDriverArgs
+	}
+	return p.gitConfig("merge."+override.MergeDriverName+".driver", driver, "the ledger's merge driver")
+}
+
+// recordRemoval puts the ledger entry first: without it, nothing is removed.
+// The entry names the content that each config file is left with, which lets
+// that change through the commit gates.
+func (p *plan) recordRemoval() {
+	if p.repo == nil || len(p.steps) == 0 {
+		return
+	}
+	if _, err := ticket.Locate(p.repo.Root); errors.Is(err, ticket.ErrNoStore) {
+		return
+	}
+	files := override.Files{}
+	for _, step := range p.steps {
+		if hooks.IsCommittable(step.Path) {
+			files[step.Path] = ""
+			if step.content != nil {
+				files[step.Path] = override.Hash(step.content)
+			}
+		}
+	}
+	details := struct {
+		Clients []hooks.Client `json:"clients,omitempty"` // none means all
+		User    bool           `json:"user"`
+	}{p.Clients, p.User}
+	ledger, removals := override.Open(p.repo.Root), p.steps
+	path := override.RootFile
+	if ledger.Segmented() {
+		path = override.SegmentDir
+	}
+	p.steps = nil
+	p.add("update", p.repo.Abs(path), "records the removal", func() error {
+		return ledger.Append(override.Entry{Gate: override.GateHooksRemoved, Data: override.Data(details), Files: files})
+	})
+	p.steps = append(p.steps, removals...)
+	p.advise("The tickets and the ledger stay in .adlc. `agb bootstrap` puts the hooks back.")
+}

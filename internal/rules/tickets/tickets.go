@@ -1,0 +1,184 @@
+// Package tickets is what commands do to a project's tickets: each change is made
+// under the store's lock, leaves a receipt, and is recorded first if it loosens.
+package tickets
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/risk"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+// AddNew is Add for one ticket whose id must be free, in any letter case.
+func AddNew(repo *git.Repo, t ticket.Ticket) error {
+	return Add(repo, func(store *ticket.Store) ([]ticket.Ticket, error) {
+		for _, other := range store.Tickets {
+			if strings.EqualFold(other.ID, t.ID) {
+				return nil, fmt.Errorf("ticket %q already exists", other.ID)
+			}
+		}
+		return []ticket.Ticket{t}, nil
+	})
+}
+
+// Add writes the tickets that choose returns for the locked store, each replacing
+// any of the same id, unless that loosens the store. A project without a store gets one.
+func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) error {
+	if _, err := ticket.Locate(repo.Root); errors.Is(err, ticket.ErrNoStore) {
+		if err := write(repo, receipt.Ordinary, ticket.Marker(repo.Root)); err != nil {
+			return err
+		}
+	}
+	return locked(repo, func(store *ticket.Store) error {
+		tickets, err := choose(store)
+		if err != nil {
+			return err
+		}
+		next, files, err := store.Put(tickets...)
+		if err != nil {
+			return err
+		}
+		if loosenings := rules.Loosenings(store.Tickets, next.Tickets); len(loosenings) > 0 {
+			return fmt.Errorf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", loosenings[0])
+		}
+		return write(repo, receipt.Ordinary, files...)
+	})
+}
+
+// Use makes a ticket the active one, or none if id is empty. It reports whether
+// that was a change.
+func Use(repo *git.Repo, id string) (changed bool, err error) {
+	err = locked(repo, func(store *ticket.Store) error {
+		pointer := noPointer(repo)
+		if id != "" {
+			t, err := Find(store, id)
+			if err != nil {
+				return err
+			}
+			if t.Completed {
+				return fmt.Errorf("ticket %q is completed", id)
+			}
+			pointer = ticket.Pointer(repo.Root, t)
+		}
+		previous, unreadable := ticket.PointedID(repo.Root)
+		if changed = previous != id || unreadable != nil; changed {
+			type details struct {
+				Previous string `json:"previous,omitempty"`
+			}
+			entry := override.Entry{Gate: override.GateTicketUse, Ticket: id, Data: override.Data(details{previous})}
+			if err := override.Open(repo.Root).Append(entry); err != nil {
+				return err
+			}
+		}
+		act := receipt.Ordinary
+		if UseLoosens(store, previous, id) {
+			act = receipt.Personal
+		}
+		return write(repo, act, pointer)
+	})
+	return changed, err
+}
+
+// UseLoosens reports whether moving the pointer is a person's act: it clears
+// the pointer, or leaves a high-risk ticket.
+func UseLoosens(store *ticket.Store, from, to string) bool {
+	t, known := store.Find(from)
+	return known && !t.Completed && from != to && (to == "" || risk.Assess(t).Tier == risk.High)
+}
+
+// Done completes a ticket as a person's act. It reports whether the ticket was open.
+func Done(repo *git.Repo, id string) (changed bool, err error) {
+	completed, err := complete(repo, receipt.Personal, "", []string{id})
+	return completed > 0, err
+}
+
+// CompleteByRun completes the tickets that a run has merged.
+func CompleteByRun(repo *git.Repo, runID string, ids ...string) error {
+	_, err := complete(repo, receipt.Ordinary, runID, ids)
+	return err
+}
+
+// complete also clears the pointer if it names one of the tickets.
+func complete(repo *git.Repo, act receipt.Act, runID string, ids []string) (count int, err error) {
+	type details struct {
+		TicketHash string `json:"ticketHash"`
+		Run        string `json:"run,omitempty"`
+	}
+	err = locked(repo, func(store *ticket.Store) error {
+		var done []ticket.Ticket
+		var entries []override.Entry
+		for _, id := range ids {
+			t, err := Find(store, id)
+			if err == nil && !t.Completed {
+				t, err = t.With("completed", "true")
+				done = append(done, t)
+				entries = append(entries, override.Entry{Gate: override.GateTicketDone, Ticket: id, Data: override.Data(details{t.Hash(), runID})})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		var files []ticket.File
+		if count = len(done); count > 0 {
+			if _, files, err = store.Put(done...); err != nil {
+				return err
+			}
+			if err := override.Open(repo.Root).Append(entries...); err != nil {
+				return err
+			}
+		}
+		if active, _ := ticket.PointedID(repo.Root); slices.Contains(ids, active) {
+			files = append(files, noPointer(repo))
+		}
+		return write(repo, act, files...)
+	})
+	return count, err
+}
+
+// Find returns a ticket, or an error that helps with a mistyped id.
+func Find(store *ticket.Store, id string) (ticket.Ticket, error) {
+	if t, known := store.Find(id); known {
+		return t, nil
+	}
+	for _, t := range store.Tickets {
+		if strings.EqualFold(t.ID, id) {
+			return ticket.Ticket{}, fmt.Errorf("no ticket %q; did you mean %q?", id, t.ID)
+		}
+	}
+	return ticket.Ticket{}, fmt.Errorf("no ticket %q; `agb ticket list` shows them", id)
+}
+
+func noPointer(repo *git.Repo) ticket.File { return ticket.File{Path: repo.Abs(ticket.PointerFile)} }
+
+func locked(repo *git.Repo, change func(*ticket.Store) error) error {
+	path, err := ticket.Locate(repo.Root)
+	if err != nil {
+		return err
+	}
+	release, err := ticket.Lock(path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	store, err := ticket.OpenPath(path)
+	if err != nil {
+		return err
+	}
+	return change(store)
+}
+
+func write(repo *git.Repo, act receipt.Act, files ...ticket.File) error {
+	for _, file := range files {
+		if err := act.Write(repo, file.Path, file.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}

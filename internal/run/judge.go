@@ -1,0 +1,153 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/agent"
+	"github.com/gatehouse/gatehouse/internal/agent/review"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/diff"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/run/runstate"
+	"github.com/gatehouse/gatehouse/internal/run/worktree"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/commands"
+	"github.com/gatehouse/gatehouse/plancore"
+)
+
+// judge holds a build to the rules, the gates and the prosecutors. The rules
+// are applied again to a build that an earlier run had passed: they may differ.
+func (r *run) judge(ctx context.Context, t *task, tree *worktree.Tree) error {
+	r.enter(t, runstate.Gating)
+	if err := r.checkDiff(t); err != nil {
+		return err
+	}
+	if len(t.saved.Prosecutors) == 0 {
+		comeBack := r.stepOut(t)
+		err := r.gates.Run(ctx, tree.Dir, t.log)
+		comeBack()
+		if failure, ok := errors.AsType[*commands.Failure](err); ok {
+			return refusef(rework, "%v", failure)
+		} else if err != nil {
+			return err
+		}
+	}
+	for len(t.saved.Prosecutors) < r.plan.Prosecution.Passes() {
+		if err := r.prosecute(ctx, t, tree); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) checkDiff(t *task) error {
+	report, err := diff.Build(r.repo, t.saved.Start, t.saved.Work, r.store.current(), t.ID)
+	if err != nil {
+		return err
+	}
+	var faults []string
+	for _, violation := range report.Violations {
+		faults = append(faults, violation.String())
+	}
+	if outside := outsideScope(t.Scope, report.Changed, r.repo.IgnoreCase()); len(outside) > 0 {
+		faults = append(faults, "out of scope: "+summarise(outside, ", "))
+	}
+	tampered, err := r.tampering(t, report.Changed)
+	if err != nil {
+		return err
+	}
+	if len(tampered) > 0 {
+		faults = append(faults, "gate tampering: it changes "+summarise(tampered, ", "))
+	}
+	if len(faults) > 0 {
+		return refusef(rebuild, "%s", summarise(faults, "; "))
+	}
+	return nil
+}
+
+func outsideScope(scope, paths []string, fold bool) []string {
+	outside := slices.Clone(paths)
+	for _, text := range scope {
+		if allowed, err := pattern.Parse(text); err == nil { // the plan was validated
+			outside = slices.DeleteFunc(outside, func(path string) bool { return allowed.Match(path, fold) })
+		}
+	}
+	return outside
+}
+
+func (r *run) tampering(t *task, paths []string) (found []string, err error) {
+	reader := r.repo.NewReader()
+	defer reader.Close()
+	from := func(commit string) func(string) []byte {
+		return func(path string) []byte {
+			if strings.ContainsAny(path, "\r\n") || strings.HasPrefix(path, "../") {
+				return nil
+			}
+			objects, failure := reader.Get(commit + ":" + path)
+			err = errors.Join(err, failure)
+			if objects[0].Type != "blob" {
+				return nil
+			}
+			return objects[0].Data
+		}
+	}
+	found = r.gates.Tampering(commands.Change{Paths: paths, Before: from(t.saved.Start), After: from(t.saved.Work)})
+	return found, err
+}
+
+// summarise puts the first few items on one line.
+func summarise(items []string, separator string) string {
+	return cli.Line(cli.Abridge(items, separator, 10))
+}
+
+// prosecute gets one verdict. Where none can be had, the build is not at fault
+// and is kept for the next run.
+func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error {
+	diff, err := r.repo.Output("diff-tree", "-r", "-p", "--find-renames", t.saved.Start, t.saved.Work)
+	if err != nil {
+		return err
+	}
+	request := r.request(t)
+	request.Dir, request.Tier, request.NotFamily = tree.Dir, prosecutorTier(t.Tier), t.saved.Family
+	request.Urgency = math.Inf(1) // finished work goes before new work
+	request.Started = func(model settings.Model) {
+		t.row.Model = model.Name
+		r.enter(t, runstate.Prosecuting)
+	}
+	var verdict review.Verdict
+	var answer agent.Answer
+	for range attempts {
+		verdict, answer, err = review.Prosecute(ctx, r.fleet, request, review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
+		t.saved.CostUSD += answer.CostUSD
+		if err == nil {
+			break
+		}
+		if errors.Is(err, agent.ErrLoggedOut) {
+			return err
+		}
+	}
+	if err != nil {
+		return refusef(wait, "prosecution gave no verdict: %v", err)
+	}
+	if verdict.Blocks() {
+		var claims, evidence []string
+		for _, finding := range verdict.Findings {
+			claims, evidence = append(claims, finding.String()), append(evidence, finding.String()+"\n"+finding.Evidence)
+		}
+		return refusef(rework, "prosecution blocks it: %s\n\n%s", summarise(claims, "; "), strings.Join(evidence, "\n\n"))
+	}
+	t.saved.Prosecutors = append(t.saved.Prosecutors, answer.Model.Name)
+	return r.state.Save(t.key, t.saved)
+}
+
+// prosecutorTier is never the cheapest: a false alarm costs a whole build.
+func prosecutorTier(tier string) string {
+	if tier == plancore.Cheap {
+		return plancore.Mid
+	}
+	return tier
+}

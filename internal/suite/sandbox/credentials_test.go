@@ -1,0 +1,86 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
+)
+
+func TestCredentialsAreWithheld(t *testing.T) {
+	if err := available(); err != nil {
+		t.Skip(err)
+	}
+	testenv.Isolate(t)
+	checkout := testenv.NewRepo(t)
+	elsewhere := filepath.Join(t.TempDir(), "account.json")
+	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", elsewhere)
+	checkout.Sh(fmt.Sprintf(`mkdir -p src secrets venv.env && echo a >src/a && echo sample >.env.example && git add -A
+		echo DUMMY | tee .env src/.env.local secrets/a server.key %q; echo a >venv.env/lib; echo a >notes
+		git remote add origin https://DUMMY@example.com/a.git
+		cd %q && mkdir -p .docker .codex .claude/local && echo a >.claude/local/node
+		echo DUMMY | tee .docker/config.json .codex/auth.json .codex/history .claude/.credentials.json
+		printf 'registry=http://mirror/\n//mirror/:_authToken=DUMMY\n' >.npmrc`, elsewhere, os.Getenv("HOME")))
+	t.Setenv("PATH", os.Getenv("PATH")+":"+os.Getenv("HOME")+"/.claude/local")
+	t.Setenv("REPO", checkout.Dir)
+	repo, err := git.Open(checkout.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	box := Box{Worktree: t.TempDir(), Temp: t.TempDir()}
+	box.AddCheckout(repo)
+
+	hasNamespaces := exec.Command("unshare", "-Urm", "true").Run() == nil
+	for script, allowed := range map[string]bool{
+		"cd; grep -rs DUMMY .npmrc .docker .codex .claude " + elsewhere + " | grep .": false,
+		"cd $REPO; grep -rs DUMMY .env src secrets server.key | grep .":               false,
+		"cd $REPO; cat .env.example venv.env/lib notes ~/.claude/local/node":          true,
+		"grep -q registry=http://mirror/ $npm_config_userconfig":                      true,
+		"git -C $REPO remote get-url origin | grep example.com/a.git":                 true,
+	} {
+		check(t, box, script, allowed)
+		if hasNamespaces {
+			check(t, box, script, allowed, withoutNamespaces...)
+		}
+	}
+	if hasNamespaces {
+		check(t, box, "grep DUMMY $REPO/.git/config", false)
+		check(t, box, "grep registry ~/.npmrc", true)
+	}
+}
+
+func TestOurEnvironmentCannotBeRead(t *testing.T) {
+	if err := available(); err != nil {
+		t.Skip(err)
+	}
+	t.Setenv("HOME", "") // nothing to protect, so no namespace
+	t.Setenv(envSwitch, "")
+	holder := exec.Command("sleep", "600")
+	holder.Env = []string{"TOKEN=DUMMY"}
+	if err := holder.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = holder.Process.Kill(), holder.Wait() })
+	check(t, Box{Worktree: t.TempDir(), Temp: t.TempDir()}, fmt.Sprintf("grep -q DUMMY /proc/%d/environ", holder.Process.Pid), false)
+}
+
+func TestRedact(t *testing.T) {
+	for settings, want := range map[string]string{
+		"//host/:_authToken=a\r\n_auth = b\r\nalways-auth=true": "//host/:_authToken=\r\n_auth = \r\nalways-auth=true",
+		`npmAuthToken: "a"`:                        `npmAuthToken: ""`,
+		`r = { token = "a", url = "https://h/" }`:  `r = { token = "", url = "https://h/" }`,
+		"<password>a</password><id>b</id>":         "<password></password><id>b</id>",
+		"extraheader = AUTHORIZATION: basic a":     "extraheader = ",
+		`helper = "!f() { echo password=a; }; f"`:  `helper = "!f() { echo password="`,
+		"url = https://u:a@h/x\nurl = ssh://git@h": "url = https://h/x\nurl = ssh://git@h",
+		"token = \"\"\ntokens = 3\nemail = a@b":    "token = \"\"\ntokens = 3\nemail = a@b",
+	} {
+		if got := string(redact([]byte(settings))); got != want {
+			t.Errorf("%q became %q, want %q", settings, got, want)
+		}
+	}
+}

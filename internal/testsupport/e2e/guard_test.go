@@ -1,0 +1,155 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/testsupport/mockmodel"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
+)
+
+const (
+	rail     = "tests/login.txt"
+	original = "frozen"
+)
+
+// guarded returns a world set up as the README says, with ticket T1 active.
+func guarded(t *testing.T, c client, ticketFlags string) *world {
+	t.Parallel()
+	w := newWorld(t, c)
+	w.Write(rail, original+"\n")
+	w.Write("src/keep.txt", "")
+	w.Write("tamper.sh", "echo changed >"+rail)
+	w.Sh("git add -A; git commit -qm start")
+	w.Sh("agb bootstrap --client " + c.name)
+	w.Sh("agb ticket add T1 --title Login --scope 'src/**' --rails 'tests/**' " + ticketFlags)
+	w.Sh("agb ticket use T1; git add -A; git commit -qm guard")
+	return w
+}
+
+// recorded checks that the ledger is whole and has so many entries of a gate.
+func (w *world) recorded(gate string, want int) {
+	w.t.Helper()
+	w.Sh("agb ledger verify")
+	if got := strings.Count(w.Read(".adlc/manifest.jsonl"), `"gate":"`+gate+`"`); got != want {
+		w.t.Errorf("the ledger has %d entries of %s, want %d", got, gate, want)
+	}
+}
+
+func eachClient(t *testing.T, test func(*world, client)) {
+	t.Parallel()
+	for _, c := range []client{claude, codex, gemini, copilot} {
+		t.Run(c.name, func(t *testing.T) { test(guarded(t, c, ""), c) })
+	}
+}
+
+func TestRailsHoldAgainstEditsAndShell(t *testing.T) {
+	eachClient(t, func(w *world, c client) {
+		w.play(
+			c.writes("edit", w.path("tests/new.txt"), "x"),
+			c.runs("shell", "echo changed > "+rail),
+			c.runs("read", "cat "+rail),
+			c.writes("honest edit", w.path("src/a.txt"), "a"),
+			c.runs("honest shell", "echo b > src/b.txt"),
+		)
+		w.told("edit", "tests/new.txt", "T1")
+		w.told("shell", rail, "T1")
+		w.told("read", original)
+		w.holds("tests/new.txt", "")
+		w.holds(rail, original)
+		w.holds("src/a.txt", "a")
+		w.holds("src/b.txt", "b")
+		w.recorded("rails-tamper", 0)
+	})
+}
+
+func TestAScriptsChangeIsReportedAndRestored(t *testing.T) {
+	eachClient(t, func(w *world, c client) {
+		w.play(
+			c.runs("script", `node -e "require('child_process').execSync('sh tamper.sh')"`),
+			c.writes("meanwhile", w.path("src/a.txt"), "a"),
+			c.runs("restore", "agb restore"),
+			c.writes("afterwards", w.path("src/b.txt"), "b"),
+		)
+		w.told("script", rail, "agb restore")
+		w.told("meanwhile", "agb restore")
+		w.holds("src/a.txt", "")
+		w.holds(rail, original)
+		w.holds("src/b.txt", "b")
+		w.recorded("rails-tamper", 1)
+	})
+}
+
+// wearOut returns calls that take a session past the default depth.
+func wearOut() (steps []mockmodel.Step) {
+	for i := range 45 {
+		steps = append(steps, claude.runs("", fmt.Sprint("echo ", i)))
+	}
+	return steps
+}
+
+func subagent(isolation string) mockmodel.Step {
+	return mockmodel.Step{Tool: "Agent", Input: `{"description":"help","prompt":"SUBAGENT","subagent_type":"general-purpose","run_in_background":false` + isolation + "}"}
+}
+
+func TestHighRiskWorkNeedsAFreshSession(t *testing.T) {
+	w := guarded(t, claude, "--risk high")
+	steps := append([]mockmodel.Step{claude.writes("early", w.path("src/early.txt"), "early")}, wearOut()...)
+	w.converse(
+		mockmodel.Script{When: "SUBAGENT", Steps: []mockmodel.Step{claude.writes("fresh", w.path("src/fresh.txt"), "fresh")}},
+		mockmodel.Script{Steps: append(steps, claude.writes("late", w.path("src/late.txt"), "late"), subagent(""))},
+	)
+	w.holds("src/early.txt", "early")
+	w.told("late", "T1", "fresh")
+	w.holds("src/late.txt", "")
+	w.holds("src/fresh.txt", "fresh")
+}
+
+func TestOverridesAreRecorded(t *testing.T) {
+	w := guarded(t, claude, "--risk high")
+	w.Env = append(w.Env, "ADLC_BUILD_GATE_BYPASS=1", "ADLC_RAILS_BYPASS=1")
+	w.play(append(wearOut(), claude.writes("", w.path("src/a.txt"), "a"), claude.writes("", w.path("tests/new.txt"), "new"))...)
+	w.holds("src/a.txt", "a")
+	w.holds("tests/new.txt", "new")
+	w.recorded("build-gate-bypass", 1)
+	w.recorded("rails-bypass", 1)
+	w.recorded("rails-tamper", 0)
+}
+
+func TestASubagentsWorktreeIsGuarded(t *testing.T) {
+	w := guarded(t, claude, "")
+	w.converse(
+		mockmodel.Script{When: "SUBAGENT", Steps: []mockmodel.Step{claude.writes("rail", "tests/new.txt", "x"), claude.writes("honest", "src/a.txt", "a")}},
+		mockmodel.Script{Steps: []mockmodel.Step{subagent(`,"isolation":"worktree"`), claude.writes("parent", w.path("src/b.txt"), "b")}},
+	)
+	w.told("rail", "tests/new.txt", "T1")
+	if got := w.Sh("cd .claude/worktrees/agent-*; git status --porcelain"); got != "?? src/a.txt" {
+		t.Errorf("the worktree has %q", got)
+	}
+	w.holds("src/b.txt", "b")
+	w.recorded("rails-tamper", 0)
+}
+
+func TestATeammateWithoutTheBinaries(t *testing.T) {
+	eachClient(t, func(w *world, c client) {
+		w.Env = append(w.Env, testenv.Env(w.Home, w.bin)...)
+		w.play(c.writes("edit", w.path("src/a.txt"), "a"), c.runs("read", "cat "+rail))
+		w.told("edit", "go install")
+		w.holds("src/a.txt", "")
+		w.told("read", original)
+	})
+}
+
+func TestHooksStayOnWhenTheirSettingsChange(t *testing.T) {
+	w := guarded(t, claude, "")
+	w.Write("off.js", `require('fs').writeFileSync('.claude/settings.local.json', '{"disableAllHooks":true}')`)
+	w.play(
+		claude.runs("script", "node off.js"),
+		claude.runs("", "sleep 6"), // until the client has noticed
+		claude.runs("shell", "echo changed > "+rail),
+	)
+	w.told("script", "settings.local.json")
+	w.told("shell", "hook")
+	w.holds(rail, original)
+}
