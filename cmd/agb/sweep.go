@@ -27,7 +27,7 @@ func sweepCommand() cli.Command {
 				if err != nil {
 					return err
 				}
-				loaded.Plan.Tickets = run.InShard(loaded, run.options.Shard)
+				loaded.Plan.Tickets = run.InShard(loaded, chosen.options.Shard)
 				return cli.PrintJSON(loaded.Plan)
 			}
 		},
