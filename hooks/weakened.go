@@ -159,7 +159,7 @@ func jsonSwitches(settings gjson.Result) []string {
 			on = append(on, "our plugin is disabled")
 		}
 	}
-	return append(on, variables(settings, bypasses)...)
+	return append(on, variables(settings, override.BypassOn)...)
 }
 
 // variables describes those of the settings' variables that matter.
@@ -171,10 +171,6 @@ func variables(settings gjson.Result, matters func(variable, value string) bool)
 		}
 	}
 	return set
-}
-
-func bypasses(variable, value string) bool {
-	return (variable == override.EnvRailsBypass || variable == override.EnvBuildGateBypass) && value != "" && value != "0"
 }
 
 // steers reports whether a variable changes what our hooks decide. A person

@@ -26,9 +26,22 @@ func InCI() bool {
 	})
 }
 
+// BypassOn reports whether giving a variable this value asks for an override.
+// ADLC_BUILD_GATE_BYPASS is on only as "1". ADLC_RAILS_BYPASS is on unless it is
+// empty, "0", "false", "no" or "off", in any letter case. No other variable is.
+func BypassOn(variable, value string) bool {
+	switch variable {
+	case EnvBuildGateBypass:
+		return value == "1"
+	case EnvRailsBypass:
+		return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(strings.TrimSpace(value)))
+	}
+	return false
+}
+
 // BuildGateBypass reports whether the environment asks to override the build
 // gate. Honour it only once a [BuildGateEntry] has been appended.
-func BuildGateBypass() bool { return os.Getenv(EnvBuildGateBypass) == "1" }
+func BuildGateBypass() bool { return BypassOn(EnvBuildGateBypass, os.Getenv(EnvBuildGateBypass)) }
 
 // A Bypass is the set of frozen paths that a person has asked to override.
 // Honour it for a path only once a [RailEntry] has been appended. The zero
@@ -42,10 +55,10 @@ type Bypass struct {
 // error, the Bypass covers nothing.
 func RailsBypass() (Bypass, error) {
 	value := strings.TrimSpace(os.Getenv(EnvRailsBypass))
-	switch strings.ToLower(value) {
-	case "", "0", "false", "no", "off":
+	if !BypassOn(EnvRailsBypass, value) {
 		return Bypass{}, nil
-	case "1":
+	}
+	if value == "1" {
 		return Bypass{all: true}, nil
 	}
 	if strings.Trim(value, `*?{},./\`) == "" {

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/lockfile"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -27,10 +28,10 @@ import (
 
 // Where the ledger is, relative to the worktree's root.
 const (
-	RootFile   = ".adlc/manifest.jsonl"
-	SegmentDir = ".adlc/manifest.d"
+	RootFile   = adlc.LedgerFile
+	SegmentDir = adlc.SegmentDir
 
-	tornDir = ".adlc/torn"
+	tornDir = adlc.TornDir
 )
 
 // A Ledger is the ledger of one worktree. Any number of goroutines and

@@ -11,9 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/pattern"
-	"github.com/gatehouse/gatehouse/internal/settings"
-	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -70,7 +69,7 @@ func canTouch(t ticket.Ticket, files func() []pattern.Shape) bool {
 		if err != nil {
 			return true
 		}
-		if mayEndAsJSON(p) && p.Reaches(".adlc", true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
+		if mayEndAsJSON(p) && p.Reaches(adlc.Dir, true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
 			return true
 		}
 	}
@@ -94,15 +93,15 @@ func named(text string) pattern.Shape { return pattern.Shape{}.Text(text) }
 
 var ledgerFiles = sync.OnceValue(func() []pattern.Shape {
 	return []pattern.Shape{
-		named(override.RootFile),
-		named(override.SegmentDir+"/").Some(slugChars).Text("-").Exactly(26, ulidDigits).Text(".jsonl"),
+		named(adlc.LedgerFile),
+		named(adlc.SegmentDir+"/").Some(slugChars).Text("-").Exactly(26, ulidDigits).Text(".jsonl"),
 	}
 })
 
 var trustRootFiles = sync.OnceValue(func() []pattern.Shape {
 	return []pattern.Shape{
-		named(ticket.SingleFile), named(ticket.PointerFile), named(settings.File),
-		named(ticket.Directory + "/" + ticket.MarkerName), named(override.SegmentDir + "/" + ticket.MarkerName),
-		named(ticket.Directory+"/").Some(slugChars).Text("--").Exactly(64, hexDigits).Text(".json"),
+		named(adlc.TicketFile), named(adlc.PointerFile), named(adlc.SettingsFile),
+		named(adlc.TicketDir + "/" + adlc.MarkerName), named(adlc.SegmentDir + "/" + adlc.MarkerName),
+		named(adlc.TicketDir+"/").Some(slugChars).Text("--").Exactly(64, hexDigits).Text(".json"),
 	}
 })

@@ -8,18 +8,19 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 // Where a project keeps its tickets, relative to its root.
 const (
-	SingleFile      = ".adlc/tickets.json"
-	Directory       = ".adlc/tickets"
-	TransactionsDir = ".adlc/ticket-transactions"
-	PointerFile     = ".adlc/current-ticket.json"
+	SingleFile      = adlc.TicketFile
+	Directory       = adlc.TicketDir
+	TransactionsDir = adlc.TransactionsDir
+	PointerFile     = adlc.PointerFile
 	// MarkerName is the file that makes a folder a store.
-	MarkerName = ".store.json"
+	MarkerName = adlc.MarkerName
 )
 
 const (

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
@@ -86,7 +87,7 @@ func ProjectRoot(dir string) (string, error) {
 	}
 	dir, err = filepath.Abs(dir)
 	for root := dir; err == nil && root != filepath.Dir(root); root = filepath.Dir(root) {
-		if stamp.Exists(filepath.Join(root, ".adlc")) {
+		if stamp.Exists(filepath.Join(root, adlc.Dir)) {
 			return root, nil
 		}
 	}

@@ -13,11 +13,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gatehouse/gatehouse/depthsignal"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
 // File is where the settings are, relative to a project's root.
-const File = ".adlc/gatehouse.json"
+const File = adlc.SettingsFile
 
 // Settings are a project's own, with defaults filled in.
 type Settings struct {

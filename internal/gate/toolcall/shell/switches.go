@@ -51,7 +51,8 @@ func (s *shell) checkProfile(at place, content string) {
 }
 
 func (s *shell) checkBypass(name string) {
-	if value := s.vars[name].Str; among(name, bypassVariables) && value != "" && !among(value, "0 false no off") {
+	// What we cannot know of the value may be what turns it on.
+	if override.BypassOn(name, strings.ReplaceAll(s.vars[name].Str, unknown, "1")) {
 		s.switchOffEverywhere("sets " + name)
 	}
 }
