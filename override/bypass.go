@@ -18,14 +18,6 @@ const (
 	EnvWorker          = "AGB_WORKER_TICKET" // Set in a run's builder sessions, which may not append.
 )
 
-// InCI reports whether a CI service runs us. A CI step ignores both bypass
-// variables: the change under test can set them, and its ledger is thrown away.
-func InCI() bool {
-	return slices.ContainsFunc([]string{"CI", "GITHUB_ACTIONS", "GITLAB_CI"}, func(name string) bool {
-		return !slices.Contains([]string{"", "0", "false"}, strings.ToLower(os.Getenv(name)))
-	})
-}
-
 // BypassOn reports whether giving a variable this value asks for an override.
 // ADLC_BUILD_GATE_BYPASS is on only as "1". ADLC_RAILS_BYPASS is on unless it is
 // empty, "0", "false", "no" or "off", in any letter case. No other variable is.

@@ -10,16 +10,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
-// What registers agb as git's merge driver for the ledger: the command goes in
-// merge.<MergeDriverName>.driver after the path of agb, and the attributes in
-// .gitattributes.
-const (
-	MergeDriverName = "gatehouse-ledger"
-	MergeDriverArgs = "ledger mend %O %A %B %P"
-	MergeAttributes = RootFile + " merge=" + MergeDriverName + " text eol=lf\n" +
-		SegmentDir + "/*.jsonl merge=" + MergeDriverName + " text eol=lf\n"
-)
-
 // A MendError says why versions of a ledger cannot be made one chain that
 // verifies. No entry has been lost.
 type MendError struct {

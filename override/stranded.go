@@ -17,7 +17,7 @@ func (l *Ledger) mendStrandedRoot() (changed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if fault := checkAnchors(h.chains); fault == nil || fault.Reason != reasonStranded {
+	if fault := checkAnchors(h.chains); fault == nil || fault.Reason != hashchain.ReasonNullAnchor {
 		return nil, nil
 	}
 	files, err := l.withoutRoot(h)

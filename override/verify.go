@@ -88,16 +88,16 @@ func (l *Ledger) Verify(strict bool) (report Report, err error) {
 		return report, nil
 	}
 	if lost := committed.Without(h).Entries(); len(lost) > 0 {
-		return report.brokenAt(breakAt(lost[0].Segment, 0, lost[0].Seq, reasonLost)), nil
+		return report.brokenAt(breakAt(lost[0].Segment, 0, lost[0].Seq, hashchain.ReasonLost)), nil
 	}
 	if !l.mayPutBack() {
 		return report, nil
 	}
 	fates, err := l.review(copies, h)
 	if lost := fates.discarded.Entries(); len(lost) > 0 {
-		reason := reasonDropped
+		reason := hashchain.ReasonDropped
 		if len(h.Without(committed).Entries()) == 0 && !h.hasEdited(lost[0]) {
-			reason = reasonDiscarded
+			reason = hashchain.ReasonDiscarded
 		}
 		return report.brokenAt(breakAt(rootName, 0, lost[0].Seq, reason)), nil
 	}
@@ -112,7 +112,7 @@ type verifier struct {
 
 func (v *verifier) history(h History) *Break {
 	if len(h.strays) > 0 {
-		return breakAt(h.strays[0], 0, 0, reasonStray)
+		return breakAt(h.strays[0], 0, 0, hashchain.ReasonStray)
 	}
 	if h.marker != nil {
 		var err error
@@ -161,7 +161,7 @@ func checkAnchors(chains []chain) *Break {
 		value := first.Get("anchor")
 		if value.Type == gjson.Null {
 			if hashchain.FirstLine(texts[rootName]) != nil {
-				return breakAt(c.name, 1, first.Seq(), reasonStranded)
+				return breakAt(c.name, 1, first.Seq(), hashchain.ReasonNullAnchor)
 			}
 			continue
 		}

@@ -1,7 +1,6 @@
 package plancore
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -56,39 +55,6 @@ func TestAnyFileNameIsItsOwnScope(t *testing.T) {
 			t.Fatalf("%+v", ticket)
 		}
 	})
-}
-
-func TestCheck(t *testing.T) {
-	for _, c := range []struct {
-		name, text string
-		kind       Kind
-		problem    string
-	}{
-		{"plan.json", validPlan, PlanFile, ""},
-		{"plans/auth.JSON", "\uFEFF" + validPlan, PlanFile, ""},
-		{"jsdoc.sweep.json", validSweep, SweepFile, ""},
-		{"plan.json", validSweep, SweepFile, ""},
-		{"plan.json", validPlan[:len(validPlan)-9], PlanFile, "not valid JSON"},
-		{"plan.json", `{repo: '.', tickets: []}`, PlanFile, "not valid JSON"},
-		{"plan.json", `{"tickets": [{"id": "A", "scope": []}]}`, PlanFile, "plan.repo is required"},
-		{"plan.json", `{"repo": ".", "gate": {"test": "npm test"}}`, PlanFile, "plan.tickets is empty"},
-		{"sweep.json", `{"repo": ".", "operation": "Tidy"}`, SweepFile, "{target}"},
-		{"sweep.json", `{"targetGlob": "*.js",`, SweepFile, "not valid JSON"},
-		{"plan.json", `{"format_version": "1.2", "variables": {"repo": {}, "gate": {}, "tickets": {}}}`, OtherFile, ""},
-		{"plan.json", `{"format_version": "1.2", "planned_values": {`, OtherFile, ""},
-		{"plan.json", `{"name": "Pro", "tickets": 50}`, OtherFile, ""},
-		{"plan.json", `[1, 2]`, OtherFile, ""},
-		{"plan.json", ``, OtherFile, ""},
-		{"sweep.json", `{"method": "bayes", "operation": "train", "targets": ["loss"]}`, OtherFile, ""},
-		{"test/fixtures/plan.json", `{"repo": 1, "tickets": 2}`, OtherFile, ""},
-		{"plan.md", `{"repo": 1, "tickets": 2}`, OtherFile, ""},
-	} {
-		kind, problems := Check(c.name, []byte(c.text), Rules{})
-		named := slices.ContainsFunc(problems, func(p Problem) bool { return strings.Contains(p.Message, c.problem) })
-		if kind != c.kind || named != (c.problem != "") {
-			t.Errorf("%s, %s: got %q and %v", c.name, c.text, kind, problems)
-		}
-	}
 }
 
 func FuzzParseSweep(f *testing.F) {

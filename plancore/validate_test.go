@@ -154,7 +154,6 @@ func FuzzParse(f *testing.F) {
 	f.Add(example)
 	f.Add([]byte(strings.Replace(validPlan, `"id"`, `"risk": "<high>", "rails": ["a/"], "id"`, 1)))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		Check("plan.json", text, Rules{})
 		plan, err := Parse(text)
 		if err != nil || len(plan.Validate(Rules{})) > 0 {
 			return

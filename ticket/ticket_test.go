@@ -2,15 +2,12 @@ package ticket_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -101,39 +98,6 @@ func TestStoresThatCannotBeTrusted(t *testing.T) {
 		text := `{"tickets": [` + strings.ReplaceAll(tickets, "{A", `{"id": "A", "title": "t"`) + `]}`
 		if _, err := single(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", tickets, err, want)
-		}
-	}
-}
-
-func TestCacheIsNeverStale(t *testing.T) {
-	testenv.Isolate(t)
-	for _, layout := range []struct{ file, format string }{
-		{ticket.SingleFile, `{"tickets": [{"id": "A", "title": "t", "rails": ["r%03d"]}]}`},
-		{ticket.Directory + "/a.json", `{"id": "A", "title": "t", "rails": ["r%03d"]}`},
-	} {
-		root, cache := t.TempDir(), t.TempDir()
-		if layout.file != ticket.SingleFile {
-			check(t, ticket.Marker(root).Write())
-		}
-		path := filepath.Join(root, layout.file)
-		check(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		for round := range 200 {
-			// The same file, size and modification time, and mostly the same clock tick.
-			check(t, os.WriteFile(path, fmt.Appendf(nil, layout.format, round), 0o666))
-			check(t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
-			if round%50 == 0 {
-				time.Sleep(30 * time.Millisecond) // Let it settle, so that it is cached.
-			}
-			for range 2 {
-				store, err := ticket.OpenCached(root, cache)
-				check(t, err)
-				if got := store.Tickets[0].Rails[0]; got != fmt.Sprintf("r%03d", round) {
-					t.Fatalf("%s, round %d: stale rail %s", layout.file, round, got)
-				}
-			}
-		}
-		if entries, _ := os.ReadDir(cache); len(entries) != 1 {
-			t.Errorf("the cache folder holds %v", entries)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func Lock(path string) (release func(), err error) {
 // and the files that make it so. Written in order, they keep the store valid.
 func (s *Store) Put(tickets ...Ticket) (*Store, []File, error) {
 	if s.document == "" && s.names == nil {
-		return nil, nil, errors.New("a cached store cannot be written")
+		return nil, nil, errors.New("only a store that was read whole can be written")
 	}
 	next := *s
 	next.Tickets = slices.Clone(s.Tickets)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -101,7 +102,7 @@ func ledgerVerifyFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil || report.Valid {
 			return err
 		}
-		cli.Notef("%s\n", report.Break.Remedy())
+		cli.Notef("%s\n", remedy.For(report.Break))
 		return cli.ErrRefused
 	}
 }

@@ -59,7 +59,7 @@ func flags(set *pflag.FlagSet) cli.Action {
 		if set.Changed("transcript") && request.Transcript == "" {
 			return cli.Usagef("--transcript needs a path")
 		}
-		request.Ticket, request.Bypass = args[0], override.BuildGateBypass() && !override.InCI()
+		request.Ticket, request.Bypass = args[0], override.BuildGateBypass() && !cli.InCI()
 		result, err := build.Judge(".", request)
 		if err != nil {
 			return err

@@ -18,7 +18,7 @@ func printText(r build.Result, bypass bool) {
 	cli.Notef("  Risk: %s\n", strings.Join(r.Signals, ", "))
 	cli.Notef("  Session: %d tool calls (limit %d), %d bytes (limit %d)\n", r.Depth, r.DepthThreshold, r.SessionBytes, r.BytesThreshold)
 	cli.Notef("Continue in a fresh session or subagent.\n")
-	if override.InCI() {
+	if cli.InCI() {
 		cli.Notef("In CI, %s is ignored.\n", override.EnvBuildGateBypass)
 	} else if !bypass {
 		cli.Notef("A person can override this with %s=1, which is recorded in the ledger.\n", override.EnvBuildGateBypass)

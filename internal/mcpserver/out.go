@@ -8,7 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall"
-	"github.com/gatehouse/gatehouse/plancore"
+	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 )
 
 // checkOut keeps agb_plan from writing where the agent's own edit tool may not,
@@ -25,7 +25,7 @@ func checkOut(out string) error {
 	if refusal := toolcall.Explain(edit).Message; refusal != "" {
 		return fmt.Errorf("%s cannot be written: %s", out, refusal)
 	}
-	if text, err := textfile.Read(path); err == nil && plancore.Recognise("plan.json", text) != plancore.PlanFile {
+	if text, err := textfile.Read(path); err == nil && planfile.Recognise("plan.json", text) != planfile.PlanFile {
 		return fmt.Errorf("%s cannot be written: it exists, and is not a plan", out)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -103,7 +104,7 @@ func (g *gate) loadRules(commit string) {
 	}
 	slices.Sort(blobs)
 	key := override.Hash([]byte(strings.Join(blobs, "\x00")))
-	tickets, err := ticket.Cached(filepath.Join(g.repo.StateDir(), "committed-tickets"), key, func() ([]ticket.Ticket, error) {
+	tickets, err := ticketcache.ByKey(filepath.Join(g.repo.StateDir(), "committed-tickets"), key, func() ([]ticket.Ticket, error) {
 		s := g.store(commit)
 		return s.tickets, g.err
 	})

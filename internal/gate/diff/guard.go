@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -59,7 +60,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		}
 		return nil, errors.New(untrusted(storeErr))
 	}
-	if p.railsOnly && !override.InCI() {
+	if p.railsOnly && !cli.InCI() {
 		g.bypass(report, "rails-guard")
 	}
 	rails := g.railsOf(p, from, l)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -31,7 +32,7 @@ func (g *gate) openLocal() (*local, error) {
 	if _, err := ticket.Locate(g.repo.Root); err != nil {
 		return g.newLocal(nil), unlessNoStore(err)
 	}
-	disk, err := ticket.OpenCached(g.repo.Root, g.repo.StateDir())
+	disk, err := ticketcache.Open(g.repo.Root, g.repo.StateDir())
 	if err != nil {
 		return g.newLocal(nil), err
 	}

@@ -5,16 +5,15 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 	"github.com/gatehouse/gatehouse/internal/settings"
-	"github.com/gatehouse/gatehouse/plancore"
 )
 
 // checkPlans refuses changed plans and sweeps that are invalid.
 func (j *judgement) checkPlans() {
 	for _, c := range j.net {
-		if !c.New.IsFile() || !plancore.MayBePlan(c.Path) {
+		if !c.New.IsFile() || !planfile.MayBePlan(c.Path) {
 			continue
 		}
-		kind, problems := plancore.Check(c.Path, j.content(c.New), planfile.Rules(j.settings()))
+		kind, problems := planfile.Check(c.Path, j.content(c.New), planfile.Rules(j.settings()))
 		if len(problems) > 0 && !j.byTrunk()[version{c.Path, c.New}] {
 			j.report.Violations = append(j.report.Violations, Violation{
 				File: c.Path, Type: InvalidPlan, Message: "the " + string(kind) + " is invalid: " + strings.Join(problems.Strings(), "; "),

@@ -14,7 +14,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 	"github.com/gatehouse/gatehouse/internal/settings"
-	"github.com/gatehouse/gatehouse/plancore"
 )
 
 func (c *call) watched() watch.Call {
@@ -130,7 +129,7 @@ func (c *call) checkPlan(place string) {
 	}
 	p, dir := c.projectOf(filepath.Dir(place))
 	rel := path.Join(dir, filepath.Base(place))
-	if p == nil || !plancore.MayBePlan(rel) || !p.guarded() {
+	if p == nil || !planfile.MayBePlan(rel) || !p.guarded() {
 		return
 	}
 	data, err := textfile.ReadBytes(place)
@@ -138,7 +137,7 @@ func (c *call) checkPlan(place string) {
 	if err != nil || settingsErr != nil {
 		return
 	}
-	if kind, problems := plancore.Check(rel, data, planfile.Rules(configured)); len(problems) > 0 {
+	if kind, problems := planfile.Check(rel, data, planfile.Rules(configured)); len(problems) > 0 {
 		c.refuse(rel+" is written, but it is an invalid "+string(kind)+": "+briefList(problems.Strings()),
 			"Fix it: a commit of it would be refused. `agb validate FILE` lists every problem.")
 	}

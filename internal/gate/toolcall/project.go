@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -27,7 +28,7 @@ type project struct {
 func newProject(repo *git.Repo) *project {
 	p := &project{Repo: repo}
 	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
-	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticket.OpenCached(repo.Root, repo.StateDir()) })
+	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticketcache.Open(repo.Root, repo.StateDir()) })
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -44,7 +45,7 @@ func newComparison(repo *git.Repo, before, after *snapshot, p period) *compariso
 		return rules.New(store.Tickets, repo.IgnoreCase())
 	}
 	c.railsBefore = sync.OnceValue(func() *rules.Set { return rails(c.storeAt(before)) })
-	c.railsAfter = sync.OnceValue(func() *rules.Set { return rails(ticket.OpenCached(repo.Root, repo.StateDir())) })
+	c.railsAfter = sync.OnceValue(func() *rules.Set { return rails(ticketcache.Open(repo.Root, repo.StateDir())) })
 	c.receipts = sync.OnceValue(func() receipt.Book { return receipt.Since(repo, before.taken) })
 	c.configs = sync.OnceValue(func() []string { return configFiles(repo) })
 	c.arrivals = sync.OnceValue(func() []string { return arrivals(repo, before, after) })

@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -60,7 +61,7 @@ func (s *scanner) frozenFiles(trustRoot []string) []string {
 		}
 	}
 	s.next.rules = s.mark(sources...)
-	store, err := ticket.OpenCached(s.repo.Root, s.repo.StateDir())
+	store, err := ticketcache.Open(s.repo.Root, s.repo.StateDir())
 	if err == nil {
 		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
 		return s.walk(rules.New(store.Tickets, s.repo.IgnoreCase()), sameRules)

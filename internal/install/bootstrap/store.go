@@ -93,16 +93,16 @@ func (p *plan) ignoreRules() error {
 }
 
 func (p *plan) attributes() error {
-	lines := strings.Split(strings.TrimSpace(override.MergeAttributes), "\n")
+	lines := strings.Split(strings.TrimSpace(mergeAttributes), "\n")
 	return p.addLines(p.repo.Abs(".gitattributes"), "merges the ledger with agb", lines)
 }
 
 func (p *plan) mergeDriver() error {
 	var driver string
 	if !p.Remove {
-		driver = hooks.SearchPath + " agb " + override.MergeDriverArgs
+		driver = hooks.SearchPath + " agb " + mergeDriverArgs
 	}
-	return p.gitConfig("merge."+override.MergeDriverName+".driver", driver, "the ledger's merge driver")
+	return p.gitConfig("merge."+mergeDriverName+".driver", driver, "the ledger's merge driver")
 }
 
 // recordRemoval puts the ledger entry first: without it, nothing is removed.

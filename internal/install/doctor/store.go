@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -105,7 +106,7 @@ func (e *exam) ledger() {
 	case err != nil:
 		e.note(Fail, "ledger", "Until it can be read and written, no override is honoured.", "%v", err)
 	case report.Break != nil:
-		e.note(Fail, "ledger", report.Break.Remedy(), "%s", report.Break)
+		e.note(Fail, "ledger", remedy.For(report.Break), "%s", report.Break)
 	default:
 		e.note(OK, "ledger", "", "verifies; entries: %d", report.Count)
 	}

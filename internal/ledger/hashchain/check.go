@@ -11,6 +11,15 @@ const (
 	ReasonUnsigned  = "unsigned entry"
 )
 
+// Faults of a ledger as a whole, which no single chain shows.
+const (
+	ReasonStray      = "not a segment file"
+	ReasonLost       = "an entry of the last commit is missing or changed"
+	ReasonDiscarded  = "an entry that was not yet committed is missing, as after `git reset --hard`"
+	ReasonDropped    = "an entry that was not yet committed is missing or changed"
+	ReasonNullAnchor = "a null anchor, although the root has entries"
+)
+
 // Rules are what a chain must meet besides linking up.
 type Rules struct {
 	Key       string // Without it, signatures are not checked.

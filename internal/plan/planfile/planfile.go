@@ -20,13 +20,13 @@ import (
 // A Loaded is a valid plan in its repository.
 type Loaded struct {
 	Plan *plancore.Plan
-	Kind plancore.Kind // of the file
+	Kind Kind // of the file
 	Project
 }
 
 // An InvalidError lists all that is wrong with a file that could be read.
 type InvalidError struct {
-	Kind     plancore.Kind
+	Kind     Kind
 	Problems plancore.Problems
 }
 
@@ -56,7 +56,7 @@ func Locate(args []string, name string) string {
 // Load is LoadSweep for a file that looks like a sweep, else LoadPlan.
 func Load(path string) (*Loaded, error) {
 	return read(path, func(path string, text []byte) (*Loaded, error) {
-		if plancore.Recognise(filepath.ToSlash(path), text) == plancore.SweepFile {
+		if Recognise(filepath.ToSlash(path), text) == SweepFile {
 			return loadSweep(path, text)
 		}
 		return loadPlan(path, text)
@@ -79,9 +79,9 @@ func loadPlan(path string, text []byte) (*Loaded, error) {
 		return nil, err
 	}
 	if problems := plan.Validate(Rules(project.Settings)); len(problems) > 0 {
-		return nil, &InvalidError{plancore.PlanFile, problems}
+		return nil, &InvalidError{PlanFile, problems}
 	}
-	return &Loaded{plan, plancore.PlanFile, project}, nil
+	return &Loaded{plan, PlanFile, project}, nil
 }
 
 // holdsTickets reports whether the repository around dir has a plan's tickets in
@@ -126,7 +126,7 @@ func openSweep(path string, text []byte) (s *Sweep, err error) {
 		return nil, err
 	}
 	if problems := s.Validate(Rules(s.Project.Settings)); len(problems) > 0 {
-		return nil, &InvalidError{plancore.SweepFile, problems}
+		return nil, &InvalidError{SweepFile, problems}
 	}
 	if s.Targets == nil {
 		if err = s.Project.NeedRepo(); err == nil {
@@ -140,9 +140,9 @@ func openSweep(path string, text []byte) (s *Sweep, err error) {
 func (s *Sweep) Load() (*Loaded, error) {
 	plan, problems := s.Plan(s.Tracked, s.Project.fold(), Rules(s.Project.Settings))
 	if len(problems) > 0 {
-		return nil, &InvalidError{plancore.SweepFile, problems}
+		return nil, &InvalidError{SweepFile, problems}
 	}
-	return &Loaded{plan, plancore.SweepFile, s.Project}, nil
+	return &Loaded{plan, SweepFile, s.Project}, nil
 }
 
 func read[T any](path string, load func(path string, text []byte) (*T, error)) (*T, error) {

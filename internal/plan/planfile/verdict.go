@@ -9,7 +9,7 @@ import (
 // A Verdict says whether a file is a valid plan or sweep.
 type Verdict struct {
 	OK     bool              `json:"ok"`
-	Kind   plancore.Kind     `json:"kind"`
+	Kind   Kind              `json:"kind"`
 	Errors plancore.Problems `json:"errors"`
 }
 

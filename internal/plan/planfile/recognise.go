@@ -1,4 +1,4 @@
-package plancore
+package planfile
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/plancore"
 )
 
 // A Kind says what a file is.
@@ -41,24 +42,26 @@ func MayBePlan(name string) bool {
 // Check says whether a file is a plan or a sweep, even with broken JSON, and
 // what is wrong with it. Another tool's plan.json is an OtherFile without
 // problems. The data are the file's bytes, in any encoding that has a mark.
-func Check(name string, data []byte, rules Rules) (Kind, Problems) {
+func Check(name string, data []byte, rules plancore.Rules) (Kind, plancore.Problems) {
 	if !MayBePlan(name) {
 		return OtherFile, nil
 	}
 	text := textfile.Decode(data)
 	kind := Recognise(name, text)
-	var file interface{ Validate(Rules) Problems }
+	var file interface {
+		Validate(plancore.Rules) plancore.Problems
+	}
 	var err error
 	switch kind {
 	case PlanFile:
-		file, err = Parse(text)
+		file, err = plancore.Parse(text)
 	case SweepFile:
-		file, err = ParseSweep(text)
+		file, err = plancore.ParseSweep(text)
 	default:
 		return OtherFile, nil
 	}
 	if err != nil {
-		return kind, Problems{{Message: err.Error()}}
+		return kind, plancore.Problems{{Message: err.Error()}}
 	}
 	return kind, file.Validate(rules)
 }
