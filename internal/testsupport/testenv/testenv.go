@@ -117,6 +117,25 @@ type Repo struct {
 // NewRepo returns an empty repository on branch main, with the binaries on its PATH.
 func NewRepo(t testing.TB) *Repo {
 	t.Helper()
+	r := newFolders(t)
+	r.Sh("git init -q -b main")
+	return r
+}
+
+// Copy returns a copy of the repository and of the folders beside it, such as its
+// home and a remote at ../origin.git. That is quicker than setting them up again.
+func (r *Repo) Copy(t testing.TB) *Repo {
+	t.Helper()
+	copied := newFolders(t)
+	cp := exec.Command("cp", "-Rp", filepath.Dir(r.Dir)+"/.", filepath.Dir(copied.Dir))
+	if out, err := cp.CombinedOutput(); err != nil {
+		t.Fatalf("cp: %v: %s", err, out)
+	}
+	return copied
+}
+
+func newFolders(t testing.TB) *Repo {
+	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -128,7 +147,6 @@ func NewRepo(t testing.TB) *Repo {
 			t.Fatal(err)
 		}
 	}
-	r.Sh("git init -q -b main")
 	return r
 }
 
