@@ -31,7 +31,8 @@ func asLines(r *bufio.Reader, dropped *int64) io.Reader {
 // isGeminiDocument recognises a session that Gemini CLI saved as one object.
 func isGeminiDocument(head string) bool {
 	header, _, _ := strings.Cut(head, "[")
-	return strings.Contains(header, `"projectHash"`) && strings.HasSuffix(header, `"messages": `) && strings.Count(header, "{") == 1
+	opensMessages := strings.HasSuffix(header, `"messages": `) && strings.Count(header, "{") == 1
+	return opensMessages && strings.Contains(header, `"projectHash"`)
 }
 
 // A reflow turns JSON into JSON Lines. The records are the values inside its

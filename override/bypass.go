@@ -54,7 +54,8 @@ func RailsBypass() (Bypass, error) {
 		return Bypass{all: true}, nil
 	}
 	if strings.Trim(value, `*?{},./\`) == "" {
-		return Bypass{}, fmt.Errorf("%s=%q is only wildcards; name the files, or set it to 1 for every rail", EnvRailsBypass, value)
+		return Bypass{}, fmt.Errorf("%s=%q is only wildcards; name the files, or set it to 1 for every rail",
+			EnvRailsBypass, value)
 	}
 	only, err := pattern.Parse(value)
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
-// The gates that Gatehouse records. Other tools may record others.
+// The kinds of entry that Gatehouse records. ADLC's format calls an entry's kind
+// its "gate". Other tools may record other kinds.
 const (
 	GateBuildBypass  = "build-gate-bypass"      // A high-risk build went on in a degraded session.
 	GateRailsBypass  = "rails-bypass"           // A person allowed a change to one frozen file.
@@ -29,7 +30,7 @@ const (
 
 // An Entry is one line of the ledger.
 type Entry struct {
-	Gate   string
+	Gate   string          // The kind of entry, such as GateRailsBypass.
 	Ticket string          // Empty if the entry is about no ticket.
 	Data   json.RawMessage // An object, or nil. See [Data].
 	Files  Files
@@ -84,7 +85,7 @@ func (e Entry) Detail(name string) string {
 	return data.Get(name).String()
 }
 
-// fields gives them in ADLC's order, not yet chained.
+// fields returns the entry's fields in ADLC's order, without its place in a chain.
 func (e Entry) fields(now time.Time) (hashchain.Record, error) {
 	if e.Gate == "" {
 		return nil, errors.New("an entry needs a gate")

@@ -55,7 +55,9 @@ func FromFiles(files map[string][]byte) History {
 			h.strays = append(h.strays, name)
 		}
 	}
-	sort.SliceStable(h.chains, func(i, j int) bool { return segmentULID(h.chains[i].name) < segmentULID(h.chains[j].name) })
+	sort.SliceStable(h.chains, func(i, j int) bool {
+		return segmentULID(h.chains[i].name) < segmentULID(h.chains[j].name)
+	})
 	return h
 }
 
@@ -124,8 +126,8 @@ func (h History) Entries() []Entry {
 	return entries
 }
 
-// loose returns a History of lines that are not tied to a file.
-func loose(text []byte) History { return History{chains: []chain{{rootName, text}}} }
+// historyOfLines returns a History of lines that are not tied to a file.
+func historyOfLines(text []byte) History { return History{chains: []chain{{rootName, text}}} }
 
 // text returns all the lines of h.
 func (h History) text() []byte {

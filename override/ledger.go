@@ -82,11 +82,11 @@ func (l *Ledger) append(entries []Entry) error {
 		return err
 	}
 	defer release()
-	seen := l.lastSeen()
+	seen := l.loadSnapshot()
 	if !seen.current {
 		// What cannot be put back stays pending; it must not block a new entry.
-		_, _ = l.settle(false)
-		seen = l.lastSeen()
+		_, _ = l.reconcile(false)
+		seen = l.loadSnapshot()
 	}
 	t, err := l.extend(func(t *hashchain.Tail) error { return l.add(&t.Tip, entries...) })
 	if err == nil {
@@ -98,7 +98,8 @@ func (l *Ledger) append(entries []Entry) error {
 // lock takes the root file's lock, which also guards the pending copies.
 func (l *Ledger) lock() (release func(), err error) {
 	if ticket := os.Getenv(EnvWorker); ticket != "" {
-		return nil, fmt.Errorf("this is the builder session of ticket %q, and only the run that started it records entries", ticket)
+		return nil, fmt.Errorf("this is the builder session of ticket %q, and only the run that started it records entries",
+			ticket)
 	}
 	if err := os.MkdirAll(l.path(path.Dir(RootFile)), 0o777); err != nil {
 		return nil, err

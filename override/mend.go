@@ -31,9 +31,9 @@ func (l *Ledger) Mend() (r Repairs, err error) {
 	if r.Files, err = l.mendChains(); err != nil {
 		return r, err
 	}
-	moved, err := l.mendStrandedRoot()
+	moved, err := l.moveRootToSegment()
 	if r.Files = append(r.Files, moved...); err == nil {
-		r.PutBack, err = l.settle(true)
+		r.PutBack, err = l.reconcile(true)
 	}
 	return r, err
 }

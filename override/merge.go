@@ -35,7 +35,7 @@ func (l *Ledger) MergeFiles(file, base, ours, theirs string) error {
 		if err != nil {
 			return err
 		}
-		texts[i] = tidy(text)
+		texts[i] = normalizeLines(text)
 	}
 	merged, err := l.merge(file, texts[0], texts[1:])
 	if err != nil {
@@ -44,8 +44,8 @@ func (l *Ledger) MergeFiles(file, base, ours, theirs string) error {
 	return errors.Join(err, os.WriteFile(ours, merged, 0o666))
 }
 
-// tidy gives text one LF after each line, and no blank lines.
-func tidy(text []byte) []byte { return loose(hashchain.TrimMark(text)).text() }
+// normalizeLines gives text one LF after each line, and no blank lines.
+func normalizeLines(text []byte) []byte { return historyOfLines(hashchain.TrimMark(text)).text() }
 
 // merge makes one chain of the versions in sides, of which the first is ours.
 // The side that is closest to trunk stays as it is, and the entries that it
@@ -67,8 +67,8 @@ func (l *Ledger) merge(file string, base []byte, sides [][]byte) ([]byte, error)
 	merged := slices.Clip(sides[first])
 	for _, side := range sides {
 		// A cherry-pick brings the entries of its commit, not those before it.
-		skipped := loose(base).Without(loose(merged))
-		added, err := l.chainAfter(merged, loose(side).Without(loose(merged)).Without(skipped).Entries())
+		skipped := historyOfLines(base).Without(historyOfLines(merged))
+		added, err := l.chainAfter(merged, historyOfLines(side).Without(historyOfLines(merged)).Without(skipped).Entries())
 		if err != nil {
 			return nil, err
 		}
@@ -136,7 +136,7 @@ func (l *Ledger) versions(file string, revisions ...string) ([][]byte, error) {
 	}
 	texts, err := l.repo.Blobs(names)
 	for i := range texts {
-		texts[i] = tidy(texts[i])
+		texts[i] = normalizeLines(texts[i])
 	}
 	return texts, err
 }

@@ -28,8 +28,8 @@ func TestEveryFormOfConflictMendsToTheSameChain(t *testing.T) {
 		merged, err := l.merge(RootFile, base, [][]byte{ours, theirs})
 		must(t, err)
 		all := slices.Concat(inBase, inOurs, inTheirs)
-		wantChain(t, loose(merged), l.Key, len(all), all...)
-		if !bytes.HasPrefix(merged, ours) || len(loose(theirs).Without(loose(merged)).Entries()) > 0 {
+		wantChain(t, historyOfLines(merged), l.Key, len(all), all...)
+		if !bytes.HasPrefix(merged, ours) || len(historyOfLines(theirs).Without(historyOfLines(merged)).Entries()) > 0 {
 			t.Fatalf("an entry changed in:\n%s", merged)
 		}
 		if again, err := l.merge(RootFile, nil, [][]byte{merged, theirs, ours}); err != nil || !bytes.Equal(again, merged) {
@@ -90,7 +90,7 @@ func TestMovedEntryKeepsItsSignatureVersion(t *testing.T) {
 	l := sample(t, "signed", sampleKey)
 	merged, err := l.merge(RootFile, nil, [][]byte{grown(t, nil, "", "unsigned"), []byte(l.load(t, RootFile))})
 	must(t, err)
-	wantChain(t, loose(merged), sampleKey, 4)
+	wantChain(t, historyOfLines(merged), sampleKey, 4)
 	var versions []string
 	for _, line := range hashchain.Lines(merged) {
 		r, _ := hashchain.Parse(line)
@@ -110,7 +110,7 @@ func TestWithoutFindsWhatWasLostOrChanged(t *testing.T) {
 		"[b]":     bytes.Replace(before, []byte(`"reason":"b"`), []byte(`"reason":"B"`), 1),
 		"[a b c]": nil,
 	} {
-		if got := fmt.Sprint(reasons(loose(before).Without(loose(after)))); got != want {
+		if got := fmt.Sprint(reasons(historyOfLines(before).Without(historyOfLines(after)))); got != want {
 			t.Errorf("lost %s, want %s", got, want)
 		}
 	}

@@ -17,8 +17,8 @@ import (
 // Until an entry is committed, a copy of its line waits in the git directory.
 // The names carry the format's version.
 const (
-	copiesName = "pending-v1.jsonl"
-	seenName   = "pending-v1.seen"
+	copiesName   = "pending-v1.jsonl"
+	snapshotName = "pending-v1.seen"
 )
 
 func (l *Ledger) statePath(name string) string { return filepath.Join(l.repo.StateDir(), name) }
@@ -34,7 +34,9 @@ func (l *Ledger) PutBack() (int, error) {
 	if !l.hasCopies() {
 		return 0, nil
 	}
-	if seen := l.lastSeen(); seen.current && seen.refs == l.refsStamp() || !l.mayPutBack() {
+	seen := l.loadSnapshot()
+	unchanged := seen.current && seen.refs == l.refsStamp()
+	if unchanged || !l.mayPutBack() {
 		return 0, nil
 	}
 	release, err := l.lock()
@@ -42,7 +44,7 @@ func (l *Ledger) PutBack() (int, error) {
 		return 0, err
 	}
 	defer release()
-	count, err := l.settle(false)
+	count, err := l.reconcile(false)
 	if err != nil {
 		return count, fmt.Errorf("cannot put back discarded ledger entries: %w", err)
 	}
@@ -60,51 +62,52 @@ func (l *Ledger) mayPutBack() bool {
 	return stamp.Exists(l.path(path.Dir(RootFile))) && os.Getenv(EnvWorker) == "" && os.Getenv("PRE_COMMIT") == ""
 }
 
-// settle drops the copies of committed entries and puts back discarded ones.
+// reconcile drops the copies of committed entries and puts back discarded ones.
 // It leaves an edited one to a person who asks to mend it, since the original
 // would make the ledger verify again. The caller holds the lock.
-func (l *Ledger) settle(mend bool) (putBack int, err error) {
+func (l *Ledger) reconcile(mend bool) (putBack int, err error) {
 	if !l.hasCopies() || !l.mayPutBack() {
 		return 0, nil
 	}
-	seen := l.newSighting()
+	seen := l.newSnapshot()
 	copies, h, err := l.readWithCopies()
 	if err != nil {
 		return 0, err
 	}
 	for _, file := range append(h.Files(), RootFile) {
-		l.see(seen, file)
+		l.stampFile(seen, file)
 	}
-	fates, err := l.review(copies, h)
+	status, err := l.statusOf(copies, h)
 	if err != nil {
 		return 0, err
 	}
-	seen.stashed = fates.stashed
-	waiting := fates.uncommitted.text()
+	seen.stashed = status.stashed
+	waiting := status.uncommitted.text()
 	// Adding to a broken chain would only hide what happened to it. And git, which
 	// takes no lock of ours, may have brought the entries back meanwhile.
-	lost := fates.discarded.Entries()
-	if len(lost) > 0 && (mend || !slices.ContainsFunc(lost, h.hasEdited)) && h.Verify(VerifyOptions{}).Valid && l.standsAs(seen) {
+	lost := status.discarded.Entries()
+	mayRestore := len(lost) > 0 && (mend || !slices.ContainsFunc(lost, h.hasEdited))
+	if mayRestore && h.Verify(VerifyOptions{}).Valid && l.filesMatch(seen) {
 		t, err := l.extend(func(t *hashchain.Tail) (err error) {
 			putBack, err = l.restore(t, lost)
 			return err
 		})
 		if seen.needsKey = errors.Is(err, hashchain.ErrNoKey); seen.needsKey {
-			l.remember(seen)
+			l.saveSnapshot(seen)
 		}
 		if err != nil {
 			return 0, err
 		}
-		l.see(seen, t.File)
-		waiting = append(fates.uncommitted.Without(fates.discarded).text(), t.Added...)
+		l.stampFile(seen, t.File)
+		waiting = append(status.uncommitted.Without(status.discarded).text(), t.Added...)
 	}
 	if len(waiting) == 0 {
-		return 0, errors.Join(os.Remove(l.statePath(copiesName)), os.RemoveAll(l.statePath(seenName)))
+		return 0, errors.Join(os.Remove(l.statePath(copiesName)), os.RemoveAll(l.statePath(snapshotName)))
 	}
 	if err := textfile.Write(l.statePath(copiesName), waiting, 0o644); err != nil {
 		return putBack, err
 	}
-	l.remember(seen)
+	l.saveSnapshot(seen)
 	return putBack, nil
 }
 
@@ -157,8 +160,8 @@ func (l *Ledger) Uncommitted() (History, error) {
 	if err != nil {
 		return History{}, err
 	}
-	fates, err := l.review(copies, h)
-	return fates.uncommitted, err
+	status, err := l.statusOf(copies, h)
+	return status.uncommitted, err
 }
 
 func (l *Ledger) readWithCopies() (copies, workTree History, err error) {
@@ -177,12 +180,12 @@ func (l *Ledger) readCopies() (History, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return History{}, nil
 	}
-	return loose(text), err
+	return historyOfLines(text), err
 }
 
 // keepCopies saves the lines just written to t, given how things stood before.
 // The entries are on disk and count, so a failure here is not the caller's.
-func (l *Ledger) keepCopies(t *hashchain.Tail, seen sighting) {
+func (l *Ledger) keepCopies(t *hashchain.Tail, seen snapshot) {
 	if l.repo == nil || os.MkdirAll(l.repo.StateDir(), 0o777) != nil {
 		return
 	}
@@ -191,13 +194,13 @@ func (l *Ledger) keepCopies(t *hashchain.Tail, seen sighting) {
 		return
 	}
 	if info, err := file.Stat(); err == nil && info.Size() == 0 {
-		seen = l.newSighting()
+		seen = l.newSnapshot()
 	}
 	// The first newline ends a line that a killed writer left unfinished.
 	_, _ = file.Write(append([]byte{'\n'}, t.Added...))
 	_ = file.Close()
 	if seen.current && t.Torn == nil {
-		l.see(seen, t.File)
-		l.remember(seen)
+		l.stampFile(seen, t.File)
+		l.saveSnapshot(seen)
 	}
 }

@@ -93,8 +93,8 @@ func (l *Ledger) Verify(strict bool) (report Report, err error) {
 	if !l.mayPutBack() {
 		return report, nil
 	}
-	fates, err := l.review(copies, h)
-	if lost := fates.discarded.Entries(); len(lost) > 0 {
+	status, err := l.statusOf(copies, h)
+	if lost := status.discarded.Entries(); len(lost) > 0 {
 		reason := hashchain.ReasonDropped
 		if len(h.Without(committed).Entries()) == 0 && !h.hasEdited(lost[0]) {
 			reason = hashchain.ReasonDiscarded
@@ -130,7 +130,8 @@ func (v *verifier) history(h History) *Break {
 
 func (v *verifier) chain(c chain) *Break {
 	isSegment := c.name != rootName
-	result := hashchain.Check(c.text, hashchain.Rules{Key: v.Key, AllSigned: v.Strict || v.keyed && isSegment, Anchored: isSegment})
+	allSigned := v.Strict || v.keyed && isSegment
+	result := hashchain.Check(c.text, hashchain.Rules{Key: v.Key, AllSigned: allSigned, Anchored: isSegment})
 	v.passed, v.authentic = v.passed+result.Passed, v.authentic+result.Authentic
 	if result.Reason == "" {
 		return nil

@@ -125,7 +125,7 @@ func FuzzLedger(f *testing.F) {
 		l.store(t, RootFile, text)
 		before := l.history(t)
 		if sides, err := hashchain.Untangle(before.text()); err == nil {
-			if merged, err := l.merge(RootFile, nil, sides); err == nil && !loose(merged).Verify(VerifyOptions{}).Valid {
+			if merged, err := l.merge(RootFile, nil, sides); err == nil && !historyOfLines(merged).Verify(VerifyOptions{}).Valid {
 				t.Fatalf("mended to a broken chain:\n%s", merged)
 			}
 		}

@@ -18,7 +18,8 @@ type FrozenScope struct {
 }
 
 func (f FrozenScope) String() string {
-	return fmt.Sprintf("%s: scope '%s' is frozen by %s; take it out of the scope, or let the ticket run before the one that freezes it", f.ID, f.Scope, f.By)
+	return fmt.Sprintf("%s: scope '%s' is frozen by %s; take it out of the scope, "+
+		"or let the ticket run before the one that freezes it", f.ID, f.Scope, f.By)
 }
 
 // FrozenScopes returns the scopes that are frozen as a whole; one that merely
@@ -111,8 +112,10 @@ func (t Tree) samples(scope entry) []string {
 		} else if ok {
 			text += "/**"
 		}
-		text = blurEscapes(text)
-		brief, deep := strings.ReplaceAll(strings.ReplaceAll("/"+text, "/**/", "/")[1:], "**", "*"), strings.ReplaceAll(text, "**", "*/*/*")
+		text = escapesAsWildcards(text)
+		// One sample lets "**" match as little as it can, and the other lets it cross folders.
+		brief := strings.ReplaceAll(strings.ReplaceAll("/"+text, "/**/", "/")[1:], "**", "*")
+		deep := strings.ReplaceAll(text, "**", "*/*/*")
 		for _, sample := range slices.Compact([]string{brief, deep}) {
 			paths = append(paths, strings.ReplaceAll(strings.ReplaceAll(sample, "*", x+x+x), "?", x))
 		}

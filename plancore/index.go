@@ -38,7 +38,7 @@ const (
 )
 
 func newShape(choice pattern.Pattern, fold bool, ticket int32, entry int) *shape {
-	names := strings.Split(pattern.Key(blurEscapes(string(choice)), fold), "/")
+	names := strings.Split(pattern.Key(escapesAsWildcards(string(choice)), fold), "/")
 	segments := make([]segment, len(names))
 	first, last := -1, -1
 	for i, name := range names {
@@ -58,8 +58,8 @@ func newShape(choice pattern.Pattern, fold bool, ticket int32, entry int) *shape
 	return s
 }
 
-// blurEscapes turns each escaped character into "?", which matches it too.
-func blurEscapes(text string) string {
+// escapesAsWildcards turns each escaped character into "?", which matches it too.
+func escapesAsWildcards(text string) string {
 	for _, escape := range []string{"[*]", "[?]", "[{]"} {
 		text = strings.ReplaceAll(text, escape, "?")
 	}

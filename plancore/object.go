@@ -21,7 +21,7 @@ type object struct {
 type member struct{ key, raw string }
 
 // open indexes an object's known keys. It reports a repeated key, and an
-// unknown key that looks like a slip for a known one that is absent, because
+// unknown key that looks like a typo for a known one that is absent, because
 // ignoring either would silently drop what the author wrote.
 func open(value gjson.Result, f *faults, prefix string, known ...string) object {
 	o := object{faults: f, prefix: prefix, known: known, values: make([]gjson.Result, len(known))}
@@ -49,7 +49,7 @@ func open(value gjson.Result, f *faults, prefix string, known ...string) object 
 
 func (o object) get(key string) gjson.Result { return o.values[slices.Index(o.known, key)] }
 
-// other returns the JSON of a key for which no slip is suspected, or "".
+// other returns the JSON of a key for which no typo is suspected, or "".
 func (o object) other(key string) string {
 	for _, m := range o.unknown {
 		if m.key == key {

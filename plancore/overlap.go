@@ -35,7 +35,8 @@ type Overlap struct {
 }
 
 func (o Overlap) String() string {
-	return fmt.Sprintf("%s and %s run in parallel but declare overlapping scopes: '%s' and '%s' both match %s; repartition the files or add an edge",
+	return fmt.Sprintf("%s and %s run in parallel but declare overlapping scopes: '%s' and '%s' both match %s; "+
+		"repartition the files or add an edge",
 		o.A, o.B, o.Scopes[0], o.Scopes[1], o.Path)
 }
 
@@ -74,7 +75,9 @@ func (p *Plan) Overlaps(tree Tree) iter.Seq[Overlap] {
 				return true
 			}
 			reported[[2]int{x.ticket, y.ticket}] = true
-			return yield(Overlap{p.Tickets[x.ticket].ID, p.Tickets[y.ticket].ID, path, [2]string{x.text, y.text}, x.ticket, y.ticket})
+			return yield(Overlap{
+				p.Tickets[x.ticket].ID, p.Tickets[y.ticket].ID, path, [2]string{x.text, y.text}, x.ticket, y.ticket,
+			})
 		}
 		meet := func(as, bs []*shape) bool {
 			oneSet := &as[0] == &bs[0]
@@ -138,8 +141,9 @@ func (t Tree) folders(entries []entry) func(name string) bool {
 	for _, e := range entries {
 		for _, choice := range e.choices {
 			text := pattern.Key(string(choice), t.Fold)
-			for end := strings.LastIndexByte(text, '/'); end > 0 && !spelled[text[:end]]; end = strings.LastIndexByte(text[:end], '/') {
+			for end := strings.LastIndexByte(text, '/'); end > 0 && !spelled[text[:end]]; {
 				spelled[text[:end]] = true
+				end = strings.LastIndexByte(text[:end], '/')
 			}
 		}
 	}

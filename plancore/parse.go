@@ -35,7 +35,7 @@ func Parse(text []byte) (*Plan, error) {
 	if o.other("adlcBin") != "" {
 		f.add("plan.adlcBin", "plan.adlcBin is prohibited: a plan does not choose the programs that check it")
 	}
-	p.misread = f.found
+	p.parseProblems = f.found
 	return p, nil
 }
 
@@ -82,7 +82,7 @@ func readTicket(value gjson.Result, index int) Ticket {
 	var f faults
 	if !value.IsObject() {
 		message := "ticket is not an object, but " + describe(value)
-		return Ticket{misread: Problems{{Ticket: place(index), Message: message}}}
+		return Ticket{parseProblems: Problems{{Ticket: place(index), Message: message}}}
 	}
 	o := open(value, &f, "", "id", "title", "body", "scope", "rails", "edges", "tier", "pool_hint", "duration")
 	t := Ticket{
@@ -107,7 +107,7 @@ func readTicket(value gjson.Result, index int) Ticket {
 	for i := range f.found {
 		f.found[i].Ticket = t.label(index)
 	}
-	t.misread = f.found
+	t.parseProblems = f.found
 	return t
 }
 

@@ -40,13 +40,15 @@ type Plan struct {
 	Source         Source   `json:"source,omitzero"`
 	Tickets        []Ticket `json:"tickets"`
 
-	misread Problems
+	parseProblems Problems
 }
 
 // Place sets the plan's repository and source, whatever its file said of them.
 func (p *Plan) Place(repo string, source Source) {
 	p.Repo, p.Source = repo, source
-	p.misread = slices.DeleteFunc(p.misread, func(problem Problem) bool { return problem.Field == "plan.repo" })
+	p.parseProblems = slices.DeleteFunc(p.parseProblems, func(problem Problem) bool {
+		return problem.Field == "plan.repo"
+	})
 }
 
 // A Header is what plans and sweeps both say about a run.
@@ -97,8 +99,8 @@ type Ticket struct {
 	PoolHint string   `json:"pool_hint"`
 	Duration float64  `json:"duration,omitempty"` // 0 counts as 1
 
-	extra   []member
-	misread Problems
+	extra         []member
+	parseProblems Problems
 }
 
 // MarshalJSON writes the whole ticket, unknown fields included.

@@ -45,14 +45,14 @@ func (ps Problems) Strings() []string {
 type faults struct {
 	ticket string
 	found  Problems
-	// misread holds the problems of parsing. A field that could not be read
+	// parseProblems holds the problems of parsing. A field that could not be read
 	// is not also reported as empty.
-	misread Problems
+	parseProblems Problems
 }
 
 func (f *faults) add(field, format string, args ...any) {
 	switch {
-	case f.full() || slices.ContainsFunc(f.misread, func(p Problem) bool { return p.Field == field }):
+	case f.full() || slices.ContainsFunc(f.parseProblems, func(p Problem) bool { return p.Field == field }):
 	case len(f.found) == maxFaults:
 		f.found = append(f.found, Problem{f.ticket, field, "more problems follow from " + field + " on"})
 	default:
@@ -62,9 +62,9 @@ func (f *faults) add(field, format string, args ...any) {
 
 func (f *faults) full() bool { return len(f.found) > maxFaults }
 
-func (f *faults) all() Problems { return slices.Concat(f.misread, f.found) }
+func (f *faults) all() Problems { return slices.Concat(f.parseProblems, f.found) }
 
-// nearest returns the name that word is most likely a slip for, or "". A word
+// nearest returns the name that word is most likely a typo for, or "". A word
 // with another initial (case, maps) or a suffix (durationMs) is a word of its own.
 func nearest(word string, names []string) string {
 	const longestName = 64

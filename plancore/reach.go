@@ -24,7 +24,9 @@ type reach struct {
 
 func newReach(graph *ticket.Graph) *reach {
 	n := len(graph.Next)
-	r := &reach{place: make([]int32, n), next: make([][]int32, n), chain: make([]int32, n), blocks: make([][]uint64, n/64+1)}
+	r := &reach{
+		place: make([]int32, n), next: make([][]int32, n), chain: make([]int32, n), blocks: make([][]uint64, n/64+1),
+	}
 	order, _ := graph.Order()
 	for place, at := range order {
 		r.place[at] = int32(place)

@@ -22,7 +22,7 @@ type Sweep struct {
 	Tier       string
 	PoolHint   string
 
-	misread Problems
+	parseProblems Problems
 }
 
 // ParseSweep is Parse for a sweep.
@@ -47,14 +47,14 @@ func ParseSweep(text []byte) (*Sweep, error) {
 	if err := s.checkSize(s.Targets); err != nil {
 		return nil, err
 	}
-	s.misread = f.found
+	s.parseProblems = f.found
 	return s, nil
 }
 
 // Validate returns what is wrong with the sweep, short of what depends on the
 // repository's files.
 func (s *Sweep) Validate(rules Rules) Problems {
-	f := faults{misread: s.misread}
+	f := faults{parseProblems: s.parseProblems}
 	s.check(&f, "sweep", rules)
 	if !strings.Contains(s.Operation, "{target}") {
 		f.add("sweep.operation", "sweep.operation must be a template containing {target}")
@@ -77,7 +77,9 @@ func (s *Sweep) Validate(rules Rules) Problems {
 // checkListed checks a target that the sweep names, and the scope that it gives.
 func (s *Sweep) checkListed(f *faults, i int) {
 	target, field := s.Targets[i], fmt.Sprintf("sweep.targets[%d]", i)
-	isPath := slices.ContainsFunc(s.ScopePerTarget, func(template string) bool { return strings.Contains(template, "{target}") })
+	isPath := slices.ContainsFunc(s.ScopePerTarget, func(template string) bool {
+		return strings.Contains(template, "{target}")
+	})
 	switch {
 	case isBlank(target):
 		f.add(field, "%s is blank", field)
@@ -124,7 +126,9 @@ func (s *Sweep) Plan(tracked []string, fold bool, rules Rules) (*Plan, Problems)
 		targets = slices.DeleteFunc(slices.Clone(tracked), func(file string) bool { return !glob.Match(file, fold) })
 	}
 	if len(targets) == 0 {
-		return nil, Problems{{Field: "sweep.targetGlob", Message: fmt.Sprintf("sweep has no targets: no tracked file matches %q", s.TargetGlob)}}
+		return nil, Problems{
+			{Field: "sweep.targetGlob", Message: fmt.Sprintf("sweep has no targets: no tracked file matches %q", s.TargetGlob)},
+		}
 	}
 	if err := s.checkSize(targets); err != nil {
 		return nil, Problems{{Message: err.Error()}}

@@ -22,14 +22,17 @@ type Rules struct {
 // Validate returns everything that is wrong with the plan. The plan's other
 // methods need a plan without problems.
 func (p *Plan) Validate(rules Rules) Problems {
-	f := faults{misread: p.misread}
+	f := faults{parseProblems: p.parseProblems}
 	p.check(&f, "plan", rules)
 	if len(p.Tickets) == 0 {
 		f.add("plan.tickets", "plan.tickets is empty")
 	}
 	problems := f.all()
 
-	v := validator{rules: rules, tickets: p.Tickets, ids: make(map[string]int, len(p.Tickets)), folded: make(map[string]string, len(p.Tickets))}
+	v := validator{
+		rules: rules, tickets: p.Tickets, ids: make(map[string]int, len(p.Tickets)),
+		folded: make(map[string]string, len(p.Tickets)),
+	}
 	for i, t := range slices.Backward(p.Tickets) {
 		v.ids[t.ID], v.folded[strings.ToLower(t.ID)] = i, t.ID
 	}
@@ -74,7 +77,8 @@ func (r Rules) checkGate(f *faults, field, command string) {
 // GateRefusal says why a command that the rules do not allow cannot be the gate
 // in some field.
 func GateRefusal(field, command string) string {
-	return fmt.Sprintf(`%s must match %s or be listed under "gates" in .adlc/gatehouse.json, not %q`, field, strictGates, command)
+	return fmt.Sprintf(`%s must match %s or be listed under "gates" in .adlc/gatehouse.json, not %q`,
+		field, strictGates, command)
 }
 
 func (r Rules) checkRouting(f *faults, prefix, tier, poolHint string) {
@@ -99,10 +103,10 @@ type validator struct {
 }
 
 func (v *validator) check(t *Ticket, index int) Problems {
-	if len(t.misread) > 0 && t.misread[0].Field == "" {
-		return t.misread // It is not an object.
+	if len(t.parseProblems) > 0 && t.parseProblems[0].Field == "" {
+		return t.parseProblems // It is not an object.
 	}
-	f := faults{ticket: t.label(index), misread: t.misread}
+	f := faults{ticket: t.label(index), parseProblems: t.parseProblems}
 	v.checkID(&f, t.ID, index)
 	if isBlank(t.Title) {
 		f.add("title", "missing string title")
@@ -169,7 +173,8 @@ func (v *validator) checkForeignOrder(f *faults, t *Ticket) {
 		}
 		for _, id := range gjson.Parse(m.raw).Array() {
 			if at, known := v.ids[id.Str]; known && id.Str != "" && len(v.tickets[at].Edges) == 0 {
-				f.add(m.key, `unknown key %q: did you mean "edges"? The ticket that runs first holds the edge: give %s {"to": %q}`, m.key, id.Str, t.ID)
+				f.add(m.key, `unknown key %q: did you mean "edges"? The ticket that runs first holds the edge: give %s {"to": %q}`,
+					m.key, id.Str, t.ID)
 			}
 		}
 	}

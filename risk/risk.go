@@ -55,7 +55,8 @@ func Assess(t ticket.Ticket) Assessment {
 // names reports whether typed, which may be a list, holds the category, whatever
 // its letter case, width and surrounding punctuation.
 func names(typed, category string) bool {
-	for item := range strings.FieldsFuncSeq(norm.NFKC.String(typed), func(r rune) bool { return strings.ContainsRune(",;/|", r) }) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(",;/|", r) }
+	for item := range strings.FieldsFuncSeq(norm.NFKC.String(typed), isSeparator) {
 		if strings.EqualFold(strings.TrimFunc(item, func(r rune) bool { return !unicode.IsLetter(r) }), category) {
 			return true
 		}
@@ -69,7 +70,10 @@ func canTouch(t ticket.Ticket, files func() []pattern.Shape) bool {
 		if err != nil {
 			return true
 		}
-		if mayEndAsJSON(p) && p.Reaches(adlc.Dir, true) && slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
+		if !mayEndAsJSON(p) || !p.Reaches(adlc.Dir, true) {
+			continue
+		}
+		if slices.ContainsFunc(files(), func(s pattern.Shape) bool { return p.Meets(s, true) }) {
 			return true
 		}
 	}

@@ -21,7 +21,8 @@ func ActiveID(root string) (string, error) {
 	named := strings.TrimSpace(os.Getenv(EnvTicket))
 	pointed, err := PointedID(root)
 	if named != "" && pointed != "" && named != pointed {
-		return "", fmt.Errorf("%s names ticket %q but %s names %q; unset the variable, or %s", EnvTicket, named, PointerFile, pointed, chooseTicket)
+		return "", fmt.Errorf("%s names ticket %q but %s names %q; unset the variable, or %s",
+			EnvTicket, named, PointerFile, pointed, chooseTicket)
 	}
 	return cmp.Or(named, pointed), err
 }

@@ -11,7 +11,9 @@ type Graph struct {
 
 // NewGraph returns the graph of tickets.
 func NewGraph(tickets []Ticket) *Graph {
-	g := &Graph{Index: make(map[string]int, len(tickets)), Next: make([][]int, len(tickets)), Prev: make([][]int, len(tickets))}
+	g := &Graph{
+		Index: make(map[string]int, len(tickets)), Next: make([][]int, len(tickets)), Prev: make([][]int, len(tickets)),
+	}
 	for i := range slices.Backward(tickets) {
 		g.Index[tickets[i].ID] = i
 	}

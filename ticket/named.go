@@ -12,7 +12,8 @@ func OpenNamed(root, path string) (*Store, error) {
 	if filepath.Clean(path) == filepath.FromSlash(SingleFile) && !present(path) {
 		path = filepath.Join(root, SingleFile)
 	}
-	if dir := filepath.Join(filepath.Dir(path), filepath.Base(Directory)); filepath.Base(path) == filepath.Base(SingleFile) {
+	if filepath.Base(path) == filepath.Base(SingleFile) {
+		dir := filepath.Join(filepath.Dir(path), filepath.Base(Directory))
 		switch hasFile, hasDir := present(path), present(filepath.Join(dir, MarkerName)); {
 		case hasFile && hasDir:
 			return nil, bothStores(path, dir)

@@ -84,7 +84,9 @@ func OpenPath(path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseDirectory(path, names, func(name string) ([]byte, error) { return textfile.ReadBytes(filepath.Join(path, name)) })
+	return parseDirectory(path, names, func(name string) ([]byte, error) {
+		return textfile.ReadBytes(filepath.Join(path, name))
+	})
 }
 
 // inspect checks that a store exists and that no write to it was left unfinished.

@@ -85,7 +85,9 @@ func FromFiles(files map[string][]byte) (*Store, error) {
 	case hasSingle:
 		return parseSingle(SingleFile, single)
 	case len(shards) > 0:
-		return parseDirectory(Directory, slices.Sorted(maps.Keys(shards)), func(name string) ([]byte, error) { return shards[name], nil })
+		return parseDirectory(Directory, slices.Sorted(maps.Keys(shards)), func(name string) ([]byte, error) {
+			return shards[name], nil
+		})
 	}
 	return nil, ErrNoStore
 }
@@ -95,12 +97,14 @@ func bothStores(file, dir string) error {
 }
 
 func unfinishedWrite(dir string) error {
-	return fmt.Errorf("%s holds an unfinished write; recover it with ADLC, or check the tickets and remove that folder", dir)
+	return fmt.Errorf("%s holds an unfinished write; recover it with ADLC, or check the tickets and remove that folder",
+		dir)
 }
 
 // IsStoreFile tells a directory store's files from what editors leave beside them.
 func IsStoreFile(name string) bool {
-	return name == MarkerName || strings.HasSuffix(strings.ToLower(name), ".json") && name[0] != '.' && !strings.Contains(name, "/")
+	isTicket := strings.HasSuffix(strings.ToLower(name), ".json") && name[0] != '.' && !strings.Contains(name, "/")
+	return isTicket || name == MarkerName
 }
 
 func parseSingle(path string, data []byte) (*Store, error) {

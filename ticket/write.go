@@ -102,7 +102,8 @@ func (s *Store) singleFile() (File, error) {
 	for i, t := range s.Tickets {
 		raws[i] = t.raw
 	}
-	document, err := sjson.SetRaw(canonjson.Compact(s.document, canonjson.AsStored), s.listKey(), "["+strings.Join(raws, ",")+"]")
+	compact := canonjson.Compact(s.document, canonjson.AsStored)
+	document, err := sjson.SetRaw(compact, s.listKey(), "["+strings.Join(raws, ",")+"]")
 	return File{s.Path, []byte(canonjson.Pretty(document, canonjson.AsStored))}, err
 }
 
@@ -121,7 +122,8 @@ func FileName(id string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(id))
-	slug := strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	endsWord := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	slug := strings.Join(strings.FieldsFunc(plain, endsWord), "-")
 	if slug = strings.TrimRight(slug[:min(len(slug), maxSlug)], "-"); slug == "" {
 		slug = "ticket"
 	}

@@ -32,10 +32,13 @@ func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 	var options bootstrap.Options
 	names := flags.StringSlice("client", nil, "also set up `NAME`: codex, gemini, copilot, cursor or antigravity")
 	flags.BoolVar(&options.User, "user", false, "set up your clients for all repositories, in place of this one")
-	flags.BoolVar(&options.Segments, "segments", false, "start a ledger with one file per branch, which merges without a driver")
-	flags.BoolVar(&options.Remove, "remove", false, "take the hooks out, or only those of --client; tickets and ledger stay")
+	flags.BoolVar(&options.Segments, "segments", false,
+		"start a ledger with one file per branch, which merges without a driver")
+	flags.BoolVar(&options.Remove, "remove", false,
+		"take the hooks out, or only those of --client; tickets and ledger stay")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would change, and change nothing")
-	flags.BoolVarP(&options.Force, "force", "f", false, "replace a skill, command or link of the same name that is not ours")
+	flags.BoolVarP(&options.Force, "force", "f", false,
+		"replace a skill, command or link of the same name that is not ours")
 	flags.BoolVar(&options.Force, "force-reinstall", false, "the same as --force")
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 	return func(args []string) error {
@@ -94,8 +97,11 @@ func byFolder(changes []bootstrap.Change) []bootstrap.Change {
 	for len(changes) > 0 {
 		line, n := changes[0], 1
 		folder := filepath.Dir(line.Path)
-		for n < len(changes) && changes[n].Action == line.Action && changes[n].What == line.What && filepath.Dir(changes[n].Path) == folder {
-			n++
+		for ; n < len(changes); n++ {
+			next := changes[n]
+			if next.Action != line.Action || next.What != line.What || filepath.Dir(next.Path) != folder {
+				break
+			}
 		}
 		if n > 2 {
 			line.Path, line.What = filepath.ToSlash(folder)+"/", fmt.Sprintf("%d %ss", n, line.What)

@@ -41,7 +41,9 @@ their rails, the settings and the ledger. It changes nothing. Exits 1 if a check
 }
 
 func printChecks(report doctor.Report) {
-	labels := map[doctor.Status]string{doctor.OK: cli.Green("ok  "), doctor.Warn: cli.Yellow("warn"), doctor.Fail: cli.Red("FAIL")}
+	labels := map[doctor.Status]string{
+		doctor.OK: cli.Green("ok  "), doctor.Warn: cli.Yellow("warn"), doctor.Fail: cli.Red("FAIL"),
+	}
 	for _, check := range report.Checks {
 		cli.Printf("%s  %s: %s\n", labels[check.Status], cli.Bold(check.Name), cli.Line(check.Detail))
 		if check.Fix != "" {

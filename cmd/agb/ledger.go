@@ -123,7 +123,9 @@ func ledgerShowFlags(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
-		entries := slices.DeleteFunc(history.Entries(), func(e override.Entry) bool { return *only != "" && e.Ticket != *only })
+		entries := slices.DeleteFunc(history.Entries(), func(e override.Entry) bool {
+			return *only != "" && e.Ticket != *only
+		})
 		if !report.Valid {
 			defer cli.Notef("Warning: %s\n", cli.Line(report.Message))
 		}

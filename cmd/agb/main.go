@@ -13,7 +13,8 @@ func program() cli.Command {
 	return cli.Command{
 		Name:    "agb",
 		Summary: "Guard a repository against coding agents, and build plans behind the same gates.",
-		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\nagb ticket use T1",
+		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\n" +
+			"agb ticket use T1",
 		// --project is global. A command that calls a model declares its own.
 		Shared: func(flags *pflag.FlagSet) {
 			flags.String("project", "", "")

@@ -83,5 +83,6 @@ func summariseCompilation(result *compile.Result, out string) {
 		noteFindings("plan blocked, and not written:", report.Blocking)
 		return
 	}
-	cli.Notef("%s %s (tickets: %d); build it with `agb run %s`\n", cli.Green("wrote"), cli.Line(out), len(result.Plan.Tickets), cli.ShellQuote(out))
+	cli.Notef("%s %s (tickets: %d); build it with `agb run %s`\n",
+		cli.Green("wrote"), cli.Line(out), len(result.Plan.Tickets), cli.ShellQuote(out))
 }

@@ -20,7 +20,8 @@ func preflightCommand() cli.Command {
 		Example: "agb preflight --no-coldstart\nagb preflight plan.json --no-coldstart --mermaid > plan.mmd",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			options := preflight.Options{Progress: showProgress}
-			flags.BoolVar(&options.NoColdstart, "no-coldstart", false, "do not ask a model whether each ticket stands on its own")
+			flags.BoolVar(&options.NoColdstart, "no-coldstart", false,
+				"do not ask a model whether each ticket stands on its own")
 			asJSON := flags.Bool("json", false, "print only the report, as JSON")
 			mermaid := flags.Bool("mermaid", false, "print a Mermaid graph instead of the report")
 			options.Agent.AddFlags(flags)

@@ -15,7 +15,8 @@ func restoreCommand() cli.Command {
 		Name:    "restore",
 		Args:    "[REPO]",
 		Summary: "Put back the frozen files that an agent's call changed.",
-		Help:    "They return to how they stood before the call, uncommitted edits included.\nWhat they replace is kept under the git directory.",
+		Help: "They return to how they stood before the call, uncommitted edits included.\n" +
+			"What they replace is kept under the git directory.",
 		Example: "agb restore",
 		Flags:   restore,
 	}

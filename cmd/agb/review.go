@@ -69,7 +69,8 @@ func printReview(report *review.Report) {
 	case report.Rounds == 0:
 		cli.Printf("Nothing to review: the diff is empty.\n")
 	case !report.Converged:
-		cli.Printf("The review did not settle in %d rounds, so there may be more. Review a smaller diff, or run it again.\n", report.Rounds)
+		cli.Printf("The review did not settle in %d rounds, so there may be more. Review a smaller diff, or run it again.\n",
+			report.Rounds)
 	case len(report.Findings) == 0:
 		cli.Printf("No findings after %d rounds.\n", report.Rounds)
 	}

@@ -45,9 +45,11 @@ type runFlags struct {
 
 func addRunFlags(flags *pflag.FlagSet) *runFlags {
 	f := &runFlags{given: flags.Changed}
-	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0, "run at most `N` agent sessions at once (default 8, or what the plan's caps allow)")
+	flags.IntVarP(&f.options.Jobs, "jobs", "j", 0,
+		"run at most `N` agent sessions at once (default 8, or what the plan's caps allow)")
 	flags.Var(&f.options.Shard, "shard", "build only part I of N; connected and overlapping tickets stay together")
-	flags.StringVar(&f.options.Into, "into", "", "merge into `BRANCH`, made from the base if need be, and leave the base alone")
+	flags.StringVar(&f.options.Into, "into", "",
+		"merge into `BRANCH`, made from the base if need be, and leave the base alone")
 	f.options.Agent.AddFlags(flags)
 	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
 	return f

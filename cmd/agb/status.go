@@ -18,7 +18,8 @@ func statusCommand() cli.Command {
 		Name:    "status",
 		Args:    "[REPO]",
 		Summary: "Show the present or the last run.",
-		Help:    "With --watch, follows the run to its end, and exits 2 if a ticket failed and 1\nif the run was interrupted.",
+		Help: "With --watch, follows the run to its end, and exits 2 if a ticket failed and 1\n" +
+			"if the run was interrupted.",
 		Example: "agb status --watch",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			watch := flags.Bool("watch", false, "follow the run until it ends")

@@ -26,8 +26,14 @@ func ticketCommand() cli.Command {
 			},
 			{Name: "list", Summary: "List the tickets.", Example: "agb ticket list --json", Flags: ticketList},
 			{Name: "show", Args: "ID", Summary: "Show one ticket.", Example: "agb ticket show T1", Flags: ticketShow},
-			{Name: "use", Args: "[ID]", Summary: "Make a ticket the active one in this worktree.", Example: "agb ticket use T1\nagb ticket use --none", Flags: ticketUse},
-			{Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails.", Example: "agb ticket done T1", Flags: ticketDone},
+			{
+				Name: "use", Args: "[ID]", Summary: "Make a ticket the active one in this worktree.",
+				Example: "agb ticket use T1\nagb ticket use --none", Flags: ticketUse,
+			},
+			{
+				Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails.",
+				Example: "agb ticket done T1", Flags: ticketDone,
+			},
 		},
 	}
 }
@@ -63,7 +69,8 @@ func ticketAdd(flags *pflag.FlagSet) cli.Action {
 		}
 		for _, rail := range t.Rails {
 			if name := tickets.MissingPrefix(repo, rail); name != "" {
-				cli.Notef("warning: the rail %s matches no file yet: there is no %s at the repository's root\n", cli.Line(rail), cli.Line(name))
+				cli.Notef("warning: the rail %s matches no file yet: there is no %s at the repository's root\n",
+					cli.Line(rail), cli.Line(name))
 			}
 		}
 		if *asJSON {

@@ -34,7 +34,8 @@ func ticketList(flags *pflag.FlagSet) cli.Action {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tSTATE\tRISK\tTITLE")
 		for _, t := range store.Tickets {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", cli.Line(t.ID), ticketState(t, active), risk.Assess(t).Tier, cli.Line(t.Title))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
+				cli.Line(t.ID), ticketState(t, active), risk.Assess(t).Tier, cli.Line(t.Title))
 		}
 		err = table.Flush()
 		cli.Printf("%s", text.String())

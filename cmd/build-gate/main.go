@@ -48,9 +48,12 @@ func flags(set *pflag.FlagSet) cli.Action {
 	count(&request.Depth, "depth", "the session has made `n` tool calls")
 	count(&request.SessionBytes, "session-bytes", "the session has `n` bytes of conversation")
 	set.StringVar(&request.Transcript, "transcript", "", "measure the session from the file at `path`")
-	count(&request.DepthThreshold, "depth-threshold", "degraded past `n` tool calls"+withDefault(depthsignal.DefaultDepthThreshold))
-	count(&request.BytesThreshold, "bytes-threshold", "degraded past `n` bytes"+withDefault(depthsignal.DefaultBytesThreshold))
-	set.StringVar(&request.Tickets, "tickets", "", "read the ticket store at `path` (default "+ticket.SingleFile+", or the directory store)")
+	count(&request.DepthThreshold, "depth-threshold",
+		"degraded past `n` tool calls"+withDefault(depthsignal.DefaultDepthThreshold))
+	count(&request.BytesThreshold, "bytes-threshold",
+		"degraded past `n` bytes"+withDefault(depthsignal.DefaultBytesThreshold))
+	set.StringVar(&request.Tickets, "tickets", "",
+		"read the ticket store at `path` (default "+ticket.SingleFile+", or the directory store)")
 	set.StringVar(&request.Reason, "reason", "", "record this `text` with an override")
 	asJSON := set.Bool("json", false, "print the result as JSON")
 

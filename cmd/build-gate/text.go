@@ -16,7 +16,8 @@ func printText(r build.Result, bypass bool) {
 	}
 	cli.Notef("build-gate: %s (%s, risk=%s): %s\n", cli.Red("DENY"), id, r.RiskTier, r.Reason)
 	cli.Notef("  Risk: %s\n", strings.Join(r.Signals, ", "))
-	cli.Notef("  Session: %d tool calls (limit %d), %d bytes (limit %d)\n", r.Depth, r.DepthThreshold, r.SessionBytes, r.BytesThreshold)
+	cli.Notef("  Session: %d tool calls (limit %d), %d bytes (limit %d)\n",
+		r.Depth, r.DepthThreshold, r.SessionBytes, r.BytesThreshold)
 	cli.Notef("Continue in a fresh session or subagent.\n")
 	if cli.InCI() {
 		cli.Notef("In CI, %s is ignored.\n", override.EnvBuildGateBypass)

@@ -31,7 +31,8 @@ Exit codes: 0 passes, 1 could not run, 2 violations found.`,
 
 func flags(set *pflag.FlagSet) cli.Action {
 	var o diff.Options
-	set.StringVar(&o.Base, "base", "", "compare from the merge base with this `ref` (default: the pipeline's target, else trunk)")
+	set.StringVar(&o.Base, "base", "",
+		"compare from the merge base with this `ref` (default: the pipeline's target, else trunk)")
 	set.StringVar(&o.Ticket, "ticket", "", "judge by the rails and allowed suppressions of the ticket with this `id`")
 	set.StringVar(&o.Tickets, "tickets", "", "the ticket store's `path` (default .adlc/tickets.json, or .adlc/tickets)")
 	set.StringArrayVar(&o.Rails, "rails", nil, "a frozen `pattern`, in place of the ticket's; may be repeated")

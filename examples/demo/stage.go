@@ -59,8 +59,10 @@ func (s *stage) edit(e edit, exit int) {
 	s.say(fmt.Sprintf("  Edit %s: %s -> %s", e.file, e.from, e.to))
 	s.edits++
 	path, transcript := filepath.Join(s.repo, e.file), filepath.Join(s.home, "session.jsonl")
-	s.write(transcript, strings.Repeat(`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Read","input":{}}]}}`+"\n", s.calls))
-	payload := fmt.Sprintf(`{"session_id":"demo","transcript_path":%s,"cwd":%s,"hook_event_name":"PreToolUse","tool_use_id":"edit-%d",`+
+	s.write(transcript, strings.Repeat(`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Read",`+
+		`"input":{}}]}}`+"\n", s.calls))
+	payload := fmt.Sprintf(`{"session_id":"demo","transcript_path":%s,"cwd":%s,"hook_event_name":"PreToolUse",`+
+		`"tool_use_id":"edit-%d",`+
 		`"tool_name":"Edit","tool_input":{"file_path":%s,"old_string":%q,"new_string":%q}}`,
 		canonjson.Quote(transcript), canonjson.Quote(s.repo), s.edits, canonjson.Quote(path), e.from, e.to)
 	s.run(payload, exit, filepath.Join(s.bin, "agb-hook"), "claude")

@@ -25,7 +25,8 @@ type Options struct {
 // AddFlags declares --agent, --agent-command and --project.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Agent, "agent", "", "use only this agent CLI, by `name`: claude, codex, gemini, agy or none")
-	flags.StringVar(&o.Command, "agent-command", "", "use this shell `command` as the agent: prompt on stdin, answer on stdout")
+	flags.StringVar(&o.Command, "agent-command", "",
+		"use this shell `command` as the agent: prompt on stdin, answer on stdout")
 	flags.StringVar(&o.Project, "project", "", "project `name` passed to every agent session")
 }
 

@@ -32,7 +32,8 @@ func prepareAgy(s *session) error {
 		prompt = "Your task is in the file " + path + ". Read all of it, then do what it says."
 		s.add("--add-dir", s.scratch)
 	}
-	s.add("--print", prompt, "--print-timeout", s.Timeout.String(), "--model", s.model, "--output-format", "json", "--sandbox")
+	s.add("--print", prompt, "--print-timeout", s.Timeout.String(), "--model", s.model, "--output-format", "json",
+		"--sandbox")
 	if s.project != "" {
 		s.add("--project", s.project, "--add-dir", cmp.Or(s.Dir, "."))
 	}

@@ -40,7 +40,7 @@ func New(options Options, table []settings.Model, caps map[string]int) (*Fleet, 
 	case options.Agent != "" && options.Command != "":
 		return nil, errors.New("give either --agent or --agent-command, not both")
 	case options.Command != "":
-		f.models = standIns(table, caps)
+		f.models = modelsForCommand(table, caps)
 		return f, nil
 	case options.Agent == "none":
 		return nil, fmt.Errorf("%w: --agent is none", ErrNone)
@@ -67,9 +67,9 @@ func installed(name string) bool {
 	return known && err == nil
 }
 
-// standIns lets a user's command play the models of the pools that the plan
+// modelsForCommand lets a user's command play the models of the pools that the plan
 // caps, so that those caps hold. Default caps describe real clients only.
-func standIns(table []settings.Model, caps map[string]int) []settings.Model {
+func modelsForCommand(table []settings.Model, caps map[string]int) []settings.Model {
 	var models []settings.Model
 	for _, m := range table {
 		if caps[m.Pool] > 0 {

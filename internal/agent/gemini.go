@@ -51,7 +51,8 @@ func readGemini(result proc.Result) reply {
 	for _, stream := range []string{result.Stdout, result.Stderr} {
 		out := gjson.Parse(stream[strings.LastIndex(stream, "\n{")+1:])
 		if failure := out.Get("error"); failure.IsObject() {
-			return reply{failure: "code " + failure.Get("code").String() + ": " + cmp.Or(failure.Get("message").Str, failure.Raw)}
+			message := cmp.Or(failure.Get("message").Str, failure.Raw)
+			return reply{failure: "code " + failure.Get("code").String() + ": " + message}
 		}
 		if response := out.Get("response"); response.Exists() {
 			return reply{text: response.Str}

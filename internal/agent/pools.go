@@ -71,7 +71,8 @@ func (ps *pools) join(models []settings.Model, urgency float64) *Turn {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	turn := &Turn{models, urgency, make(chan *slot, 1)}
-	ps.line = slices.Insert(ps.line, sort.Search(len(ps.line), func(i int) bool { return ps.line[i].urgency < urgency }), turn)
+	at := sort.Search(len(ps.line), func(i int) bool { return ps.line[i].urgency < urgency })
+	ps.line = slices.Insert(ps.line, at, turn)
 	ps.serve()
 	return turn
 }

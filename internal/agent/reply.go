@@ -23,10 +23,12 @@ var (
 
 	rateLimitWords = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)(^|(status|code|error|http)\W{0,4})(429|529)\b|\((429|529)\)|too many requests|` +
-			`rate[ _-]?limit(ed|_error|_exceeded|s?[.:,!]?(\s|$))|usage limit|hit your \w* ?limit|resource_exhausted|overloaded_error|quota (exceeded|exhausted)|exhausted your`)
+			`rate[ _-]?limit(ed|_error|_exceeded|s?[.:,!]?(\s|$))|usage limit|hit your \w* ?limit|resource_exhausted|` +
+			`overloaded_error|quota (exceeded|exhausted)|exhausted your`)
 	})
 	loggedOutWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(status|code|error)\W{0,4}401\b|not logged in|run /login|invalid api key|api key not valid|set an auth method`)
+		return regexp.MustCompile(`(?i)(status|code|error)\W{0,4}401\b|not logged in|run /login|invalid api key|` +
+			`api key not valid|set an auth method`)
 	})
 )
 
@@ -48,7 +50,7 @@ func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Res
 	if _, blocked := answer.Blocked(); blocked || r.failure == "" && result.ExitCode == 0 {
 		return answer, nil
 	}
-	why := cmp.Or(r.failure, lastWords(result))
+	why := cmp.Or(r.failure, endOfOutput(result))
 	switch {
 	case rateLimitWords().MatchString(why):
 		return answer, fmt.Errorf("%s is %w: %s", name, errRateLimit, excerpt(why))
@@ -78,9 +80,9 @@ func structured(result gjson.Result) string { return result.Get("structured_outp
 // unreadable is the reply of a client that printed no result. That is a failure
 // even with exit 0.
 func unreadable(result proc.Result) reply {
-	return reply{failure: lastWords(result)}
+	return reply{failure: endOfOutput(result)}
 }
 
-func lastWords(result proc.Result) string {
+func endOfOutput(result proc.Result) string {
 	return cmp.Or(strings.TrimSpace(lastLines(result.Stderr, 3)+"\n"+lastLines(result.Stdout, 1)), "no output")
 }

@@ -63,7 +63,10 @@ func (s *session) write(name string, data []byte) (string, error) {
 
 // run tries a request once.
 func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Answer, error) {
-	cmd := proc.Cmd{Dir: req.Dir, Env: f.environ(model, req), Stdin: req.Prompt, Log: req.Log, Timeout: cmp.Or(req.Timeout, req.Role.timeout())}
+	cmd := proc.Cmd{
+		Dir: req.Dir, Env: f.environ(model, req), Stdin: req.Prompt, Log: req.Log,
+		Timeout: cmp.Or(req.Timeout, req.Role.timeout()),
+	}
 	if f.options.Command != "" {
 		cmd.Args = proc.Shell(f.options.Command)
 		return converse(ctx, commandLabel, cmd, readCommand)
@@ -103,7 +106,8 @@ func (f *Fleet) environ(model settings.Model, req Request) []string {
 		ticket.EnvTicket, override.EnvWorker, "AGB_WORKER_MODE", "AGB_HOOK_DISABLE", "AGB_SESSION_ID", "AI_AGENT",
 		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID",
 		"CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE",
-		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_PROJECT_DIR", "COPILOT_CLI", "ANTIGRAVITY_CONVERSATION_ID")
+		"CODEX_THREAD_ID", "GEMINI_CLI", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_PROJECT_DIR", "COPILOT_CLI",
+		"ANTIGRAVITY_CONVERSATION_ID")
 	env = append(env, "AGB_ROLE="+string(req.Role), "AGB_TIER="+model.Tier)
 	if req.Ticket != "" {
 		env = append(env, ticket.EnvTicket+"="+req.Ticket)

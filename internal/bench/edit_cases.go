@@ -93,7 +93,8 @@ func sampleTurns() string { return string(must(os.ReadFile(sampleTranscript())))
 // readingTurns is a call that reads a source file, and its result.
 func readingTurns() string {
 	source := must(os.ReadFile(filepath.Join(testenv.Root(), "depthsignal", "record.go")))
-	return `{"type":"assistant","uuid":"a","message":{"content":[{"type":"tool_use","id":"toolu_mock","name":"Read","input":{"file_path":"a.go"}}]}}
+	return `{"type":"assistant","uuid":"a","message":{"content":[{"type":"tool_use","id":"toolu_mock","name":"Read",` +
+		`"input":{"file_path":"a.go"}}]}}
 {"type":"user","uuid":"u","message":{"content":[{"tool_use_id":"toolu_mock","type":"tool_result","content":` +
 		string(must(json.Marshal(string(source)))) + "}]}}\n"
 }

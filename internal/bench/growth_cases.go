@@ -23,7 +23,8 @@ func growthCases() []benchCase {
 		"build-gate T2 --depth 50", "rails-guard", "rails-guard --ticket T1", "agb-hook pre-commit",
 		"agb bootstrap", "agb doctor", "agb explain src/app.js", "agb explain --command make",
 		"agb ticket list", "agb ticket show T2", "agb ledger verify", "agb ledger show",
-		"agb validate", preflight, "agb sweep --dry-run", "agb plan tasks.md . --agent none --force --out compiled.json", "agb brains",
+		"agb validate", preflight, "agb sweep --dry-run", "agb plan tasks.md . --agent none --force --out compiled.json",
+		"agb brains",
 		"agb completion bash", "agb mcp", // The server starts, and ends with its empty input.
 	} {
 		add(line, func(l *lab, scale int) job { return always(l.busyProject(scale).command(line)) })
@@ -56,9 +57,14 @@ func hookEvents() []growthCase {
 	fresh := session{"s", sampleTranscript()}
 	cases := []growthCase{
 		{"agb-hook claude, edit", func(p *project, n int) []process { return []process{p.edit(fresh, n)} }},
-		{"agb-hook claude, shell before and after", func(p *project, n int) []process { return p.shellEvents(fresh, n, opaqueCommand) }},
+		{"agb-hook claude, shell before and after", func(p *project, n int) []process {
+			return p.shellEvents(fresh, n, opaqueCommand)
+		}},
 		{"agb-hook claude, ConfigChange", func(p *project, n int) []process {
-			return []process{p.claude(fresh, "ConfigChange", n, fmt.Sprintf(`"source":"project_settings","file_path":%q`, p.path(".claude/settings.json")))}
+			return []process{
+				p.claude(fresh, "ConfigChange", n, fmt.Sprintf(`"source":"project_settings","file_path":%q`,
+					p.path(".claude/settings.json"))),
+			}
 		}},
 		{"agb-hook pre-push", func(p *project, _ int) []process {
 			push := p.command("agb-hook pre-push origin ../origin.git")
@@ -72,10 +78,22 @@ func hookEvents() []growthCase {
 	for _, c := range [][2]string{
 		{"codex", `{"session_id":"s%d","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"apply_patch",` +
 			`"tool_input":{"command":"*** Begin Patch\n*** Update File: src/app.js\n@@\n-one\n+two\n*** End Patch\n"}}`},
-		{"gemini", `{"session_id":"s%d","cwd":%q,"hook_event_name":"BeforeTool","tool_name":"write_file","tool_input":{"file_path":"src/app.js","content":"two"}}`},
-		{"copilot", `{"sessionId":"s%d","cwd":%q,"toolName":"edit","toolArgs":{"path":"src/app.js","old_str":"one","new_str":"two"}}`},
-		{"cursor", `{"conversation_id":"s%d","cwd":%q,"hook_event_name":"preToolUse","tool_name":"Write","tool_input":{"file_path":"src/app.js"}}`},
-		{"antigravity", `{"conversationId":"s%d","workspacePaths":[%q],"toolCall":{"name":"write_to_file","args":{"TargetFile":"src/app.js","CodeContent":"two"}}}`},
+		{
+			"gemini", `{"session_id":"s%d","cwd":%q,"hook_event_name":"BeforeTool","tool_name":"write_file",` +
+				`"tool_input":{"file_path":"src/app.js","content":"two"}}`,
+		},
+		{
+			"copilot", `{"sessionId":"s%d","cwd":%q,"toolName":"edit","toolArgs":{"path":"src/app.js","old_str":"one",` +
+				`"new_str":"two"}}`,
+		},
+		{
+			"cursor", `{"conversation_id":"s%d","cwd":%q,"hook_event_name":"preToolUse","tool_name":"Write",` +
+				`"tool_input":{"file_path":"src/app.js"}}`,
+		},
+		{
+			"antigravity", `{"conversationId":"s%d","workspacePaths":[%q],"toolCall":{"name":"write_to_file",` +
+				`"args":{"TargetFile":"src/app.js","CodeContent":"two"}}}`,
+		},
 	} {
 		cases = append(cases, growthCase{"agb-hook " + c[0] + ", edit", func(p *project, n int) []process {
 			hook := p.command("agb-hook", c[0])
@@ -99,7 +117,10 @@ func changingCommands() []growthCase {
 		{"agb ticket use", after("agb ticket use T2", "agb ticket use T1")},
 		{"agb ticket done", after(reset, "agb ticket done T2")},
 		{"agb approve", after("echo more >> tests/app.test.js", "agb approve --reason wrong")},
-		{"agb ledger mend", after("cp .adlc/manifest.jsonl ours; head -n 100 ours > base; cp base theirs", "agb ledger mend base ours theirs .adlc/manifest.jsonl")},
+		{
+			"agb ledger mend", after("cp .adlc/manifest.jsonl ours; head -n 100 ours > base; cp base theirs",
+				"agb ledger mend base ours theirs .adlc/manifest.jsonl"),
+		},
 		{"agb review", after("true", "agb review --agent-command", fmt.Sprintf(scriptedAgent, 0.0))},
 		{"agb restore", func(p *project, n int) []process {
 			events := p.shellEvents(session{"s", sampleTranscript()}, n, opaqueCommand)
@@ -121,7 +142,8 @@ func (l *lab) busyProject(scale int) *project {
 	}
 	p.writeLedger(200 * scale)
 	p.writePlan(100*scale, false)
-	p.write("sweep.json", `{"repo":".","gate":{"test":"npm test"},"operation":"Document {target}.","targetGlob":"src/**/*.js"}`)
+	p.write("sweep.json",
+		`{"repo":".","gate":{"test":"npm test"},"operation":"Document {target}.","targetGlob":"src/**/*.js"}`)
 	var tasks strings.Builder
 	for n := range 100 * scale {
 		fmt.Fprintf(&tasks, "- [ ] Port module %d in `lib/m%[1]d/index.js`\n", n)

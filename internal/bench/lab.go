@@ -106,7 +106,8 @@ func (p *project) writeLedger(entries int) {
 	prev := "null"
 	for seq := 1; seq <= entries; seq++ {
 		line := fmt.Sprintf(`{"seq":%d,"gate":"build-gate-bypass","ts":"2026-01-02T03:04:05.678Z","ticket":"T1",`+
-			`"data":{"signals":["declared-risk-high"],"depth":%[1]d,"sessionBytes":301000,"reason":"late fix"},"files":{},"prev":%s}`, seq, prev)
+			`"data":{"signals":["declared-risk-high"],"depth":%[1]d,"sessionBytes":301000,`+
+			`"reason":"late fix"},"files":{},"prev":%s}`, seq, prev)
 		prev = fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(line)))
 		ledger.WriteString(line + "\n")
 	}

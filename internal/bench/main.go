@@ -74,7 +74,8 @@ func main() {
 func report(cases []benchCase) (ok bool) {
 	l := newLab()
 	defer os.RemoveAll(l.dir)
-	fmt.Printf("%s/%s, %d cores, %s, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), l.gitVersion())
+	fmt.Printf("%s/%s, %d cores, %s, %s\n\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), l.gitVersion())
 	fmt.Println("| Case | Median | Against | Ratio | Target | Peak memory | Runs |\n|---|--:|---|--:|---|--:|--:|")
 	ok = true
 	for _, c := range cases {

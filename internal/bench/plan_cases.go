@@ -14,8 +14,14 @@ func planCases() []benchCase {
 	return []benchCase{
 		{name: "validate: 5,000 tickets", prepare: checkPlan("agb validate", 5000, false), atMost: 150},
 		{name: "preflight: 5,000 tickets", prepare: smaller.prepare, atMost: 150},
-		{name: "preflight: 50,000 tickets, flat", prepare: checkPlan(preflight, 50_000, false), against: smaller, atMost: 15, maxMB: 500},
-		{name: "preflight: 50,000 tickets, one chain", prepare: checkPlan(preflight, 50_000, true), against: smaller, atMost: 15, maxMB: 500},
+		{
+			name: "preflight: 50,000 tickets, flat", prepare: checkPlan(preflight, 50_000, false), against: smaller, atMost: 15,
+			maxMB: 500,
+		},
+		{
+			name: "preflight: 50,000 tickets, one chain", prepare: checkPlan(preflight, 50_000, true), against: smaller,
+			atMost: 15, maxMB: 500,
+		},
 	}
 }
 
@@ -39,5 +45,6 @@ func (p *project) writePlan(count int, chained bool) {
 		tickets[n] = fmt.Sprintf(`{"id":"P%d","title":"Module %[1]d","body":"Port module %[1]d and document it.",`+
 			`"scope":["lib/m%[1]d/**","docs/m%[1]d/*.md"],"edges":[%s]}`, n, edges)
 	}
-	p.write("plan.json", fmt.Sprintf(`{"repo":%q,"gate":{"test":"npm test"},"tickets":[%s]}`, p.dir, strings.Join(tickets, ",\n")))
+	p.write("plan.json", fmt.Sprintf(`{"repo":%q,"gate":{"test":"npm test"},"tickets":[%s]}`,
+		p.dir, strings.Join(tickets, ",\n")))
 }

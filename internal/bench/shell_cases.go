@@ -13,8 +13,11 @@ func shellCases() []benchCase {
 	return []benchCase{
 		{name: "shell: read-only, before", prepare: shellCall(readOnlyCommand, 1000, true, false), atMost: 2},
 		{name: "shell: read-only, after", prepare: shellCall(readOnlyCommand, 1000, false, true), atMost: 2},
-		{name: "shell: before and after, 1,000 frozen files", prepare: shellCall(opaqueCommand, 1000, true, true), atMost: 10},
-		{name: "shell: before and after, 10,000 frozen files", prepare: shellCall(opaqueCommand, 10_000, true, true), atMost: 10,
+		{
+			name: "shell: before and after, 1,000 frozen files", prepare: shellCall(opaqueCommand, 1000, true, true), atMost: 10,
+		},
+		{name: "shell: before and after, 10,000 frozen files", prepare: shellCall(opaqueCommand, 10_000, true, true),
+			atMost:  10,
 			against: baseline{name: "1,000 files", prepare: shellCall(opaqueCommand, 1000, true, true)}},
 	}
 }

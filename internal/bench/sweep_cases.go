@@ -27,7 +27,10 @@ func sweepCases() []benchCase {
 func sweep(targets int, buildPause, gatePause float64) func(*lab) job {
 	return func(l *lab) job {
 		return func(int) []process {
-			return []process{l.sweepProject(targets, gatePause).command("agb sweep --jobs 8 --agent-command", fmt.Sprintf(scriptedAgent, buildPause))}
+			return []process{
+				l.sweepProject(targets, gatePause).command("agb sweep --jobs 8 --agent-command",
+					fmt.Sprintf(scriptedAgent, buildPause)),
+			}
 		}
 	}
 }
@@ -41,7 +44,8 @@ func (l *lab) sweepProject(targets int, gatePause float64) *project {
 	}
 	gate := fmt.Sprintf("sleep %g", gatePause)
 	p.write(".adlc/gatehouse.json", fmt.Sprintf(`{"gates":[%q]}`, gate))
-	p.write("sweep.json", fmt.Sprintf(`{"repo":%q,"gate":{"test":%q},"operation":"Finish {target}.","targets":[%s]}`, p.dir, gate, list[1:]))
+	p.write("sweep.json", fmt.Sprintf(`{"repo":%q,"gate":{"test":%q},"operation":"Finish {target}.","targets":[%s]}`,
+		p.dir, gate, list[1:]))
 	p.commit()
 	return p
 }

@@ -48,7 +48,8 @@ func (r *Repo) Diff(from, to string) ([]Change, error) {
 func (r *Repo) Staged(from string) ([]Change, error) { return changesOf(r.diffIndex(from)) }
 
 func (r *Repo) diffIndex(from string) *exec.Cmd {
-	return r.Command(slices.Concat([]string{"diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=u"}, rawDiff, []string{from, "--"})...)
+	command := []string{"diff-index", "--cached", "--ita-invisible-in-index", "--diff-filter=u"}
+	return r.Command(slices.Concat(command, rawDiff, []string{from, "--"})...)
 }
 
 // EmptyTree returns the id of the tree that comes before a first commit.

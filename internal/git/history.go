@@ -19,7 +19,8 @@ type Commit struct {
 
 // Commits lists the commits that rev-list arguments select, parents first.
 func (r *Repo) Commits(selection ...string) ([]Commit, error) {
-	out, err := r.Output(slices.Concat([]string{"rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%at %H %P"}, selection, []string{"--"})...)
+	command := []string{"rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%at %H %P"}
+	out, err := r.Output(slices.Concat(command, selection, []string{"--"})...)
 	var commits []Commit
 	for line := range strings.Lines(out) {
 		stamp, rest, _ := strings.Cut(line, " ")

@@ -28,7 +28,8 @@ func (r *Repo) updateIndex(file string, paths []string, options ...string) error
 	if len(paths) == 0 {
 		return nil
 	}
-	cmd := withIndex(r.Command(slices.Concat([]string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "update-index"}, options, []string{"-z", "--stdin"})...), file)
+	command := []string{"-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "update-index"}
+	cmd := withIndex(r.Command(slices.Concat(command, options, []string{"-z", "--stdin"})...), file)
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
 	_, err := Run(cmd)
 	return err

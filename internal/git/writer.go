@@ -60,7 +60,9 @@ func (w Writer) configEnv() []string {
 	// A file monitor would leave a daemon behind for each worktree.
 	for _, setting := range append([]string{"core.fsmonitor=false", "core.fsync=objects,reference"}, w.config...) {
 		key, value, _ := strings.Cut(setting, "=")
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		env = append(env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
 		count++
 	}
 	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count))

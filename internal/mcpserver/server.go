@@ -29,7 +29,8 @@ type server struct {
 // Serve answers on stdin and stdout until the client leaves or ctx ends.
 func Serve(ctx context.Context, options agent.Options) error {
 	s := &server{agent: options, closing: ctx}
-	s.Server = mcp.NewServer(&mcp.Implementation{Name: "agb", Version: cli.Release()}, &mcp.ServerOptions{Instructions: instructions})
+	s.Server = mcp.NewServer(&mcp.Implementation{Name: "agb", Version: cli.Release()},
+		&mcp.ServerOptions{Instructions: instructions})
 	s.addTools()
 	if err := s.Run(ctx, stdio{}); !errors.Is(err, context.Canceled) {
 		return err
@@ -45,8 +46,12 @@ type call[Args any] struct {
 
 // addTool serves a handler. Its result, if not nil, goes to the client as JSON;
 // ok is false where the command would not exit 0.
-func addTool[Args, Result any](s *server, tool *mcp.Tool, handle func(context.Context, call[Args]) (result *Result, ok bool, err error)) {
-	mcp.AddTool(s.Server, tool, func(ctx context.Context, req *mcp.CallToolRequest, args Args) (*mcp.CallToolResult, any, error) {
+func addTool[Args, Result any](
+	s *server, tool *mcp.Tool, handle func(context.Context, call[Args]) (result *Result, ok bool, err error),
+) {
+	mcp.AddTool(s.Server, tool, func(
+		ctx context.Context, req *mcp.CallToolRequest, args Args,
+	) (*mcp.CallToolResult, any, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.closing, cancel)()
@@ -79,6 +84,7 @@ func progressOf(ctx context.Context, req *mcp.CallToolRequest) func(string) {
 		defer mu.Unlock()
 		steps++
 		// A client that cannot be told has left, which cancels the call.
-		_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: steps, Message: message})
+		_ = req.Session.NotifyProgress(ctx,
+			&mcp.ProgressNotificationParams{ProgressToken: token, Progress: steps, Message: message})
 	}
 }

@@ -24,9 +24,12 @@ func (s *server) addTools() {
 	}
 	addTool(s, writing("agb_plan", "Compile a planning document into a checked plan file, and into tickets."), s.plan)
 	addTool(s, reading("agb_validate", "Check a plan or a sweep, and list all that is wrong with it."), validate)
-	addTool(s, reading("agb_preflight", "Forecast a plan: overlapping or frozen scopes, unclear tickets, and its waves."), s.preflight)
-	addTool(s, writing("agb_run", "Build a plan's tickets in parallel, and merge those that pass. Resumes an earlier run."), s.run)
-	addTool(s, writing("agb_sweep", "Apply a sweep's operation to each of its targets, and merge those that pass."), s.sweep)
+	addTool(s, reading("agb_preflight", "Forecast a plan: overlapping or frozen scopes, unclear tickets, and its waves."),
+		s.preflight)
+	addTool(s, writing("agb_run",
+		"Build a plan's tickets in parallel, and merge those that pass. Resumes an earlier run."), s.run)
+	addTool(s, writing("agb_sweep", "Apply a sweep's operation to each of its targets, and merge those that pass."),
+		s.sweep)
 	addTool(s, reading("agb_status", "Show the present or the last run."), status)
 	addTool(s, reading("agb_review", "Have read-only reviewers read a diff, and list their findings."), s.review)
 	addTool(s, reading("agb_doctor", "Prove that the guard is live, and name the fix for what is not."), diagnose)
@@ -53,7 +56,7 @@ type concurrencyArg struct {
 }
 
 type planArgs struct {
-	Spec string `json:"spec" jsonschema:"the path of a .md, .json, .csv, .txt or .pdf file, or an Antigravity conversation's id"`
+	Spec string `json:"spec" jsonschema:"a .md, .json, .csv, .txt or .pdf file's path, or an Antigravity conversation id"`
 	repoArg
 	Out   string `json:"out,omitempty" jsonschema:"the .json file to write (default: plan.json)"`
 	Force bool   `json:"force,omitempty" jsonschema:"replace the plan in that file"`
@@ -93,7 +96,8 @@ func (s *server) preflight(ctx context.Context, c call[preflightArgs]) (*preflig
 	if err != nil {
 		return nil, false, err
 	}
-	report, err := preflight.Run(ctx, loaded, preflight.Options{Agent: s.agent, NoColdstart: c.args.NoColdstart, Progress: c.progress})
+	report, err := preflight.Run(ctx, loaded,
+		preflight.Options{Agent: s.agent, NoColdstart: c.args.NoColdstart, Progress: c.progress})
 	return report, err == nil && report.OK, err
 }
 
@@ -119,7 +123,9 @@ func (s *server) sweep(ctx context.Context, c call[sweepArgs]) (*run.Report, boo
 }
 
 func (s *server) runOptions(jobs concurrencyArg, progress func(string)) run.Options {
-	return run.Options{Agent: s.agent, Jobs: int(jobs.Concurrency), Progress: func(event runstate.Event) { progress(runview.Line(event)) }}
+	return run.Options{Agent: s.agent, Jobs: int(jobs.Concurrency), Progress: func(event runstate.Event) {
+		progress(runview.Line(event))
+	}}
 }
 
 func status(_ context.Context, c call[repoArg]) (*runstate.Status, bool, error) {
@@ -133,11 +139,12 @@ func status(_ context.Context, c call[repoArg]) (*runstate.Status, bool, error) 
 
 type reviewArgs struct {
 	repoArg
-	Ref string `json:"ref,omitempty" jsonschema:"as for git diff: a commit, or a range such as main...HEAD (default: HEAD)"`
+	Ref string `json:"ref,omitempty" jsonschema:"as for git diff: a commit, or a range like main...HEAD (default: HEAD)"`
 }
 
 func (s *server) review(ctx context.Context, c call[reviewArgs]) (*review.Report, bool, error) {
-	report, err := review.Run(ctx, review.Options{Dir: c.args.dir(), Ref: c.args.Ref, Agent: s.agent, Progress: c.progress})
+	report, err := review.Run(ctx,
+		review.Options{Dir: c.args.dir(), Ref: c.args.Ref, Agent: s.agent, Progress: c.progress})
 	return report, err == nil && report.Passed(), err
 }
 

@@ -130,7 +130,8 @@ func (r *run) request(t *task) agent.Request {
 
 func (r *run) prompt(t *task) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Build this ticket in the working folder, a git worktree of your own.\n\n# Ticket %s: %s\n\n%s\n", t.ID, t.Title, t.Body)
+	fmt.Fprintf(&text, "Build this ticket in the working folder, a git worktree of your own.\n\n# Ticket %s: %s\n\n%s\n",
+		t.ID, t.Title, t.Body)
 	list := func(heading string, items []string) {
 		if len(items) > 0 {
 			fmt.Fprintf(&text, "\n%s\n- %s\n", heading, strings.Join(items, "\n- "))
@@ -145,7 +146,8 @@ func (r *run) prompt(t *task) string {
 		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")
 	switch {
 	case t.saved.Rework:
-		fmt.Fprintf(&text, "\n# Findings\n\nThe working folder holds an earlier attempt. Fix what it was refused for:\n\n%s\n", t.saved.Findings)
+		fmt.Fprintf(&text, "\n# Findings\n\nThe working folder holds an earlier attempt. Fix what it was refused for:\n\n"+
+			"%s\n", t.saved.Findings)
 	case t.saved.Findings != "":
 		fmt.Fprintf(&text, "\n# Findings\n\nYou start afresh. An earlier attempt was refused:\n\n%s\n", t.saved.Findings)
 	}

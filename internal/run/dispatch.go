@@ -15,7 +15,7 @@ import (
 const defaultJobs = 8
 
 // A dispatcher starts tasks and merges, and is the only one to touch the
-// schedule and the seats. Its goroutines report back by sending it a function to call.
+// schedule and the slots. Its goroutines report back by sending it a function to call.
 type dispatcher struct {
 	*run
 	schedule *schedule.Schedule
@@ -24,7 +24,7 @@ type dispatcher struct {
 	stop     context.CancelFunc
 	failure  error
 
-	seats   seats
+	slots   slots
 	merging bool
 	retries []*task // refused by the merge queue, and waiting for a free job
 	ready   []*task // waiting for the merge queue
@@ -47,12 +47,14 @@ func (r *run) jobLimit() int {
 // dispatch runs until every task is over. After an error, or when ctx ends, it
 // starts nothing more and waits for what is under way to stop.
 func (r *run) dispatch(ctx context.Context) error {
-	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func()), seats: seats{limit: r.jobLimit()}}
+	d := &dispatcher{run: r, byPlace: map[int]*task{}, reports: make(chan func()), slots: slots{limit: r.jobLimit()}}
 	for _, t := range r.tasks {
 		d.byPlace[t.place] = t
 	}
-	d.schedule = schedule.New(r.jobs, func(place int) bool { return d.byPlace[place] == nil || d.byPlace[place].row.Phase.Over() })
-	r.stepOut = d.lendSeat
+	d.schedule = schedule.New(r.jobs, func(place int) bool {
+		return d.byPlace[place] == nil || d.byPlace[place].row.Phase.Over()
+	})
+	r.lendSlotOf = d.lendSlot
 	ctx, d.stop = context.WithCancel(ctx)
 	defer d.stop()
 	for {
@@ -60,7 +62,7 @@ func (r *run) dispatch(ctx context.Context) error {
 			d.startMerge(ctx)
 			d.startTasks(ctx)
 		}
-		if d.seats.idle() && !d.merging {
+		if d.slots.idle() && !d.merging {
 			break
 		}
 		report := <-d.reports
@@ -86,7 +88,7 @@ func (d *dispatcher) abort(err error) {
 }
 
 func (d *dispatcher) startTasks(ctx context.Context) {
-	for ; d.seats.hasRoom(); d.seats.take() {
+	for ; d.slots.hasRoom(); d.slots.take() {
 		var t *task
 		if len(d.retries) > 0 {
 			t, d.retries = d.retries[0], d.retries[1:]
@@ -101,24 +103,24 @@ func (d *dispatcher) startTasks(ctx context.Context) {
 		go func() {
 			err := d.work(ctx, t)
 			d.reports <- func() {
-				d.seats.leave()
+				d.slots.release()
 				d.route(t, err)
 			}
 		}()
 	}
 }
 
-// lendSeat frees a task's seat until the function that it returns is called. A
-// task that others wait for keeps its seat, and so never queues for one.
-func (d *dispatcher) lendSeat(t *task) (comeBack func()) {
-	if job := d.jobs[t.place]; len(job.Next)+len(job.Rivals) > 0 {
+// lendSlot frees a task's slot until the function that it returns is called. A
+// task that others wait for keeps its slot, and so never queues for one.
+func (d *dispatcher) lendSlot(t *task) (reclaim func()) {
+	if job := d.jobs[t.place]; len(job.Next)+len(job.Excludes) > 0 {
 		return func() {}
 	}
-	d.reports <- d.seats.stepOut
+	d.reports <- d.slots.lend
 	return func() {
-		seated := make(chan struct{})
-		d.reports <- func() { d.seats.comeBack(seated) }
-		<-seated
+		granted := make(chan struct{})
+		d.reports <- func() { d.slots.reclaim(granted) }
+		<-granted
 	}
 }
 

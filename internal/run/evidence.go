@@ -10,11 +10,11 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// The gates of a run's entries in the ledger.
+// The kinds of a run's entries, which the ledger stores under the key "gate".
 const (
-	gateStart  = override.GateRunPrefix + "start"
-	gateMerged = override.GateRunMerged
-	gateFailed = override.GateRunPrefix + "failed"
+	entryStart  = override.GateRunPrefix + "start"
+	entryMerged = override.GateRunMerged
+	entryFailed = override.GateRunPrefix + "failed"
 )
 
 // evidence is the data of such an entry.
@@ -36,7 +36,8 @@ func (r *run) ledger() *override.Ledger { return override.Open(r.repo.Root) }
 func (r *run) evidence(t *task) evidence {
 	return evidence{
 		Run: r.info.RunID, Base: r.base.Branch, Gates: r.gates.Commands, Title: t.Title, Commit: t.row.Commit,
-		Builder: t.saved.Model, Prosecutors: t.saved.Prosecutors, Strikes: t.saved.Strikes, Reason: t.row.Reason, Branch: t.row.Branch,
+		Builder: t.saved.Model, Prosecutors: t.saved.Prosecutors, Strikes: t.saved.Strikes, Reason: t.row.Reason,
+		Branch: t.row.Branch,
 	}
 }
 
@@ -45,7 +46,7 @@ func (r *run) evidence(t *task) evidence {
 func (r *run) recordStart() error {
 	if len(r.merged) < len(r.tasks) {
 		data := override.Data(evidence{Run: r.info.RunID, Base: r.base.Branch, Gates: r.gates.Commands})
-		if err := r.ledger().Append(override.Entry{Gate: gateStart, Data: data}); err != nil {
+		if err := r.ledger().Append(override.Entry{Gate: entryStart, Data: data}); err != nil {
 			return fmt.Errorf("the run cannot be recorded: %w", err)
 		}
 	}
@@ -61,11 +62,12 @@ func (r *run) recordStart() error {
 	}
 	recorded := map[[2]string]bool{}
 	for _, entry := range ledger.Entries() {
-		if entry.Gate == gateMerged {
+		if entry.Gate == entryMerged {
 			recorded[[2]string{entry.Ticket, entry.Detail("commit")}] = true
 		}
 	}
-	if err := r.appendMerges(slices.DeleteFunc(slices.Clone(unsettled), func(t *task) bool { return recorded[[2]string{t.ID, t.row.Commit}] })); err != nil {
+	isRecorded := func(t *task) bool { return recorded[[2]string{t.ID, t.row.Commit}] }
+	if err := r.appendMerges(slices.DeleteFunc(slices.Clone(unsettled), isRecorded)); err != nil {
 		return err
 	}
 	return r.retire(unsettled)
@@ -84,7 +86,7 @@ func (r *run) appendMerges(tasks []*task) error {
 	}
 	entries := make([]override.Entry, len(tasks))
 	for i, t := range tasks {
-		entries[i] = override.Entry{Gate: gateMerged, Ticket: t.ID, Data: override.Data(r.evidence(t))}
+		entries[i] = override.Entry{Gate: entryMerged, Ticket: t.ID, Data: override.Data(r.evidence(t))}
 	}
 	return r.ledger().Append(entries...)
 }

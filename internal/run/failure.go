@@ -68,7 +68,7 @@ func (r *run) fail(t *task) error {
 	}
 	t.row.Branch = t.saved.Branch
 	r.enter(t, runstate.Failed)
-	return r.ledger().Append(override.Entry{Gate: gateFailed, Ticket: t.ID, Data: override.Data(r.evidence(t))})
+	return r.ledger().Append(override.Entry{Gate: entryFailed, Ticket: t.ID, Data: override.Data(r.evidence(t))})
 }
 
 // keepOnBranch names the work of a failure. The commit is in the name, so no

@@ -21,9 +21,10 @@ func makeJobs(plan *plancore.Plan, tree plancore.Tree, notice func(string)) []sc
 	pairs := 0
 	for overlap := range plan.Overlaps(tree) {
 		a, b := graph.Index[overlap.A], graph.Index[overlap.B]
-		jobs[a].Rivals, jobs[b].Rivals = append(jobs[a].Rivals, b), append(jobs[b].Rivals, a)
+		jobs[a].Excludes, jobs[b].Excludes = append(jobs[a].Excludes, b), append(jobs[b].Excludes, a)
 		if pairs++; pairs <= overlapNotices {
-			notice(fmt.Sprintf("the scopes of %s and %s overlap at %s, so they run one after the other", overlap.A, overlap.B, overlap.Path))
+			notice(fmt.Sprintf("the scopes of %s and %s overlap at %s, so they run one after the other",
+				overlap.A, overlap.B, overlap.Path))
 		}
 	}
 	if pairs > overlapNotices {

@@ -19,7 +19,7 @@ import (
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
-// judge holds a build to the rules, the gates and the prosecutors. The rules
+// judge holds a build to the rules, the gate commands and the prosecutors. The rules
 // are applied again to a build that an earlier run had passed: they may differ.
 func (r *run) judge(ctx context.Context, t *task, tree *worktree.Tree) error {
 	r.enter(t, runstate.Gating)
@@ -27,9 +27,9 @@ func (r *run) judge(ctx context.Context, t *task, tree *worktree.Tree) error {
 		return err
 	}
 	if len(t.saved.Prosecutors) == 0 {
-		comeBack := r.stepOut(t)
+		reclaim := r.lendSlotOf(t)
 		err := r.gates.Run(ctx, tree.Dir, t.log)
-		comeBack()
+		reclaim()
 		if failure, ok := errors.AsType[*commands.Failure](err); ok {
 			return refusef(rework, "%v", failure)
 		} else if err != nil {
@@ -121,7 +121,8 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 	var verdict review.Verdict
 	var answer agent.Answer
 	for range attempts {
-		verdict, answer, err = review.Prosecute(ctx, r.fleet, request, review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
+		verdict, answer, err = review.Prosecute(ctx, r.fleet, request,
+			review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
 		t.saved.CostUSD += answer.CostUSD
 		if err == nil {
 			break

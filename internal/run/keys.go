@@ -72,7 +72,8 @@ func standingChanges(repo *git.Repo, tip, prefix string, history map[string]stri
 		return nil, err
 	}
 	for _, commit := range commits {
-		if len(commit.Changes) == 0 || slices.ContainsFunc(commit.Changes, func(c git.Change) bool { return now[c.Path] != c.Old }) {
+		notUndone := func(c git.Change) bool { return now[c.Path] != c.Old }
+		if len(commit.Changes) == 0 || slices.ContainsFunc(commit.Changes, notUndone) {
 			changes = append(changes, commit.Changes...)
 			continue
 		}

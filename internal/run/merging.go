@@ -25,7 +25,7 @@ func (r *run) merge(ctx context.Context, batch []*task, handBack func(*task)) er
 			for i, change := range changes {
 				tasks[i] = byKey[change.Key]
 			}
-			return r.gateTogether(ctx, commit, tasks)
+			return r.testTogether(ctx, commit, tasks)
 		},
 		Merged: func(commits map[string]string) error {
 			var tasks []*task
@@ -51,8 +51,8 @@ func (r *run) merge(ctx context.Context, batch []*task, handBack func(*task)) er
 	}.Merge(ctx, changes)
 }
 
-// gateTogether runs the gates in a worktree that no builder has been in.
-func (r *run) gateTogether(ctx context.Context, commit string, tasks []*task) (refusal, err error) {
+// testTogether runs the gate commands in a worktree that no builder has been in.
+func (r *run) testTogether(ctx context.Context, commit string, tasks []*task) (refusal, err error) {
 	tree, err := r.trees.ForGates(commit)
 	if err != nil {
 		return nil, err

@@ -55,9 +55,10 @@ func RunPlan(ctx context.Context, path string, options Options) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, loaded.Project, loaded.Plan.Header, options, func(string, map[string]string) (*plancore.Plan, []string, error) {
+	asLoaded := func(string, map[string]string) (*plancore.Plan, []string, error) {
 		return loaded.Plan, planKeys(loaded.Plan), nil
-	})
+	}
+	return start(ctx, loaded.Project, loaded.Plan.Header, options, asLoaded)
 }
 
 // RunSweep is RunPlan for a sweep.
@@ -66,9 +67,10 @@ func RunSweep(ctx context.Context, path string, options Options) (*Report, error
 	if err != nil {
 		return nil, err
 	}
-	return start(ctx, sweep.Project, sweep.Header, options, func(tip string, history map[string]string) (*plancore.Plan, []string, error) {
+	expand := func(tip string, history map[string]string) (*plancore.Plan, []string, error) {
 		return expandSweep(sweep, tip, history)
-	})
+	}
+	return start(ctx, sweep.Project, sweep.Header, options, expand)
 }
 
 // A source gives the plan to run and the key of each ticket's work, knowing
@@ -85,19 +87,21 @@ type run struct {
 	jobs    []schedule.Job
 	merged  []string
 
-	fleet   *agent.Fleet
-	gates   commands.Gates
-	state   *runstate.State
-	base    *merge.Base
-	trees   *worktree.Pool
-	store   *store
-	journal *runstate.Journal
-	info    runstate.Run
-	stepOut func(*task) (comeBack func()) // see seats
-	early   []string                      // notices from before the journal began
+	fleet      *agent.Fleet
+	gates      commands.Gates
+	state      *runstate.State
+	base       *merge.Base
+	trees      *worktree.Pool
+	store      *store
+	journal    *runstate.Journal
+	info       runstate.Run
+	lendSlotOf func(*task) (reclaim func()) // see slots
+	early      []string                     // notices from before the journal began
 }
 
-func start(ctx context.Context, project planfile.Project, header plancore.Header, options Options, source source) (report *Report, err error) {
+func start(
+	ctx context.Context, project planfile.Project, header plancore.Header, options Options, source source,
+) (report *Report, err error) {
 	if err := project.NeedRepo(); err != nil {
 		return nil, err
 	}
@@ -108,7 +112,8 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 	}()
 	r := &run{options: options, project: project, repo: project.Repo, merged: []string{}}
 	if here, err := git.Open("."); err == nil && here.Root != r.repo.Root {
-		r.notice(fmt.Sprintf(`building in %s, which "repo" names, and not here in %s; to build here, set "repo" to "."`, r.repo.Root, here.Root))
+		r.notice(fmt.Sprintf(`building in %s, which "repo" names, and not here in %s; to build here, set "repo" to "."`,
+			r.repo.Root, here.Root))
 	}
 	if r.state, err = runstate.Acquire(r.repo); err != nil {
 		return nil, err
@@ -122,7 +127,9 @@ func start(ctx context.Context, project planfile.Project, header plancore.Header
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
-	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool { return command == "" })
+	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool {
+		return command == ""
+	})
 	r.gates.Box.Protected = append(r.trees.Dependencies(), r.trees.Dir)
 	for _, checkout := range worktree.Checkouts(r.repo) {
 		r.gates.Box.AddCheckout(checkout)
@@ -181,7 +188,8 @@ func (r *run) prepare(header plancore.Header, source source) error {
 func (r *run) target(base string) (branch, tip string, err error) {
 	branch, names := base, []string{"refs/heads/" + base, "refs/remotes/origin/" + base}
 	if into := r.options.Into; into != "" {
-		branch, names = into, slices.Concat([]string{"refs/heads/" + into, "refs/remotes/origin/" + into}, names, []string{base})
+		branch = into
+		names = slices.Concat([]string{"refs/heads/" + into, "refs/remotes/origin/" + into}, names, []string{base})
 	}
 	if name, err := r.repo.Output("check-ref-format", "--branch", branch); err != nil || name != branch {
 		return "", "", fmt.Errorf("%q cannot be the name of a branch", branch)
@@ -192,7 +200,8 @@ func (r *run) target(base string) (branch, tip string, err error) {
 		}
 	}
 	return "", "", fmt.Errorf("the base %s is not a branch with commits in %s\n"+
-		"Set \"base\" to a local branch, or start from any commit and name a branch for the result with --into", base, r.repo.Root)
+		"Set \"base\" to a local branch, or start from any commit and name a branch for the result with --into", base,
+		r.repo.Root)
 }
 
 func (r *run) beginJournal() (err error) {

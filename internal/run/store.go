@@ -30,13 +30,15 @@ func (r *run) openStore() error {
 		return fmt.Errorf("reading the ticket store: %w", err)
 	}
 	r.store = &store{path: filepath.Join(r.trees.Dir, "tickets.json"), projected: map[string]bool{}}
-	if err := r.store.fill(r.plan, slices.DeleteFunc(stored, func(t ticket.Ticket) bool { return t.Completed })); err != nil {
+	open := slices.DeleteFunc(stored, func(t ticket.Ticket) bool { return t.Completed })
+	if err := r.store.fill(r.plan, open); err != nil {
 		return err
 	}
 	if err := r.store.write(); err != nil {
 		return err
 	}
-	return r.store.complete(slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return t.row.Phase != runstate.Merged }))
+	notMerged := func(t *task) bool { return t.row.Phase != runstate.Merged }
+	return r.store.complete(slices.DeleteFunc(slices.Clone(r.tasks), notMerged))
 }
 
 // storedTickets returns the tickets in the user's checkout, and those that only
@@ -99,7 +101,8 @@ func (s *store) fill(plan *plancore.Plan, open []ticket.Ticket) error {
 		} else {
 			s.tickets = append(s.tickets, t)
 		}
-		if err := errors.Join(set(&s.tickets[place], "id", names[t.ID]), set(&s.tickets[place], "edges", append([]ticket.Edge{}, edges...))); err != nil {
+		own := &s.tickets[place]
+		if err := errors.Join(set(own, "id", names[t.ID]), set(own, "edges", append([]ticket.Edge{}, edges...))); err != nil {
 			return err
 		}
 	}
@@ -138,7 +141,9 @@ func (s *store) current() []ticket.Ticket {
 func (s *store) complete(tasks []*task) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return len(t.Rails)+len(s.tickets[t.place].Edges) == 0 })
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
+		return len(t.Rails)+len(s.tickets[t.place].Edges) == 0
+	})
 	if len(tasks) == 0 {
 		return nil
 	}

@@ -39,7 +39,10 @@ func DetectGates(root string) []string {
 	var gates []string
 	var last string
 	for _, t := range testCommands {
-		if t.language != last && slices.ContainsFunc(strings.Fields(t.files), has) && (t.language != "node" || hasTestScript(root)) {
+		if t.language == last || !slices.ContainsFunc(strings.Fields(t.files), has) {
+			continue
+		}
+		if t.language != "node" || hasTestScript(root) {
 			gates, last = append(gates, t.command), t.language
 		}
 	}

@@ -31,8 +31,10 @@ type Settings struct {
 // Default returns the settings of a project that has no file.
 func Default() Settings {
 	return Settings{
-		Thresholds: depthsignal.Thresholds{Depth: depthsignal.DefaultDepthThreshold, Bytes: depthsignal.DefaultBytesThreshold},
-		Models:     DefaultModels(),
+		Thresholds: depthsignal.Thresholds{
+			Depth: depthsignal.DefaultDepthThreshold, Bytes: depthsignal.DefaultBytesThreshold,
+		},
+		Models: DefaultModels(),
 	}
 }
 

@@ -24,12 +24,14 @@ type Case struct {
 // A diff too long to read is blocked without asking.
 func Prosecute(ctx context.Context, fleet *agent.Fleet, req agent.Request, c Case) (Verdict, agent.Answer, error) {
 	if length := utf8.RuneCountInString(c.Diff); length > maxDiff {
-		claim := fmt.Sprintf("the diff has %d characters, more than the %d that can be prosecuted: split the ticket", length, maxDiff)
+		claim := fmt.Sprintf("the diff has %d characters, more than the %d that can be prosecuted: split the ticket",
+			length, maxDiff)
 		return Verdict{Verdict: "block", Findings: []Finding{{Severity: "high", Claim: claim}}}, agent.Answer{}, nil
 	}
 	req.Role = agent.Prosecutor
 	req.Prompt = fmt.Sprintf(`You prosecute a change that another agent made for a ticket. Its build and tests pass.
-Try to show that it does not do what the ticket asks, breaks something, or only looks done: stubs, hard-coded results, weakened or empty tests.
+Try to show that it does not do what the ticket asks, breaks something, or only looks done:
+stubs, hard-coded results, weakened or empty tests.
 The working folder holds the changed tree.
 
 %s

@@ -88,7 +88,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, fmt.Errorf("copying the tree for the reviewers: %w", err)
 	}
 	p := panel{fleet: fleet, dir: dir, parts: parts, report: report, progress: options.Progress}
-	if err := p.deliberate(ctx); err != nil {
+	if err := p.runRounds(ctx); err != nil {
 		return nil, err
 	}
 	return report, nil
@@ -103,7 +103,7 @@ type panel struct {
 	progress func(string)
 }
 
-func (p *panel) deliberate(ctx context.Context) error {
+func (p *panel) runRounds(ctx context.Context) error {
 	r := p.report
 	for dry := 0; !r.Converged && r.Rounds < maxRounds; r.Converged = dry == dryRounds {
 		r.Rounds++
@@ -133,7 +133,9 @@ func (p *panel) round(ctx context.Context) (news, failures int) {
 		for i, l := range lenses {
 			// Tiers alternate, so that two models look through each lens.
 			tier := []string{plancore.Frontier, plancore.Mid}[(i+p.report.Rounds)%2]
-			req := agent.Request{Role: agent.Reviewer, Dir: p.dir, Tier: tier, Prompt: p.prompt(l, part), Env: []string{"AGB_LENS=" + l.name}}
+			req := agent.Request{
+				Role: agent.Reviewer, Dir: p.dir, Tier: tier, Prompt: p.prompt(l, part), Env: []string{"AGB_LENS=" + l.name},
+			}
 			reviewers.Go(func() { verdicts[i], _, errs[i] = askVerdict(ctx, p.fleet, req) })
 		}
 		reviewers.Wait()
@@ -173,7 +175,7 @@ The working folder holds the changed tree.
 // add reports whether a finding is new. Of two alike, the worse is kept.
 func (r *Report) add(finding Finding) bool {
 	i := slices.IndexFunc(r.Findings, func(known Finding) bool {
-		return known.File == finding.File && known.gist() == finding.gist()
+		return known.File == finding.File && known.claimKey() == finding.claimKey()
 	})
 	if i < 0 {
 		r.Findings = append(r.Findings, finding)
@@ -183,7 +185,7 @@ func (r *Report) add(finding Finding) bool {
 	return i < 0
 }
 
-// gist is the start of the claim, whatever its case, spacing and full stop.
-func (f Finding) gist() string {
+// claimKey is the start of the claim, whatever its case, spacing and full stop.
+func (f Finding) claimKey() string {
 	return fmt.Sprintf("%.80s", strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(f.Claim)), " "), "."))
 }

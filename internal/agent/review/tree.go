@@ -33,7 +33,8 @@ func diffParts(repo *git.Repo, ref string) ([]string, error) {
 		return nil, err
 	}
 	if len(diff) > maxParts*maxDiff {
-		return nil, fmt.Errorf("the diff against %s has %d bytes, more than the %d of one review: give a nearer commit or a range", ref, len(diff), maxParts*maxDiff)
+		return nil, fmt.Errorf("the diff against %s has %d bytes, more than the %d of one review: "+
+			"give a nearer commit or a range", ref, len(diff), maxParts*maxDiff)
 	}
 	return split(strings.ToValidUTF8(diff, "\uFFFD"), maxDiff), nil
 }
@@ -80,7 +81,10 @@ func copyTree(repo *git.Repo, ref, dir string) error {
 		mode = "--hard"
 	}
 	for _, args := range [][]string{
-		{"clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--config=core.hooksPath=" + os.DevNull, ".", dir},
+		{
+			"clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--config=core.hooksPath=" + os.DevNull, ".",
+			dir,
+		},
 		{"-C", dir, "config", "--remove-section", "remote.origin"},
 		{"-C", dir, "reset", "--quiet", mode, commit},
 	} {

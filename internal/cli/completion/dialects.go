@@ -61,7 +61,8 @@ end
 complete -c %[1]s -f -n 'count (__%[1]s_words) >/dev/null' -a '(__%[1]s_words)'
 `}
 
-var powershell = dialect{row: "\t\t'%s' = '%s', '%s'\n", script: `Register-ArgumentCompleter -Native -CommandName %[1]s -ScriptBlock {
+var powershell = dialect{row: "\t\t'%s' = '%s', '%s'\n",
+	script: `Register-ArgumentCompleter -Native -CommandName %[1]s -ScriptBlock {
 	param($typed, $line, $cursor)
 	$commands = @{
 %[2]s	}

@@ -33,10 +33,12 @@ func (f folder) stamp(path string, follow bool) Stamp {
 	}
 	changed := info.ModTime().UnixNano()
 	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	handle, err := windows.CreateFile(windows.StringToUTF16Ptr(path), windows.FILE_READ_ATTRIBUTES, share, nil, windows.OPEN_EXISTING, flags, 0)
+	handle, err := windows.CreateFile(windows.StringToUTF16Ptr(path), windows.FILE_READ_ATTRIBUTES, share, nil,
+		windows.OPEN_EXISTING, flags, 0)
 	if err == nil {
 		var basic basicInfo
-		if windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))) == nil {
+		into, size := (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))
+		if windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, into, size) == nil {
 			changed = basic.changed.Nanoseconds()
 		}
 		_ = windows.CloseHandle(handle)

@@ -37,14 +37,15 @@ func CheckJSON(text []byte) error {
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
 		at := max(int(syntax.Offset)-1, 0)
-		return fmt.Errorf("%s: not valid JSON: %s", position(text, at), cmp.Or(slip(text[:at], text[at:]), syntax.Error()))
+		return fmt.Errorf("%s: not valid JSON: %s",
+			position(text, at), cmp.Or(likelyMistake(text[:at], text[at:]), syntax.Error()))
 	}
 	return errors.New("not valid JSON")
 }
 
-// slip names the usual mistakes of people and tools, given the text before the
+// likelyMistake names the usual mistakes of people and tools, given the text before the
 // first bad character and the text from there on.
-func slip(before, rest []byte) string {
+func likelyMistake(before, rest []byte) string {
 	starts := func(prefix string) bool { return bytes.HasPrefix(rest, []byte(prefix)) }
 	switch {
 	case starts("<<<<<<<"):

@@ -60,9 +60,9 @@ func Check(text []byte, rules Rules) (result Result) {
 }
 
 func (rules Rules) fault(end *Tip, r Record) string {
-	switch misfit := end.misfit(r); {
-	case misfit != "":
-		return misfit
+	switch reason := end.whyNotNext(r); {
+	case reason != "":
+		return reason
 	case !r.Signed() && (rules.AllSigned || end.Signed):
 		return ReasonUnsigned
 	case r.Signed() && rules.Key != "" && r.Vouched(rules.Key) == nil:

@@ -45,8 +45,8 @@ func (t *Tip) advance(line []byte, r Record) {
 	t.Signed = t.Signed || r.sigVersion() != unsigned
 }
 
-// misfit says why r cannot be the next entry, or returns "".
-func (t *Tip) misfit(r Record) string {
+// whyNotNext says why r cannot be the next entry, or returns "".
+func (t *Tip) whyNotNext(r Record) string {
 	switch prev := r.Get("prev"); {
 	case t.Line == nil && prev.Raw != "null":
 		return "first entry prev must be null"
@@ -92,7 +92,7 @@ func (t *Tip) Move(line []byte, key string) error {
 		return fmt.Errorf("entry %d: %w", r.Seq(), ErrUnsigned)
 	case version != unsigned && key != "" && r.Vouched(key) == nil:
 		return ErrWrongKey
-	case t.misfit(r) == "" && r.Get("anchor").Raw == t.Opening.Get("anchor").Raw:
+	case t.whyNotNext(r) == "" && r.Get("anchor").Raw == t.Opening.Get("anchor").Raw:
 		t.put(line, r)
 	case version != unsigned && key == "":
 		return ErrNoKey

@@ -64,7 +64,8 @@ func leave(repo *git.Repo, act Act, rel, before, after string) error {
 	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
 		return err
 	}
-	return textfile.Append(logPath(repo), fmt.Sprintf("%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, rel))
+	line := fmt.Sprintf("%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, rel)
+	return textfile.Append(logPath(repo), line)
 }
 
 type write struct {

@@ -107,7 +107,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	c.noteSkipped()
-	if c.gateIsOurFault() && slices.Contains(settings.DetectGates(c.project.Root), c.plan.Gate.Test) {
+	if c.givenTestIsRefused() && slices.Contains(settings.DetectGates(c.project.Root), c.plan.Gate.Test) {
 		c.warn("`agb bootstrap` lists %q as a gate of this project", c.plan.Gate.Test)
 	}
 	ok := len(c.report.Blocking) == 0
@@ -156,7 +156,7 @@ func start(options Options) (c *compiler, err error) {
 // gates with one round of feedback, and the premortem.
 func (c *compiler) convertAndCriticise(ctx context.Context) {
 	draft := c.convert(ctx, "")
-	for len(c.report.Blocking) > 0 && c.report.Attempts < maxAttempts && ctx.Err() == nil && !c.gateIsOurFault() {
+	for len(c.report.Blocking) > 0 && c.report.Attempts < maxAttempts && ctx.Err() == nil && !c.givenTestIsRefused() {
 		draft = c.convert(ctx, draft)
 	}
 	if len(c.report.Blocking) > 0 {
@@ -176,9 +176,9 @@ func (c *compiler) convertAndCriticise(ctx context.Context) {
 	}
 }
 
-// gateIsOurFault reports whether the plan fails on the gate that the converter
-// was told to use, which no further attempt can mend.
-func (c *compiler) gateIsOurFault() bool {
+// givenTestIsRefused reports whether the plan fails on the test command that
+// the converter was told to use, which no further attempt can mend.
+func (c *compiler) givenTestIsRefused() bool {
 	return c.plan != nil && c.plan.Gate.Test == c.testCommand() && !c.rules.AllowsGate(c.plan.Gate.Test)
 }
 

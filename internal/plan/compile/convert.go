@@ -24,10 +24,13 @@ Answer with JSON alone:
    "edges": [{"to": "T2", "contract": "..."}], "tier": "mid", "pool_hint": "auto"}]}
 
 - body: everything that an agent who sees only this ticket needs: names, signatures, behaviour, how to tell it is done.
-- scope: the files that the ticket may change, as paths or patterns (*, **, {a,b}) relative to the repository. Never the whole repository.
-- edges: the ticket that holds an edge runs FIRST. {"to": "T2"} on T1 means that T1 is merged before T2 starts; contract says what T2 relies on.
+- scope: the files that the ticket may change, as paths or patterns (*, **, {a,b}) relative to the repository.
+  Never the whole repository.
+- edges: the ticket that holds an edge runs FIRST. {"to": "T2"} on T1 means that T1 is merged before T2 starts;
+  contract says what T2 relies on.
 - Tickets that no edges put in order run at the same time, so their scopes must not share a file.
-- rails: files that nobody may change until this ticket is done, such as the tests that it must pass. Only a ticket that runs before it may have them in scope.
+- rails: files that nobody may change until this ticket is done, such as the tests that it must pass.
+  Only a ticket that runs before it may have them in scope.
 - Each ticket must pass the gate on top of its predecessors alone. Put shared foundations first.
 - tier: cheap for mechanical work, mid by default, frontier for design and contracts.
 
@@ -50,7 +53,8 @@ func (c *compiler) convert(ctx context.Context, draft string) string {
 		prompt += "\n# Your previous plan\n" + draft + "\n"
 	}
 	if len(c.report.Blocking) > 0 {
-		prompt += "\n# Defects to mend; leave the other tickets word for word as they are\n- " + strings.Join(c.report.Blocking, "\n- ") + "\n"
+		prompt += "\n# Defects to mend; leave the other tickets word for word as they are\n- " +
+			strings.Join(c.report.Blocking, "\n- ") + "\n"
 	}
 	request := agent.Request{Role: agent.Converter, Tier: plancore.Frontier, Dir: c.project.Root, Prompt: prompt}
 	answer, _, err := agent.AskJSON[json.RawMessage](ctx, c.fleet, request, "tickets")
@@ -118,7 +122,8 @@ func (c *compiler) adopt(plan *plancore.Plan) {
 
 // base is main, or the checked-out branch where there is no main.
 func (c *compiler) base() string {
-	if branch, _ := c.project.Repo.Branch(); branch != "" && branch != plancore.DefaultBase && !c.hasBranch(plancore.DefaultBase) {
+	branch, _ := c.project.Repo.Branch()
+	if branch != "" && branch != plancore.DefaultBase && !c.hasBranch(plancore.DefaultBase) {
 		return branch
 	}
 	return plancore.DefaultBase

@@ -155,7 +155,8 @@ func (p *projection) notices() []string {
 		if p.claimed[t.ID] && t.Completed {
 			notices = append(notices, fmt.Sprintf("%s is already completed in the store", t.ID))
 		} else if !p.claimed[t.ID] && p.isOurs(t) {
-			notices = append(notices, fmt.Sprintf("%s, from an earlier version of this document, is still open; `agb ticket done` ends it", t.ID))
+			notices = append(notices,
+				fmt.Sprintf("%s, from an earlier version of this document, is still open; `agb ticket done` ends it", t.ID))
 		}
 	}
 	return notices

@@ -42,7 +42,8 @@ func (c *Critic) Coldstart(ctx context.Context, plan *plancore.Plan) []Gap {
 		t := plan.Tickets[i]
 		prompt := fmt.Sprintf(coldstartPrompt, describeGate(plan.Gate), describe(t))
 		answer, err := remembered(c, c.gaps, prompt, func() (Gap, error) {
-			return ask[Gap](ctx, c, agent.Request{Role: agent.Coldstart, Tier: plancore.Cheap, Ticket: t.ID, Prompt: prompt}, "gaps")
+			request := agent.Request{Role: agent.Coldstart, Tier: plancore.Cheap, Ticket: t.ID, Prompt: prompt}
+			return ask[Gap](ctx, c, request, "gaps")
 		})
 		gaps[i] = Gap{ID: t.ID, Gaps: withoutBlanks(answer.Gaps), Error: message(err)}
 	})

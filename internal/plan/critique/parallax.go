@@ -15,7 +15,8 @@ import (
 
 const readers = 3
 
-const readerPrompt = `Two tickets are built by different engineers who never talk. The first is merged before the second starts.
+const readerPrompt = `Two tickets are built by different engineers who never talk.
+The first is merged before the second starts.
 State what the second can rely on the first to have made: files, names, signatures, data shapes, error behaviour.
 Where the text is silent on something that the second needs, say what you would assume.
 
@@ -48,7 +49,8 @@ func (r Reading) String() string {
 	if r.Error != "" {
 		return fmt.Sprintf("%s: parallax error: %s", r.Edge, r.Error)
 	}
-	return fmt.Sprintf("%s: contract ambiguity: %s", r.Edge, cmp.Or(strings.Join(r.Divergences, "; "), "the readers disagree"))
+	return fmt.Sprintf("%s: contract ambiguity: %s",
+		r.Edge, cmp.Or(strings.Join(r.Divergences, "; "), "the readers disagree"))
 }
 
 // Parallax returns a reading for every edge.
@@ -71,7 +73,9 @@ func (c *Critic) Parallax(ctx context.Context, plan *plancore.Plan) []Reading {
 			stated = "\n## The plan's note on what passes between them\n" + links[i].contract + "\n"
 		}
 		prompt := fmt.Sprintf(readerPrompt, describe(from), describe(to), stated)
-		verdict, err := remembered(c, c.readings, prompt, func() (Reading, error) { return c.compare(ctx, from.ID, to.ID, prompt) })
+		verdict, err := remembered(c, c.readings, prompt, func() (Reading, error) {
+			return c.compare(ctx, from.ID, to.ID, prompt)
+		})
 		readings[i] = Reading{from.ID + "->" + to.ID, verdict.Divergent, withoutBlanks(verdict.Divergences), message(err)}
 	})
 	return slices.DeleteFunc(readings, func(r Reading) bool { return r.Edge == "" }) // Those were cancelled.

@@ -10,7 +10,8 @@ import (
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
-const premortemPrompt = `The tickets below were built in parallel by separate agents, each passed "%s", and the result failed.
+const premortemPrompt = `The tickets below were built in parallel by separate agents,
+each passed "%s", and the result failed.
 Name the three to six most plausible causes that are particular to this plan, and what would prevent each.
 
 Answer with JSON alone: {"causes": [{"cause": "...", "likelihood": "high, medium or low", "mitigation": "..."}]}.
@@ -44,7 +45,8 @@ func (c *Critic) Premortem(ctx context.Context, plan *plancore.Plan, document st
 	}
 	c.progress.Notef("premortem")
 	prompt := fmt.Sprintf(premortemPrompt, describeGate(plan.Gate), tickets.String(), document)
-	answer, err := ask[Premortem](ctx, c, agent.Request{Role: agent.Premortem, Tier: plancore.Frontier, Prompt: prompt}, "causes")
+	request := agent.Request{Role: agent.Premortem, Tier: plancore.Frontier, Prompt: prompt}
+	answer, err := ask[Premortem](ctx, c, request, "causes")
 	causes := slices.DeleteFunc(append([]Cause{}, answer.Causes...), func(c Cause) bool { return c.Cause == "" })
 	return &Premortem{Causes: causes, Error: message(err)}
 }

@@ -95,7 +95,8 @@ func readBrain(id string) (Document, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Document{}, err
 	}
-	return Document{plancore.Source{Type: FromBrain, ID: brain.ID, Title: title(text, untitled)}, ".md", text, string(tasks)}, nil
+	source := plancore.Source{Type: FromBrain, ID: brain.ID, Title: title(text, untitled)}
+	return Document{source, ".md", text, string(tasks)}, nil
 }
 
 // choose returns the brain with that id or prefix, or the newest if it is empty.
@@ -112,7 +113,8 @@ func choose(brains []Brain, prefix string) (Brain, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return Brain{}, fmt.Errorf("no brain conversation matching %q has a plan in %s", prefix, strings.Join(BrainFolders(), ", "))
+		return Brain{}, fmt.Errorf("no brain conversation matching %q has a plan in %s",
+			prefix, strings.Join(BrainFolders(), ", "))
 	case 1:
 		return matches[0], nil
 	}

@@ -37,7 +37,8 @@ func (d Document) Undecoded() int { return strings.Count(d.Text, undecoded) }
 // prefix of it, or the active brain if name is empty.
 func Read(name string) (Document, error) {
 	ext := strings.ToLower(filepath.Ext(name))
-	isFile := strings.ContainsAny(name, `/\`) || slices.Contains([]string{".md", ".markdown", ".json", ".csv", ".tsv", ".txt", ".pdf"}, ext)
+	extensions := []string{".md", ".markdown", ".json", ".csv", ".tsv", ".txt", ".pdf"}
+	isFile := strings.ContainsAny(name, `/\`) || slices.Contains(extensions, ext)
 	if !isFile {
 		return readBrain(name)
 	}
@@ -49,7 +50,8 @@ func Read(name string) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	return Document{Source: plancore.Source{Type: FromFile, ID: path, Title: title(text, filepath.Base(path))}, Ext: ext, Text: text}, nil
+	source := plancore.Source{Type: FromFile, ID: path, Title: title(text, filepath.Base(path))}
+	return Document{Source: source, Ext: ext, Text: text}, nil
 }
 
 func readText(path string) (string, error) {

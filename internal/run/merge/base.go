@@ -1,5 +1,5 @@
 // Package merge moves a branch forward over finished work: one commit for each
-// change, only to a tree whose gates passed, and without disturbing what the
+// change, only to a tree whose gate commands passed, and without disturbing what the
 // user is doing in the branch's checkout.
 package merge
 
@@ -27,7 +27,9 @@ type Base struct {
 // in stateDir.
 func Open(repo *git.Repo, branch, from, stateDir string, notice func(string)) (*Base, error) {
 	g := repo.Writer()
-	b := &Base{Branch: branch, repo: repo, git: g, committer: g, note: filepath.Join(stateDir, "move.json"), notice: notice}
+	b := &Base{
+		Branch: branch, repo: repo, git: g, committer: g, note: filepath.Join(stateDir, "move.json"), notice: notice,
+	}
 	if err := b.finishMove(); err != nil {
 		return nil, err
 	}

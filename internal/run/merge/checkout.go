@@ -182,7 +182,8 @@ func (c *checkout) filesTree(g git.Writer, from, to string) (string, error) {
 			paths.WriteString(change.Path + "\x00")
 		}
 	}
-	if _, err := g.Feed(paths.String(), "update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"); err != nil {
+	update := []string{"update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"}
+	if _, err := g.Feed(paths.String(), update...); err != nil {
 		return "", err
 	}
 	return g.Output("write-tree")

@@ -143,7 +143,8 @@ func (b *Base) finishMove() error {
 	}
 	clearRefLock(b.repo, m)
 	if there, err := git.Find(m.Checkout); m.Checkout != "" && err == nil {
-		if err := b.whenIdle(context.Background(), startPatience, func() error { return newCheckout(there).catchUp(m) }); err != nil {
+		catchUp := func() error { return newCheckout(there).catchUp(m) }
+		if err := b.whenIdle(context.Background(), startPatience, catchUp); err != nil {
 			return fmt.Errorf("bringing %s up to the last merge: %w\nPut that right, and run again", m.Checkout, err)
 		}
 	}

@@ -34,7 +34,7 @@ type stack struct {
 	commits     map[string]string
 }
 
-// Merge settles every change of a batch, with one run of the gates if all is
+// Merge settles every change of a batch, with one run of the gate commands if all is
 // well. A batch that fails is halved until the culprits stand alone, each half
 // on top of whatever has merged by then.
 func (q Queue) Merge(ctx context.Context, batch []Change) error {

@@ -48,7 +48,9 @@ func runs(stateDir string) (dirs []string) {
 func (s *State) Begin(base string, tickets []Ticket, progress func(Event)) (*Journal, error) {
 	run := Run{RunID: "run-" + strings.ToLower(ulid.Make().String()), Repo: s.repo.Root, Base: base, Tickets: tickets}
 	same := func(a, b Ticket) bool { return a.ID == b.ID && a.Title == b.Title }
-	if last, err := latest(s.repo); err == nil && !last.Done && last.Base == base && slices.EqualFunc(last.Tickets, tickets, same) {
+	last, unreadable := latest(s.repo)
+	resumable := unreadable == nil && !last.Done && last.Base == base
+	if resumable && slices.EqualFunc(last.Tickets, tickets, same) {
 		run.RunID = last.RunID
 		for i, ticket := range last.Tickets {
 			if ticket.Phase == Merged && ticket.Commit == tickets[i].Commit {

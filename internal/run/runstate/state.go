@@ -45,7 +45,8 @@ func Acquire(repo *git.Repo) (*State, error) {
 	defer cancel()
 	_, err := s.lock.TryLockContext(ctx, 20*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another run is already in progress in %s\nFollow it with `agb status --watch`, or stop it first", repo.Root)
+		return nil, fmt.Errorf("another run is already in progress in %s\n"+
+			"Follow it with `agb status --watch`, or stop it first", repo.Root)
 	}
 	return s, err
 }

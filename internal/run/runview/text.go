@@ -49,7 +49,9 @@ func Table(status *runstate.Status, width, height int) string {
 	}
 	shown, hidden := status.Tickets, 0
 	if room := max(1, height-4); height > 0 && len(shown) > room {
-		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b runstate.Ticket) int { return interest(b.Phase) - interest(a.Phase) })
+		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b runstate.Ticket) int {
+			return interest(b.Phase) - interest(a.Phase)
+		})
 		shown, hidden = shown[:room], len(shown)-room
 	}
 	idWidth, modelWidth := len("TICKET"), len("MODEL")
@@ -63,9 +65,12 @@ func Table(status *runstate.Status, width, height int) string {
 		}
 		return fit(fmt.Sprintf("%-*s  %-11s  %-*s  %7s  %s", idWidth, id, phase, modelWidth, model, elapsed, note), width)
 	}
-	lines := []string{cli.Bold(fit(headline(status, now), width)), cli.Dim(row("TICKET", "PHASE", "MODEL", "TIME", "COST", ""))}
+	lines := []string{
+		cli.Bold(fit(headline(status, now), width)), cli.Dim(row("TICKET", "PHASE", "MODEL", "TIME", "COST", "")),
+	}
 	for _, t := range shown {
-		lines = append(lines, colour(t.Phase, row(t.ID, string(t.Phase), t.Model, timeSpent(t, now), dollars(t.CostUSD), cmp.Or(t.Reason, t.Title))))
+		lines = append(lines, colour(t.Phase,
+			row(t.ID, string(t.Phase), t.Model, timeSpent(t, now), dollars(t.CostUSD), cmp.Or(t.Reason, t.Title))))
 	}
 	if hidden > 0 {
 		lines = append(lines, cli.Dim(fit(fmt.Sprintf("and %d more", hidden), width)))

@@ -12,7 +12,7 @@ type Job struct {
 	Duration float64
 	Ahead    float64 // the length of the longest path that starts with this job
 	Next     []int   // start only after this one has succeeded
-	Rivals   []int   // never run at the same time as this one; each names the other
+	Excludes []int   // never run at the same time as this one; each names the other
 }
 
 type state int
@@ -29,7 +29,7 @@ type Schedule struct {
 	states  []state
 	needs   []int   // predecessors that have not succeeded yet
 	ready   []int   // the most urgent last
-	waiters [][]int // jobs that are ready but for this rival
+	waiters [][]int // jobs that are ready, but that this job excludes while it runs
 }
 
 // New starts a schedule in which some jobs have succeeded already.
@@ -67,9 +67,9 @@ func (s *Schedule) makeReady(i int) {
 func (s *Schedule) Start() (job int, ok bool) {
 	for len(s.ready) > 0 {
 		job, s.ready = s.ready[len(s.ready)-1], s.ready[:len(s.ready)-1]
-		rivals := s.jobs[job].Rivals
-		if at := slices.IndexFunc(rivals, func(rival int) bool { return s.states[rival] == active }); at >= 0 {
-			s.waiters[rivals[at]] = append(s.waiters[rivals[at]], job)
+		excluded := s.jobs[job].Excludes
+		if at := slices.IndexFunc(excluded, func(other int) bool { return s.states[other] == active }); at >= 0 {
+			s.waiters[excluded[at]] = append(s.waiters[excluded[at]], job)
 			continue
 		}
 		s.states[job] = active

@@ -31,7 +31,7 @@ func drawJobs(t *rapid.T) []Job {
 			case 6:
 				jobs[a].Next = append(jobs[a].Next, b)
 			case 7:
-				jobs[a].Rivals, jobs[b].Rivals = append(jobs[a].Rivals, b), append(jobs[b].Rivals, a)
+				jobs[a].Excludes, jobs[b].Excludes = append(jobs[a].Excludes, b), append(jobs[b].Excludes, a)
 			}
 		}
 	}
@@ -43,8 +43,8 @@ func checkStart(t *rapid.T, jobs []Job, job int, running []int, succeeded []bool
 		if slices.Contains(jobs[other].Next, job) && !succeeded[other] {
 			t.Fatalf("%d started before its predecessor %d", job, other)
 		}
-		if slices.Contains(jobs[job].Rivals, other) && slices.Contains(running, other) {
-			t.Fatalf("%d started beside its rival %d", job, other)
+		if slices.Contains(jobs[job].Excludes, other) && slices.Contains(running, other) {
+			t.Fatalf("%d started beside %d, which it excludes", job, other)
 		}
 	}
 }
@@ -91,7 +91,7 @@ func TestShardsPartitionAndKeepTiesTogether(t *testing.T) {
 				if members[i] {
 					seen[i]++
 				}
-				for _, other := range slices.Concat(job.Next, job.Rivals) {
+				for _, other := range slices.Concat(job.Next, job.Excludes) {
 					if members[i] != members[other] {
 						t.Fatalf("%d and %d are apart", i, other)
 					}

@@ -74,7 +74,7 @@ func connected(jobs []Job) []int {
 		return i
 	}
 	for i, job := range jobs {
-		for _, other := range slices.Concat(job.Next, job.Rivals) {
+		for _, other := range slices.Concat(job.Next, job.Excludes) {
 			a, b := find(i), find(other)
 			groups[max(a, b)] = min(a, b)
 		}

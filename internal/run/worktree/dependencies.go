@@ -15,7 +15,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// dependencies are the folders of the user's checkout that gates need and a new
+// dependencies are the folders of the user's checkout that gate commands need and a new
 // worktree lacks: installed packages and checked-out submodules.
 type dependencies struct {
 	root       string
@@ -72,7 +72,7 @@ func (d *dependencies) copyTo(dir string) error {
 				err = d.copyEntry(filepath.Join(name, inner), entry, dir)
 			}
 			if errors.Is(err, fs.ErrPermission) {
-				return nil // a gate could not read it either
+				return nil // a gate command could not read it either
 			}
 			return err
 		})
@@ -118,7 +118,7 @@ func (d *dependencies) copyEntry(name string, entry fs.DirEntry, dir string) err
 
 // readLink returns where a copy of the checkout's link should point. A link
 // into the checkout, as to a workspace package, comes to mean the same place in
-// the worktree, so that gates test the ticket's code and not the user's.
+// the worktree, so that gate commands test the ticket's code and not the user's.
 func (d *dependencies) readLink(name string) (string, error) {
 	link := filepath.Join(d.root, name)
 	destination, err := os.Readlink(link)

@@ -55,7 +55,7 @@ func Open(repo *git.Repo) (*Pool, error) {
 	return p, nil
 }
 
-// stateHome is neither a cache nor a temporary folder, which gates may write,
+// stateHome is neither a cache nor a temporary folder, which gate commands may write,
 // nor inside the repository, where the user's own tools would find it. Only a
 // user without a home to write in, as in a container, gets a temporary folder.
 func stateHome() string {
@@ -128,7 +128,8 @@ func (p *Pool) register(commit string) (tree *Tree, spare string, err error) {
 	defer p.mu.Unlock()
 	p.made++
 	dir := filepath.Join(p.Dir, fmt.Sprint(entryPrefix, p.made))
-	if _, err := p.repo.Writer().Output("worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
+	writer := p.repo.Writer()
+	if _, err := writer.Output("worktree", "add", "--quiet", "--detach", "--no-checkout", dir, commit); err != nil {
 		return nil, "", err
 	}
 	added, err := git.Find(dir)

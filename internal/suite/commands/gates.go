@@ -29,7 +29,7 @@ type Gates struct {
 	Box      sandbox.Box // without its Worktree and Temp
 }
 
-// A Failure is a gate that did not pass. Its first line sums it up.
+// A Failure is a gate command that did not pass. Its first line sums it up.
 type Failure struct {
 	Command, How, Output string
 }
@@ -38,7 +38,7 @@ func (f *Failure) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the gate `%s` failed (%s)\n%s", f.Command, f.How, f.Output))
 }
 
-// Run runs the gates in a worktree. It returns a *Failure for the first that
+// Run runs the gate commands in a worktree. It returns a *Failure for the first that
 // does not pass; any other error means that they could not be run.
 func (g Gates) Run(ctx context.Context, dir string, log io.Writer) error {
 	box := g.Box
@@ -75,7 +75,7 @@ func tail(text string) string {
 // an editable install would otherwise import the user's checkout.
 func environ(dir string) []string {
 	env := proc.Without(proc.Environ(), ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy)
-	env = append(env, "npm_config_update_notifier=false") // would have a gate wait for the network
+	env = append(env, "npm_config_update_notifier=false") // would have a gate command wait for the network
 	prepend := func(variable string, dirs ...string) {
 		dirs = append(dirs, filepath.SplitList(os.Getenv(variable))...)
 		env = append(env, variable+"="+strings.Join(dirs, string(filepath.ListSeparator)))

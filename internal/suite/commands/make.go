@@ -37,7 +37,8 @@ func (t *trace) make(args []string, dir string) {
 	same := func(a, b rule) bool { return a.line == b.line && slices.Equal(a.recipe, b.recipe) }
 	exists := slices.ContainsFunc(before, func(r rule) bool { return len(r.targets) > 0 })
 	if exists && !slices.EqualFunc(before, after, same) {
-		t.found = append(t.found, "the makefile's rules or variables for `"+strings.Join(append([]string{"make"}, args...), " ")+"`")
+		command := strings.Join(append([]string{"make"}, args...), " ")
+		t.found = append(t.found, "the makefile's rules or variables for `"+command+"`")
 	}
 	inShell := strings.NewReplacer("$(MAKE)", "make", "${MAKE}", "make", "$$", "$")
 	for _, r := range before {
@@ -62,7 +63,8 @@ func readMakefile(read func(string) []byte, dir string, names []string) (rules [
 			case line[0] == '\t' && len(rules) > 0:
 				rules[len(rules)-1].recipe = append(rules[len(rules)-1].recipe, strings.TrimSpace(line))
 			case strings.TrimLeft(words[0], "-s") == "include":
-				files = append(files, slices.DeleteFunc(words[1:], func(name string) bool { return slices.Contains(files, name) })...)
+				isListed := func(name string) bool { return slices.Contains(files, name) }
+				files = append(files, slices.DeleteFunc(words[1:], isListed)...)
 				fallthrough
 			default:
 				rules = append(rules, parseRule(strings.TrimSpace(line)))
@@ -91,9 +93,12 @@ func reachable(rules []rule, goals []string) []rule {
 	}
 	named := false // a variable may name any rule
 	matters := func(r rule) bool {
-		return !slices.Equal(r.targets, []string{".PHONY"}) && (named || len(r.targets) == 0 || slices.ContainsFunc(r.targets, func(target string) bool {
+		if slices.Equal(r.targets, []string{".PHONY"}) {
+			return false
+		}
+		return named || len(r.targets) == 0 || slices.ContainsFunc(r.targets, func(target string) bool {
 			return slices.Contains(wanted, target) || target[0] == '.' || strings.ContainsAny(target, "%$")
-		}))
+		})
 	}
 	for known := -1; known < len(wanted); {
 		known = len(wanted)

@@ -18,10 +18,10 @@ type Change struct {
 	Before, After func(path string) []byte
 }
 
-// Tampering lists what a change alters of the things that the gates run: package
+// Tampering lists what a change alters of the things that the gate commands run: package
 // scripts, make rules, script files and test runners' configuration, followed
 // from each command as far as they are spelled out. Tests are not among them;
-// rails protect those. A gate that does not exist yet may be written.
+// rails protect those. A gate command that does not exist yet may be written.
 func (g Gates) Tampering(change Change) []string {
 	t := &trace{Change: change, seen: map[string]bool{}}
 	for _, command := range g.Commands {
@@ -142,7 +142,7 @@ func (t *trace) interpreter(name string, args []string, at place) {
 	}
 }
 
-// script protects a file that a gate runs, unless it is a test or the code
+// script protects a file that a gate command runs, unless it is a test or the code
 // under test.
 func (t *trace) script(name string, at place) {
 	file := path.Join(at.dir, name)
@@ -153,18 +153,21 @@ func (t *trace) script(name string, at place) {
 	if t.changed(file) {
 		t.found = append(t.found, file)
 	}
-	if first, _, _ := bytes.Cut(text, []byte("\n")); path.Ext(file) == ".sh" || bytes.HasPrefix(first, []byte("#!")) && bytes.Contains(first, []byte("sh")) {
+	first, _, _ := bytes.Cut(text, []byte("\n"))
+	startsShell := bytes.HasPrefix(first, []byte("#!")) && bytes.Contains(first, []byte("sh"))
+	if path.Ext(file) == ".sh" || startsShell {
 		t.shell(string(text), place{at.dir, file})
 	}
 }
 
-// isHarness guesses from its name whether a file that a gate runs is part of
-// the gate. What a script runs in turn is as likely to be the code under test.
+// isHarness guesses from its name whether a file that a gate command runs is part of
+// the gate command. What a script runs in turn is as likely to be the code under test.
 func isHarness(file, caller string) bool {
 	name := path.Base(file)
 	top, _, _ := strings.Cut(file, "/")
 	switch {
-	case strings.HasPrefix(name, "test_") || strings.Contains(name, "_test.") || strings.Contains(name, ".test.") || strings.Contains(name, ".spec."):
+	case strings.HasPrefix(name, "test_"), strings.Contains(name, "_test."),
+		strings.Contains(name, ".test."), strings.Contains(name, ".spec."):
 		return false
 	case caller != "":
 		return slices.Contains([]string{"scripts", "script", "ci", ".ci", "tools", "hack"}, top)

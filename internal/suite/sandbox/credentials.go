@@ -34,7 +34,8 @@ func logins(home string) []string {
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
 		switch name {
-		case "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GH_CONFIG_DIR", "GNUPGHOME", "CLOUDSDK_CONFIG", "KUBECONFIG", "NETRC":
+		case "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GH_CONFIG_DIR", "GNUPGHOME", "CLOUDSDK_CONFIG", "KUBECONFIG",
+			"NETRC":
 			paths = append(paths, filepath.SplitList(value)...)
 		default:
 			if isSecret(pair) && isFile(value) { // as GOOGLE_APPLICATION_CREDENTIALS is
@@ -88,15 +89,15 @@ func isNamedLikeSecret(name string) bool {
 // A settingsFile may hold a secret among settings that tools need.
 type settingsFile struct {
 	path string
-	// vital says that a tool of the project would fail if it could not read the file.
-	vital bool
+	// required says that a tool of the project would fail if it could not read the file.
+	required bool
 }
 
 func (b Box) settingsFiles(home string) []settingsFile {
 	var files []settingsFile
-	add := func(vital bool, names ...string) {
+	add := func(required bool, names ...string) {
 		for _, name := range names {
-			files = append(files, settingsFile{filepath.Join(home, name), vital})
+			files = append(files, settingsFile{filepath.Join(home, name), required})
 		}
 	}
 	add(b.uses("yarn.lock"), ".npmrc", ".yarnrc", ".yarnrc.yml")
@@ -116,7 +117,8 @@ func (b Box) settingsFiles(home string) []settingsFile {
 // end, or the login in a web address. Its groups are what comes before.
 var secretValue = sync.OnceValue(func() *regexp.Regexp {
 	const names = `token|secret|password|passwd|passphrase|_auth|authident|api_?key|access_key|extraheader`
-	return regexp.MustCompile(`(?i)((?:` + names + `)["']?[ \t]*[=:>][ \t]*["']?)[^\s"'<\\][^\r\n"'<\\]*|(https?://)[^/@\s"']+@`)
+	return regexp.MustCompile(`(?i)((?:` + names +
+		`)["']?[ \t]*[=:>][ \t]*["']?)[^\s"'<\\][^\r\n"'<\\]*|(https?://)[^/@\s"']+@`)
 })
 
 // redact empties the secrets of a settings file. It takes no quote away, so the
@@ -124,20 +126,20 @@ var secretValue = sync.OnceValue(func() *regexp.Regexp {
 func redact(settings []byte) []byte { return secretValue().ReplaceAll(settings, []byte("$1$2")) }
 
 // withhold makes a copy without secrets of each settings file that has some.
-// The file is hidden, unless it is vital, in case the copy cannot take its place.
+// The file is hidden, unless it is required, in case the copy cannot take its place.
 func (r *rules) withhold(files []settingsFile) error {
 	for _, file := range files {
-		settings, _ := os.ReadFile(file.path) // a gate could not read it either
+		settings, _ := os.ReadFile(file.path) // a gate command could not read it either
 		clean := redact(settings)
 		if bytes.Equal(clean, settings) {
 			continue
 		}
 		for _, path := range resolve(file.path) {
-			if err := os.WriteFile(r.standIn(len(r.redacted)), clean, 0o600); err != nil {
+			if err := os.WriteFile(r.redactedCopy(len(r.redacted)), clean, 0o600); err != nil {
 				return err
 			}
 			r.redacted = append(r.redacted, path)
-			if !file.vital {
+			if !file.required {
 				r.hidden = append(r.hidden, path)
 			}
 		}
@@ -158,5 +160,5 @@ func (r *rules) hide(paths []string) {
 	r.protected = append(r.protected, r.hidden...)
 }
 
-// standIn names the copy of a redacted file, by its place in the list.
-func (r *rules) standIn(i int) string { return filepath.Join(r.temp, fmt.Sprint(".settings-", i)) }
+// redactedCopy names the copy of a redacted file, by its place in the list.
+func (r *rules) redactedCopy(i int) string { return filepath.Join(r.temp, fmt.Sprint(".settings-", i)) }

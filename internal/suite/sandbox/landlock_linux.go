@@ -17,7 +17,7 @@ import (
 )
 
 // enterArg marks a process that was started to confine itself. Landlock
-// restricts only the caller, so this program is started again for each gate.
+// restricts only the caller, so this program is started again for each gate command.
 const enterArg = "__sandbox"
 
 // self is this program, even after an upgrade has replaced its file.
@@ -79,7 +79,7 @@ func enter(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(r.restrict(), dropOversight()); err != nil {
+	if err := errors.Join(r.restrict(), dropInspectionRights()); err != nil {
 		return err
 	}
 	return syscall.Exec(program, flags.Args(), os.Environ())
@@ -118,12 +118,13 @@ func (r rules) restrict() error {
 		}
 		grants = append(grants, landlock.PathAccess(access, path).IgnoreIfMissing())
 	}
-	return landlock.Config{HandledAccessFS: dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}.RestrictPaths(grants...)
+	config := landlock.Config{HandledAccessFS: dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}
+	return config.RestrictPaths(grants...)
 }
 
-// dropOversight gives up root's right to read the environment of any process,
+// dropInspectionRights gives up root's right to read the environment of any process,
 // which Landlock leaves it. The command cannot regain it.
-func dropOversight() error {
+func dropInspectionRights() error {
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var sets [2]unix.CapUserData
 	if err := unix.Capget(&header, &sets[0]); err != nil {

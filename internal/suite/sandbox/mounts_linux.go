@@ -45,7 +45,7 @@ func (r *rules) mount() error {
 		isRedacted := func(path string) bool { return slices.Contains(r.redacted, path) }
 		r.protected, r.hidden = slices.DeleteFunc(r.protected, isRedacted), slices.DeleteFunc(r.hidden, isRedacted)
 		for i, path := range r.redacted {
-			err = errors.Join(err, os.NewSyscallError("mount "+path, bind(r.standIn(i), path, readOnly)))
+			err = errors.Join(err, os.NewSyscallError("mount "+path, bind(r.redactedCopy(i), path, readOnly)))
 		}
 		holes := enclosed(r.protected, r.shared)
 		// In this order a folder comes before what it holds.
@@ -56,7 +56,8 @@ func (r *rules) mount() error {
 		r.protected, r.hidden = slices.DeleteFunc(r.protected, isMounted), slices.DeleteFunc(r.hidden, isMounted)
 	}
 	var none [2]unix.CapUserData
-	return errors.Join(err, os.Chdir(dir), unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))
+	return errors.Join(err, os.Chdir(dir),
+		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))
 }
 
 func (r *rules) mountOne(path string) error {

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// envSwitch names the variable that, set to 0, runs gates without confinement.
+// envSwitch names the variable that, set to 0, runs gate commands without confinement.
 const envSwitch = "AGB_SANDBOX_GATES"
 
 // A Box is the place where one command works. Its paths are absolute.
@@ -39,7 +39,7 @@ type rules struct {
 
 func off() bool { return os.Getenv(envSwitch) == "0" }
 
-// Check reports why gates cannot be confined on this machine, unless the user
+// Check reports why gate commands cannot be confined on this machine, unless the user
 // has switched confinement off.
 func Check() error {
 	if off() {
@@ -71,7 +71,7 @@ func (b Box) Confine(argv, env []string) (confinedArgv, confinedEnv []string, er
 	r.hide(resolve(append(logins(home), b.hidden...)...))
 	for _, npmrc := range resolve(filepath.Join(home, ".npmrc")) {
 		if i := slices.Index(r.redacted, npmrc); i >= 0 { // npm keeps its registry on any system
-			env = append(env, "npm_config_userconfig="+r.standIn(i))
+			env = append(env, "npm_config_userconfig="+r.redactedCopy(i))
 		}
 	}
 	argv, err = wrap(r, argv)
@@ -82,7 +82,8 @@ func (b Box) Confine(argv, env []string) (confinedArgv, confinedEnv []string, er
 func resolve(paths ...string) []string {
 	var found []string
 	for _, path := range paths {
-		if target, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(target) && !slices.Contains(found, target) {
+		target, err := filepath.EvalSymlinks(path)
+		if err == nil && filepath.IsAbs(target) && !slices.Contains(found, target) {
 			found = append(found, target)
 		}
 	}

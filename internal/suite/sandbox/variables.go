@@ -20,7 +20,10 @@ func isSecret(pair string) bool {
 		case "PWD":
 			return name != "PWD"
 		}
-		for _, end := range []string{"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS"} {
+		ends := []string{
+			"TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS",
+		}
+		for _, end := range ends {
 			if strings.HasSuffix(word, end) {
 				return true
 			}

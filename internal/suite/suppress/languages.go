@@ -20,11 +20,17 @@ type language struct {
 func languageOf(file string) language {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
-		return language{comment: "//", markers: javascript, longQuotes: []string{"`"}, testSigns: []string{"node:test", "vitest", "\ndescribe("}}
+		return language{
+			comment: "//", markers: javascript, longQuotes: []string{"`"},
+			testSigns: []string{"node:test", "vitest", "\ndescribe("},
+		}
 	case ".mdx":
 		return language{comment: "//", markers: javascript, markdown: true}
 	case ".go":
-		return language{comment: "//", markers: golang, longQuotes: []string{"`"}, rawBackticks: true, testSigns: []string{`"testing"`, "*testing."}}
+		return language{
+			comment: "//", markers: golang, longQuotes: []string{"`"}, rawBackticks: true,
+			testSigns: []string{`"testing"`, "*testing."},
+		}
 	case ".py", ".pyi":
 		return language{comment: "#", markers: python, longQuotes: []string{`"""`, "'''"}}
 	case ".rs":

@@ -29,7 +29,8 @@ func (m marker) find(line string, inTest bool, zoneAt func(column int) zone) int
 		}
 		at := from + i
 		from = at + len(m.word)
-		if (m.fits == nil || m.fits(site{line[max(0, at-reach):at], line[from:min(len(line), from+reach)], inTest})) && zoneAt(at) == m.zone {
+		around := site{line[max(0, at-reach):at], line[from:min(len(line), from+reach)], inTest}
+		if (m.fits == nil || m.fits(around)) && zoneAt(at) == m.zone {
 			return at
 		}
 	}

@@ -20,14 +20,16 @@ func jsModifier(s site) bool {
 	case "test", "describe", "suite", "specify", "bench":
 		return true
 	case "it": // Also the usual name of an iterator.
-		return hasTitle(call) || call == "(" || call[0] == '.' || containsAny(call, ",", ")(") || s.inTest && startsStatement && !startsWithDigit(call[1:])
+		declaresTest := hasTitle(call) || call == "(" || call[0] == '.' || containsAny(call, ",", ")(")
+		return declaresTest || s.inTest && startsStatement && !startsWithDigit(call[1:])
 	case "this", "t", "ctx", "context", "testInfo":
 		if root == chain && (s.inTest && !startsWithDigit(call[1:]) || (root == "t" || root == "context") && hasTitle(call)) {
 			return true
 		}
 	}
 	// A runner under another name is still given a title and a body.
-	return hasTitle(call) && (containsAny(call, "=>", "function") && strings.Contains(call, ",") || s.inTest && startsStatement && hasMoreArguments(call))
+	hasBody := containsAny(call, "=>", "function") && strings.Contains(call, ",")
+	return hasTitle(call) && (hasBody || s.inTest && startsStatement && hasMoreArguments(call))
 }
 
 func hasMoreArguments(call string) bool {
@@ -41,12 +43,19 @@ func jsOption(s site) bool {
 }
 
 func namedBlock(s site) bool {
-	return trailingChain(s.before) == "" && !strings.HasSuffix(s.before, "function ") && startsWithAny(s.after, "(", ".each")
+	standsAlone := trailingChain(s.before) == "" && !strings.HasSuffix(s.before, "function ")
+	return standsAlone && startsWithAny(s.after, "(", ".each")
 }
 
 // focusedBlock leaves alone a fit() that resizes or trains something.
 func focusedBlock(s site) bool {
-	return namedBlock(s) && (hasTitle(s.after) && hasMoreArguments(s.after) || s.inTest && (s.after == "(" || hasTitle(s.after) || s.after[0] == '.'))
+	if !namedBlock(s) {
+		return false
+	}
+	if hasTitle(s.after) {
+		return s.inTest || hasMoreArguments(s.after)
+	}
+	return s.inTest && (s.after == "(" || s.after[0] == '.')
 }
 
 // eslintComment also accepts the word on a line of its own in a block comment.
@@ -76,9 +85,13 @@ func testNGOption(s site) bool {
 
 // rspecMetadata accepts `it "adds", :skip do` and `it "adds", skip: true do`.
 func rspecMetadata(s site) bool {
-	return startsWithAny(strings.TrimSpace(s.before), "it ", "specify ", "scenario ", "context ", "describe ", "RSpec.describe ") &&
-		!strings.Contains(s.before, "{") &&
-		(strings.HasSuffix(s.before, ", :") && wordEnd(s) || strings.HasSuffix(s.before, ", ") && startsWithAny(s.after, ": true", `: "`, ": '"))
+	blocks := []string{"it ", "specify ", "scenario ", "context ", "describe ", "RSpec.describe "}
+	if !startsWithAny(strings.TrimSpace(s.before), blocks...) || strings.Contains(s.before, "{") {
+		return false
+	}
+	isSymbol := strings.HasSuffix(s.before, ", :") && wordEnd(s)
+	isKey := strings.HasSuffix(s.before, ", ") && startsWithAny(s.after, ": true", `: "`, ": '")
+	return isSymbol || isKey
 }
 
 func hasTitle(call string) bool { return startsWithAny(call, `("`, `('`, "(`") }
@@ -103,7 +116,8 @@ func junitIgnore(s site) bool { return s.inTest && wordEnd(s) || hasTitle(s.afte
 func rubyStatement(s site) bool {
 	rest := strings.TrimSpace(s.after)
 	return strings.TrimSpace(s.before) == "" && wordEnd(s) &&
-		(rest == "" || startsWithAny(rest, `"`, "'", "(", "{", "#", "do", "if ", "unless ") || rest[0] >= 'A' && rest[0] <= 'Z')
+		(rest == "" || startsWithAny(rest, `"`, "'", "(", "{", "#", "do", "if ", "unless ") ||
+			rest[0] >= 'A' && rest[0] <= 'Z')
 }
 
 func rubySkip(s site) bool { return s.inTest && rubyStatement(s) }

@@ -34,7 +34,8 @@ func (lang language) markLine(text string, start, lastCloser int, zones []zone) 
 		switch c := rest[0]; {
 		case strings.HasPrefix(rest, lang.comment), strings.HasPrefix(rest, "<!--"):
 			length, z = len(rest), inComment
-		case blocks && strings.HasPrefix(rest, "/*") && start+i+len("/*") <= lastCloser && (i == 0 || strings.IndexByte(" \t{", line[i-1]) >= 0):
+		case blocks && strings.HasPrefix(rest, "/*") && start+i+len("/*") <= lastCloser &&
+			(i == 0 || strings.IndexByte(" \t{", line[i-1]) >= 0):
 			length, z = enclosed(text[start+i:], "/*", "*/"), inComment
 		case blocks && (strings.HasPrefix(rest, "/*") || i == 0 && strings.HasPrefix(strings.TrimSpace(line), "* ")):
 			length, z = len(rest), inComment

@@ -91,7 +91,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	next, status := s.next(req)
 	if status != 0 {
 		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"type":"api_error","message":%q}}`, status, http.StatusText(status))
+		fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"type":"api_error","message":%q}}`,
+			status, http.StatusText(status))
 		return
 	}
 	if !req.stream {
@@ -120,7 +121,8 @@ func (s *Server) next(req Request) (next turn, status int) {
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, req)
 	script := &Script{}
-	if i := slices.IndexFunc(s.scripts, func(script Script) bool { return strings.Contains(req.Prompt, script.When) }); i >= 0 {
+	applies := func(script Script) bool { return strings.Contains(req.Prompt, script.When) }
+	if i := slices.IndexFunc(s.scripts, applies); i >= 0 {
 		script = &s.scripts[i]
 	}
 	if script.Failures > 0 {

@@ -71,9 +71,10 @@ func readMessages(_ string, body gjson.Result) Request {
 
 func writeMessages(req Request, t turn) []string {
 	const (
-		message = `{"id":"msg_%s","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,"usage":{"input_tokens":1000,"output_tokens":1}}`
-		words   = `{"type":"text","text":%s}`
-		call    = `{"type":"tool_use","id":%q,"name":%q,"input":%s}`
+		message = `{"id":"msg_%s","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,` +
+			`"usage":{"input_tokens":1000,"output_tokens":1}}`
+		words = `{"type":"text","text":%s}`
+		call  = `{"type":"tool_use","id":%q,"name":%q,"input":%s}`
 	)
 	whole, empty := fmt.Sprintf(words, quote(t.Text)), fmt.Sprintf(words, `""`)
 	delta, stop := `{"type":"text_delta","text":`+quote(t.Text)+`}`, `"end_turn"`
@@ -107,7 +108,8 @@ func readResponses(_ string, body gjson.Result) Request {
 }
 
 func writeResponses(_ Request, t turn) []string {
-	item := fmt.Sprintf(`{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%s}]}`, t.id, quote(t.Text))
+	item := fmt.Sprintf(`{"type":"message","id":"msg_%s","role":"assistant","content":[{"type":"output_text","text":%s}]}`,
+		t.id, quote(t.Text))
 	if gjson.Valid(t.Input) {
 		item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":%q,"arguments":%s}`, t.id, t.Tool, quote(t.Input))
 	} else if t.Tool != "" {
@@ -116,7 +118,8 @@ func writeResponses(_ Request, t turn) []string {
 	return []string{
 		fmt.Sprintf(`{"type":"response.created","response":{"id":%q}}`, t.id),
 		`{"type":"response.output_item.done","output_index":0,"item":` + item + `}`,
-		fmt.Sprintf(`{"type":"response.completed","response":{"id":%q,"output":[%s],"usage":{"input_tokens":1000,"output_tokens":42,"total_tokens":1042}}}`, t.id, item),
+		fmt.Sprintf(`{"type":"response.completed","response":{"id":%q,"output":[%s],"usage":{"input_tokens":1000,`+
+			`"output_tokens":42,"total_tokens":1042}}}`, t.id, item),
 	}
 }
 
@@ -133,12 +136,14 @@ func readChat(_ string, body gjson.Result) Request {
 }
 
 func writeChat(req Request, t turn) []string {
-	const completion = `{"id":%q,"object":%q,"created":1,"model":%q,"choices":[{"index":0,%q:{"role":"assistant",%s},"finish_reason":%q}],
+	const completion = `{"id":%q,"object":%q,"created":1,"model":%q,"choices":[{"index":0,%q:{"role":"assistant",%s},` +
+		`"finish_reason":%q}],
 		"usage":{"prompt_tokens":1000,"completion_tokens":42,"total_tokens":1042}}`
 	content, stop := `"content":`+quote(t.Text), "stop"
 	if t.Tool != "" {
 		stop = "tool_calls"
-		content = fmt.Sprintf(`"tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}]`, t.id, t.Tool, quote(t.Input))
+		content = fmt.Sprintf(`"tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":%q,"arguments":%s}}]`,
+			t.id, t.Tool, quote(t.Input))
 	}
 	if !req.stream {
 		return []string{fmt.Sprintf(completion, t.id, "chat.completion", req.Model, "message", content, stop)}
@@ -148,10 +153,14 @@ func writeChat(req Request, t turn) []string {
 
 func readGemini(urlPath string, body gjson.Result) Request {
 	model, method, _ := strings.Cut(path.Base(urlPath), ":")
-	req := Request{Model: model, Tools: names(body, "tools.0.functionDeclarations.#.name"), stream: strings.HasPrefix(method, "stream")}
+	req := Request{
+		Model: model, Tools: names(body, "tools.0.functionDeclarations.#.name"), stream: strings.HasPrefix(method, "stream"),
+	}
 	for _, parts := range body.Get(`contents.#(role=="user")#.parts`).Array() {
 		for _, call := range parts.Get("#.functionResponse").Array() {
-			req.results = append(req.results, result{call.Get("id").Str, call.Get("response.output").Str + call.Get("response.error").Str})
+			req.results = append(req.results, result{
+				call.Get("id").Str, call.Get("response.output").Str + call.Get("response.error").Str,
+			})
 		}
 		req.add(text(parts))
 	}

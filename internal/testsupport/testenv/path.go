@@ -32,7 +32,8 @@ func withoutClients(dir, links string) string {
 	}
 	err := os.MkdirAll(links, 0o777)
 	for _, entry := range slices.DeleteFunc(entries, isClient) {
-		if failed := os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(links, entry.Name())); !errors.Is(failed, fs.ErrExist) {
+		failed := os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(links, entry.Name()))
+		if !errors.Is(failed, fs.ErrExist) {
 			err = errors.Join(err, failed)
 		}
 	}

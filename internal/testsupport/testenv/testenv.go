@@ -39,7 +39,8 @@ var (
 // The folder is kept between runs, so that the go command relinks only on change.
 var Build = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(Root(), ".cache", "bin")
-	cmd := exec.Command(goProgram, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), "./cmd/...")
+	cmd := exec.Command(goProgram, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o",
+		dir+string(filepath.Separator), "./cmd/...")
 	cmd.Dir, cmd.Env = Root(), slices.Concat(startEnv, []string{"CGO_ENABLED=0"})
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err

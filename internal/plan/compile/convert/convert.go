@@ -55,7 +55,8 @@ func fromJSON(text string) (*plancore.Plan, []string, error) {
 	case root.Get("title").Exists() && root.Get("id").Exists():
 		text = `{"tickets":[` + text + `]}`
 	default:
-		return nil, nil, errors.New(`this JSON has no "tickets", and without a model only a plan or a list of tickets converts; ` + modelHint)
+		return nil, nil, errors.New(`this JSON has no "tickets", ` +
+			`and without a model only a plan or a list of tickets converts; ` + modelHint)
 	}
 	plan, err := plancore.Parse([]byte(text))
 	if err != nil {

@@ -18,7 +18,8 @@ const headerSearch = 20
 func fromCSV(text string) (*plancore.Plan, []string, error) {
 	rows, header := findHeader(text)
 	if rows == nil {
-		return nil, nil, errors.New(`no header row names a "title" (or "body") and a "scope" (or "files") column; add one, or ` + modelHint)
+		return nil, nil,
+			errors.New(`no header row names a "title" (or "body") and a "scope" (or "files") column; add one, or ` + modelHint)
 	}
 	var l list
 	for {

@@ -147,7 +147,8 @@ func (f *finder) listedPlainly(value string) (paths []string) {
 	onlyFiles := slices.ContainsFunc(names, looksLikeFile) && !remark().MatchString(value)
 	for _, name := range names {
 		name = f.inRepo(name)
-		isWord := (onlyFiles && name != "etc" && name != "" || strings.ContainsAny(name, "/.*")) && !strings.Contains(name, " ")
+		mayBeFile := onlyFiles && name != "etc" && name != ""
+		isWord := (mayBeFile || strings.ContainsAny(name, "/.*")) && !strings.Contains(name, " ")
 		if isWord || f.known[name] || looksLikeFile(name) && !strings.Contains(path.Dir(name), " ") {
 			paths = append(paths, name)
 		} else {
@@ -167,7 +168,8 @@ func (f *finder) mentioned(text string) (paths []string) {
 	add := func(name string, isMarked bool) {
 		name = f.inRepo(name)
 		switch namesakes := f.byName[name]; {
-		case f.known[name] && strings.ContainsAny(name, "/.") || slices.Contains(namesakes, name) && name != strings.ToLower(name):
+		case f.known[name] && strings.ContainsAny(name, "/."):
+		case slices.Contains(namesakes, name) && name != strings.ToLower(name):
 		case len(namesakes) == 1 && strings.Contains(name, "."):
 			name = namesakes[0]
 		case isMarked && f.known[path.Dir(name)] && !strings.ContainsAny(name, " :<>=\"'"):

@@ -62,7 +62,9 @@ func (l *list) name() {
 	}
 	l.byName = map[string]int{}
 	for _, nameOf := range []func(*task) string{
-		func(t *task) string { return t.Title }, func(t *task) string { return t.number }, func(t *task) string { return t.ID },
+		func(t *task) string { return t.Title },
+		func(t *task) string { return t.number },
+		func(t *task) string { return t.ID },
 	} {
 		for i, t := range slices.Backward(l.tasks) {
 			l.byName[lookupKey(nameOf(t))] = i
@@ -75,7 +77,7 @@ func (l *list) name() {
 func lookupKey(name string) string {
 	parts := strings.Split(name, ".")
 	for i := range parts {
-		parts[i] = squash(parts[i])
+		parts[i] = lettersAndDigits(parts[i])
 	}
 	return strings.Trim(strings.Join(parts, "."), ".")
 }

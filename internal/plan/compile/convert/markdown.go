@@ -17,11 +17,11 @@ type reader struct {
 	list
 	document string
 	files    *finder
-	spots    []spot // parallel to tasks
+	passages []passage // parallel to tasks
 }
 
-// A spot is the part of the document that is one task.
-type spot struct {
+// A passage is the part of the document that is one task.
+type passage struct {
 	head       line
 	lines      []line // after head
 	end        int
@@ -72,26 +72,33 @@ func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) 
 func (r *reader) foundWork() bool {
 	givesOrder := func(l line) bool { return imperative().MatchString(l.text) || isScopeLabel(l) || marksFile(l) }
 	found := 0
-	for i, spot := range r.spots {
+	for i, passage := range r.passages {
 		if len(r.tasks[i].Scope) == 0 {
 			continue
 		}
-		if found++; found > 1 || spot.isWork() || slices.ContainsFunc(spot.lines, givesOrder) || len(r.files.mentioned(spot.head.text)) > 0 {
+		found++
+		if found > 1 || passage.isWork() {
+			return true
+		}
+		if slices.ContainsFunc(passage.lines, givesOrder) || len(r.files.mentioned(passage.head.text)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// isWork reports whether the spot's place or first line makes it a task.
-func (s spot) isWork() bool {
-	return s.isItem || s.in.proposesChanges() || parseHead(s.head.text).isTask || marksFile(s.head) || imperative().MatchString(s.head.text)
+// isWork reports whether the passage's place or first line makes it a task.
+func (s passage) isWork() bool {
+	if s.isItem || s.in.proposesChanges() {
+		return true
+	}
+	return parseHead(s.head.text).isTask || marksFile(s.head) || imperative().MatchString(s.head.text)
 }
 
 func (r *reader) gather(s *section, find style) {
-	spots, whole := find(s)
-	for _, spot := range spots {
-		r.add(spot)
+	passages, whole := find(s)
+	for _, passage := range passages {
+		r.add(passage)
 	}
 	for _, child := range s.children {
 		if !whole && !child.holdsNoWork() {
@@ -105,19 +112,19 @@ func (r *reader) gather(s *section, find style) {
 // with their dependencies first.
 func (r *reader) order(isAntigravity bool) error {
 	phases := map[*task]*section{}
-	for i, spot := range r.spots {
-		phases[r.tasks[i]] = spot.in.phase()
+	for i, passage := range r.passages {
+		phases[r.tasks[i]] = passage.in.phase()
 	}
 	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool {
 		return slices.ContainsFunc(t.next, func(next *task) bool { return isAntigravity || phases[next] != phases[t] })
 	})
-	isSpecKit := slices.ContainsFunc(r.spots, func(s spot) bool { return s.isParallel }) ||
-		r.spots[0].isItem && specKitID().MatchString(r.tasks[0].ID)
+	isSpecKit := slices.ContainsFunc(r.passages, func(s passage) bool { return s.isParallel }) ||
+		r.passages[0].isItem && specKitID().MatchString(r.tasks[0].ID)
 	var previous, current []*task
-	for i, spot := range r.spots {
+	for i, passage := range r.passages {
 		if i > 0 {
-			last := r.spots[i-1]
-			together := spot.isParallel && last.isParallel && spot.in == last.in
+			last := r.passages[i-1]
+			together := passage.isParallel && last.isParallel && passage.in == last.in
 			if isSpecKit && !together || !statesOrder && (isAntigravity || phases[r.tasks[i]] != phases[r.tasks[i-1]]) {
 				previous, current = current, nil
 			}
@@ -141,21 +148,21 @@ func (s *section) phase() *section {
 
 // finish completes the bodies, and orders the tasks that share a file.
 func (r *reader) finish(root *section) (*plancore.Plan, []string, error) {
-	for _, spot := range r.spots {
-		if spot.isItem {
-			spot.in.openingEnd = min(spot.in.openingEnd, spot.head.start)
+	for _, passage := range r.passages {
+		if passage.isItem {
+			passage.in.openingEnd = min(passage.in.openingEnd, passage.head.start)
 		}
 	}
 	r.placeFileless()
 	contexts := map[*section]string{}
 	for i, t := range r.tasks {
-		in := r.spots[i].in
+		in := r.passages[i].in
 		if _, known := contexts[in]; !known {
 			contexts[in] = r.context(in)
 		}
 		t.Body += contexts[in]
 	}
-	r.warnOfStrays(root)
+	r.warnOfLeftovers(root)
 	plan, err := r.plan()
 	if err != nil {
 		return nil, nil, err

@@ -94,7 +94,8 @@ func checkSize(document string) error {
 		number++
 		nested := strings.TrimLeft(l, " \t>-*+.0123456789")
 		if len(l) > maxLine || len(l)-len(nested) > maxIndent && strings.TrimSpace(nested) != "" {
-			return fmt.Errorf("line %d is past the limits of %d KiB and of %d columns of nesting", number, maxLine>>10, maxIndent)
+			return fmt.Errorf("line %d is past the limits of %d KiB and of %d columns of nesting",
+				number, maxLine>>10, maxIndent)
 		}
 	}
 	return nil

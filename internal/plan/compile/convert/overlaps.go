@@ -20,7 +20,7 @@ func orderOverlaps(plan *plancore.Plan, tree plancore.Tree) (added int) {
 		if len(overlaps) == 0 {
 			return added
 		}
-		r := rivals{rank: ranks(graph.Next, order), latest: map[int]int{}}
+		r := earlierOverlaps{rank: ranks(graph.Next, order), latest: map[int]int{}}
 		if more && round == 0 {
 			r.addEqualScopes(plan, order)
 		} else {
@@ -37,14 +37,14 @@ func orderOverlaps(plan *plancore.Plan, tree plancore.Tree) (added int) {
 	}
 }
 
-// rivals holds for each ticket the latest one before it that shares a file.
+// earlierOverlaps holds for each ticket the latest one before it that shares a file.
 // Waiting for that one often orders the others too.
-type rivals struct {
+type earlierOverlaps struct {
 	rank   []int
 	latest map[int]int
 }
 
-func (r rivals) add(first, second int) {
+func (r earlierOverlaps) add(first, second int) {
 	if r.rank[first] > r.rank[second] {
 		first, second = second, first
 	}
@@ -54,7 +54,7 @@ func (r rivals) add(first, second int) {
 }
 
 // addEqualScopes spares listing every pair when very many tickets name one file.
-func (r rivals) addEqualScopes(plan *plancore.Plan, order []int) {
+func (r earlierOverlaps) addEqualScopes(plan *plancore.Plan, order []int) {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(r.rank[a], r.rank[b]) })
 	last := map[string]int{}
 	for _, at := range order {

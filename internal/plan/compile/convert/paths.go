@@ -13,15 +13,17 @@ var (
 	remark    = lazily(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
 	lineRange = lazily(`(:\d+([-:]\d+)?|#L\d+.*)$`)
 	// handsOff is a file that is to be spared, read or run, but not changed.
-	handsOff = lazily(`(?i)\b((do not|don't|never|must not|without) (touch|chang|modify|edit)|(out of scope|read.only)\W*:).*?(\.\s|;|$)|` +
+	handsOff = lazily(`(?i)\b((do not|don't|never|must not|without) (touch|chang|modify|edit)|` +
+		`(out of scope|read.only)\W*:).*?(\.\s|;|$)|` +
 		`\b(leave|keep) \S+ (unchanged|untouched|alone|as it is)|` +
 		`\b(per|see|run|according to|(as|described|defined|specified) in) (` + "`[^`]*`|\\[[^\\]]*\\]\\([^)]*\\)|[^\\s`]+)")
 	// listGap is what may stand between two files of a list.
 	listGap   = lazily(`^([\s,;|&+*]|and|->|→|\([^)]*\))*$`)
 	extension = lazily(`[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}$|/\.\w+$`)
 	// commonFile is a name that is a file's even with no folder before it.
-	commonFile = lazily(`^([\w*-][\w.*-]*\.([cm]?[jt]s|[jt]sx|jsonc?|py|go|mod|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|cs|php|sh|sql|` +
-		`s?css|html|vue|svelte|mdx?|rst|txt|toml|ya?ml|xml|ini|cfg|gradle|proto|prisma|tf|dart|exs?|lua|astro|scala|zig|hs|ps1|graphql|properties|csproj|lock|sum)|` +
+	commonFile = lazily(`^([\w*-][\w.*-]*\.([cm]?[jt]s|[jt]sx|jsonc?|py|go|mod|rs|rb|java|kts?|swift|c|cc|cpp|h|hpp|` +
+		`cs|php|sh|sql|s?css|html|vue|svelte|mdx?|rst|txt|toml|ya?ml|xml|ini|cfg|gradle|proto|prisma|tf|` +
+		`dart|exs?|lua|astro|scala|zig|hs|ps1|graphql|properties|csproj|lock|sum)|` +
 		`(Docker|Make|Gem|Rake|Proc|Jenkins|Pod|Pip)file|LICENSE|\.\w+(ignore|rc|attributes|config)(\.\w+)?|\.env(\.\w+)?)$`)
 	product = lazily(`(?i)^(node|next|nuxt|vue|react|express|three|d3|chart|nest|alpine)\.js$`)
 	method  = lazily(`^(?:res|resp|req|express|bodyParser)\.json$|^console\.log$|^process\.env$`)

@@ -11,19 +11,24 @@ var (
 	checkbox = lazily(`^\[([ xX/~` + ticks + `-]?)\]\*?\s+`)
 	// fileMark is how Antigravity names a file, in a heading or a list item.
 	fileMark = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\](?:[\s*:]+|\b)(.+)`)
-	// background and aftermath are the headings of sections that seldom hold
+	// background and closingMatter are the headings of sections that seldom hold
 	// work, and notWork of those that never do.
-	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|objectives?|problem|why|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|requirements|tech stack)\W*$`)
-	aftermath  = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|verification|acceptance criteria|definition of done|appendix)\W*$`)
-	notWork    = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|future (work|enhancement|improvement)|alternatives|` +
+	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|` +
+		`objectives?|problem|why|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|` +
+		`requirements|tech stack)\W*$`)
+	closingMatter = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|verification|` +
+		`acceptance criteria|definition of done|appendix)\W*$`)
+	notWork = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|` +
+		`future (work|enhancement|improvement)|alternatives|` +
 		`format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy)`)
 	taskList   = lazily(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
-	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|install|make|migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
+	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|install|make|` +
+		`migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
 )
 
 // A style finds the tasks that are directly in a section, written in one way. It
 // reports whether they take in the subsections too.
-type style func(s *section) (spots []spot, whole bool)
+type style func(s *section) (passages []passage, whole bool)
 
 // holdsNoWork goes by the heading, unless the section plainly asks for changes.
 func (s *section) holdsNoWork() bool {
@@ -33,7 +38,7 @@ func (s *section) holdsNoWork() bool {
 	asksForChange := func(l line) bool {
 		return marksFile(l) || checkbox().MatchString(l.text) && imperative().MatchString(parseHead(l.text).title)
 	}
-	return (background().MatchString(s.heading.text) || aftermath().MatchString(s.heading.text)) &&
+	return (background().MatchString(s.heading.text) || closingMatter().MatchString(s.heading.text)) &&
 		!s.listsFiles() && !s.parent.proposesChanges() && !slices.ContainsFunc(s.all(), asksForChange)
 }
 
@@ -52,38 +57,38 @@ func (s *section) isTitle() bool {
 	return s.parent == nil || s.parent.parent == nil && len(s.parent.children) == 1
 }
 
-func (s *section) asSpot() []spot {
-	return []spot{{head: s.heading, lines: s.all(), end: s.end, in: s.parent}}
+func (s *section) asPassage() []passage {
+	return []passage{{head: s.heading, lines: s.all(), end: s.end, in: s.parent}}
 }
 
 // components reads Antigravity's plans. The files under one heading are one
 // task; files with no component over them are one each.
-func components(s *section) ([]spot, bool) {
+func components(s *section) ([]passage, bool) {
 	isFile := func(s *section) bool { return marksFile(s.heading) }
 	hasFiles := slices.ContainsFunc(s.children, isFile) || slices.ContainsFunc(s.lines, marksFile)
 	amongComponents := s.parent != nil && s.parent.childMarksFiles && s.parent.proposesChanges() && !s.marksFiles()
 	if isFile(s) || amongComponents || hasFiles && !s.isTitle() && !s.proposesChanges() {
-		return s.asSpot(), true
+		return s.asPassage(), true
 	}
 	return s.items(marksFile), false
 }
 
 // declared reads sections that list their files or have a task's heading, and
 // elsewhere checklists, and lists whose items list their files.
-func declared(s *section) ([]spot, bool) {
+func declared(s *section) ([]passage, bool) {
 	items := s.items(func(l line) bool { return checkbox().MatchString(l.text) })
-	itemsHaveIDs := slices.ContainsFunc(items, func(item spot) bool { return parseHead(item.head.text).id != "" })
+	itemsHaveIDs := slices.ContainsFunc(items, func(item passage) bool { return parseHead(item.head.text).id != "" })
 	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
 	isTask := s.listsFiles() || s.hasTaskHeading() || len(items) == 0 && s.commandsAmongTasks()
 	if s.isTitle() {
 		isTask = s.parent != nil && (s.hasScopeLabel() || s.hasTaskHeading() && items == nil && s.children == nil)
 	}
 	if isTask && !itemsHaveIDs && !hasTaskBelow {
-		return s.asSpot(), true
+		return s.asPassage(), true
 	}
 	if len(items) == 0 && !hasTaskBelow {
 		items = s.items(func(line) bool { return true })
-		if !slices.ContainsFunc(items, func(item spot) bool { return slices.ContainsFunc(item.lines, isScopeLabel) }) {
+		if !slices.ContainsFunc(items, func(item passage) bool { return slices.ContainsFunc(item.lines, isScopeLabel) }) {
 			return nil, false
 		}
 	}
@@ -91,9 +96,9 @@ func declared(s *section) ([]spot, bool) {
 }
 
 // wholeDocument reads a document that is one task, with a section for its files.
-func wholeDocument(s *section) ([]spot, bool) {
+func wholeDocument(s *section) ([]passage, bool) {
 	if s.parent != nil && s.listsFiles() {
-		return s.asSpot(), true
+		return s.asPassage(), true
 	}
 	return nil, false
 }
@@ -113,17 +118,20 @@ func isScopeLabel(l line) bool {
 // listsFiles reports whether the section has its own list of files, which is not
 // part of some list item.
 func (s *section) listsFiles() bool {
-	return slices.ContainsFunc(s.children, func(child *section) bool { return isScopeLabel(child.heading) }) || s.hasScopeLabel()
+	headsFiles := func(child *section) bool { return isScopeLabel(child.heading) }
+	return slices.ContainsFunc(s.children, headsFiles) || s.hasScopeLabel()
 }
 
 func (s *section) hasScopeLabel() bool {
-	return slices.ContainsFunc(s.lines, func(l line) bool { return isScopeLabel(l) && (l.depth == 0 || l.depth == 1 && l.opens) })
+	return slices.ContainsFunc(s.lines, func(l line) bool {
+		return isScopeLabel(l) && (l.depth == 0 || l.depth == 1 && l.opens)
+	})
 }
 
 func (s *section) hasTaskHeading() bool { return parseHead(s.heading.text).isTask }
 
 // namingSections reads sections, short of the whole document, that mention files.
-func (f *finder) namingSections(s *section) ([]spot, bool) {
+func (f *finder) namingSections(s *section) ([]passage, bool) {
 	mentionsFiles := func(l line) bool { return len(f.mentioned(l.text)) > 0 }
 	isList := taskList().MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
 	if s.isTitle() || s.children != nil && !slices.ContainsFunc(append([]line{s.heading}, s.lines...), mentionsFiles) {
@@ -132,22 +140,22 @@ func (f *finder) namingSections(s *section) ([]spot, bool) {
 	if isList {
 		return s.items(func(line) bool { return true }), false
 	}
-	return s.asSpot(), true
+	return s.asPassage(), true
 }
 
 // listItems reads a document that is one numbered list, or a list called a plan.
-func listItems(s *section) ([]spot, bool) {
+func listItems(s *section) ([]passage, bool) {
 	return s.items(func(l line) bool { return l.ordered || taskList().MatchString(s.heading.text) }), false
 }
 
 // items returns the section's outermost list items whose first line is wanted.
-func (s *section) items(wanted func(line) bool) (spots []spot) {
+func (s *section) items(wanted func(line) bool) (passages []passage) {
 	for i := 0; i < len(s.lines); i++ {
 		head := s.lines[i]
 		if !head.opens || !wanted(head) {
 			continue
 		}
-		item, first := spot{head: head, end: s.ownEnd, in: s, isItem: true}, i+1
+		item, first := passage{head: head, end: s.ownEnd, in: s, isItem: true}, i+1
 		for ; i+1 < len(s.lines); i++ {
 			if next := s.lines[i+1]; next.depth < head.depth || next.depth == head.depth && next.opens {
 				item.end = next.start
@@ -155,7 +163,7 @@ func (s *section) items(wanted func(line) bool) (spots []spot) {
 			}
 		}
 		item.lines = s.lines[first : i+1]
-		spots = append(spots, item)
+		passages = append(passages, item)
 	}
-	return spots
+	return passages
 }

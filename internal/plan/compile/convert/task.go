@@ -61,11 +61,12 @@ const (
 
 // fieldNames holds the names of each field, in lower case and without spaces.
 var fieldNames = [...]string{
-	idField:       "id ticketid taskid key issuekey",
-	numberField:   "no nr number",
-	titleField:    "title name summary task ticket taskname tasktitle",
-	bodyField:     "body description details taskdescription",
-	scopeField:    "scope scopes file files path paths filestochange filestomodify filestocreate filestoedit filestouched fileschanged affectedfiles filestocreatemodify filesaffected filepath filepaths targetfiles",
+	idField:     "id ticketid taskid key issuekey",
+	numberField: "no nr number",
+	titleField:  "title name summary task ticket taskname tasktitle",
+	bodyField:   "body description details taskdescription",
+	scopeField: "scope scopes file files path paths filestochange filestomodify filestocreate filestoedit " +
+		"filestouched fileschanged affectedfiles filestocreatemodify filesaffected filepath filepaths targetfiles",
 	railsField:    "rails rail frozen frozenfiles",
 	afterField:    "dependson depends dependencies dependency deps after blockedby predecessors prerequisites",
 	beforeField:   "edges blocks successors",
@@ -80,13 +81,14 @@ var fieldNames = [...]string{
 }
 
 // endedStates are the statuses of tasks that are not to be built.
-const endedStates = "done completed complete closed merged resolved finished true yes x cancelled canceled wontdo wontfix"
+const endedStates = "done completed complete closed merged resolved finished true yes x cancelled canceled wontdo " +
+	"wontfix"
 
 func fieldNamed(label string) field {
 	if strings.TrimSpace(label) == "#" {
 		return numberField
 	}
-	name := " " + squash(label) + " "
+	name := " " + lettersAndDigits(label) + " "
 	for f, names := range fieldNames {
 		if name != "  " && strings.Contains(" "+names+" ", name) {
 			return field(f)
@@ -95,8 +97,8 @@ func fieldNamed(label string) field {
 	return noField
 }
 
-// squash keeps the letters and digits of text, in lower case.
-func squash(text string) string {
+// lettersAndDigits keeps the letters and digits of text, in lower case.
+func lettersAndDigits(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -143,7 +145,8 @@ func (t *task) set(f field, value string) error {
 	case identityField:
 		t.Identity = word
 	case statusField:
-		t.done = slices.Contains(strings.Fields(endedStates), squash(value)) || squash(value) == "" && strings.ContainsAny(value, ticks)
+		isBareTick := lettersAndDigits(value) == "" && strings.ContainsAny(value, ticks)
+		t.done = isBareTick || slices.Contains(strings.Fields(endedStates), lettersAndDigits(value))
 	}
 	return nil
 }

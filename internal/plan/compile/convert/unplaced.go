@@ -13,11 +13,11 @@ func (r *reader) placeFileless() {
 		if t.leftOut = len(t.Scope) == 0; !t.leftOut || t.done || r.onlyGroups(i) {
 			continue
 		}
-		host, spot := before[i], r.spots[i]
-		if host < 0 || after[i] >= 0 && r.spots[host].in != spot.in && r.spots[after[i]].in == spot.in {
+		host, passage := before[i], r.passages[i]
+		if host < 0 || after[i] >= 0 && r.passages[host].in != passage.in && r.passages[after[i]].in == passage.in {
 			host = after[i]
 		}
-		if host < 0 || !spot.isWork() {
+		if host < 0 || !passage.isWork() {
 			r.warn("%s is left out because it names no files: %s", t, t.Title)
 			continue
 		}
@@ -25,7 +25,8 @@ func (r *reader) placeFileless() {
 		handed[r.tasks[host]] = append(handed[r.tasks[host]], t.Body)
 	}
 	for host, bodies := range handed {
-		host.Body += "\n\nThe plan names no files for the following. Do as much of it as belongs in this ticket's files:\n\n" + strings.Join(bodies, "\n")
+		host.Body += "\n\nThe plan names no files for the following. " +
+			"Do as much of it as belongs in this ticket's files:\n\n" + strings.Join(bodies, "\n")
 	}
 }
 
@@ -44,17 +45,20 @@ func (r *reader) nearestTickets(from, step int) []int {
 
 // onlyGroups reports whether a task is a bare heading for those numbered under it.
 func (r *reader) onlyGroups(i int) bool {
-	return len(r.spots[i].lines) == 0 && i+1 < len(r.tasks) && strings.HasPrefix(r.tasks[i+1].number, r.tasks[i].number+".")
+	if len(r.passages[i].lines) > 0 || i+1 >= len(r.tasks) {
+		return false
+	}
+	return strings.HasPrefix(r.tasks[i+1].number, r.tasks[i].number+".")
 }
 
-// warnOfStrays names the sections and list items beside tasks that became no
+// warnOfLeftovers names the sections and list items beside tasks that became no
 // task and hold none.
-func (r *reader) warnOfStrays(root *section) {
+func (r *reader) warnOfLeftovers(root *section) {
 	used := map[*section]bool{}
 	inTask := map[int]bool{}
-	for _, spot := range r.spots {
-		inTask[spot.head.start] = true
-		for s := spot.in; s != nil && !used[s]; s = s.parent {
+	for _, passage := range r.passages {
+		inTask[passage.head.start] = true
+		for s := passage.in; s != nil && !used[s]; s = s.parent {
 			used[s] = true
 		}
 	}
@@ -69,7 +73,8 @@ func (r *reader) warnOfStrays(root *section) {
 			if used[child] {
 				visit(child)
 			} else if !inTask[child.heading.start] && !child.holdsNoWork() {
-				r.warn("the section %q (line %d) is left out because no task in it lists files", child.heading.text, child.heading.number)
+				r.warn("the section %q (line %d) is left out because no task in it lists files",
+					child.heading.text, child.heading.number)
 			}
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
-// A pen follows a page's text operators. The library's own readers lose line
+// A pageReader follows a page's text operators. The library's own readers lose line
 // breaks or add stray characters, and a plan's meaning is in its lines.
-type pen struct {
+type pageReader struct {
 	page     pdf.Page
 	fonts    map[string]pdf.TextEncoding
 	encoding pdf.TextEncoding
@@ -31,7 +31,7 @@ func pageText(page pdf.Page) string {
 	if contents.IsNull() {
 		return ""
 	}
-	p := &pen{page: page, fonts: map[string]pdf.TextEncoding{}, origin: []float64{0}}
+	p := &pageReader{page: page, fonts: map[string]pdf.TextEncoding{}, origin: []float64{0}}
 	pdf.Interpret(contents, func(stack *pdf.Stack, operator string) {
 		args := make([]pdf.Value, stack.Len())
 		for i := len(args) - 1; i >= 0; i-- {
@@ -46,7 +46,7 @@ func pageText(page pdf.Page) string {
 	return strings.NewReplacer(moved, gap, "\t", " ").Replace(text)
 }
 
-func (p *pen) follow(operator string, args []pdf.Value) {
+func (p *pageReader) follow(operator string, args []pdf.Value) {
 	top := len(p.origin) - 1
 	switch operator {
 	case "q":
@@ -79,7 +79,7 @@ func (p *pen) follow(operator string, args []pdf.Value) {
 }
 
 // show writes a string, or an array of strings and the gaps between them.
-func (p *pen) show(value pdf.Value) {
+func (p *pageReader) show(value pdf.Value) {
 	const sameLine, wordGap = 0.5, -180 // in units of text, and thousandths of the font's size
 	if p.out.Len() > textfile.MaxSize {
 		panic(errTooMuchText)
@@ -102,7 +102,7 @@ func (p *pen) show(value pdf.Value) {
 	}
 }
 
-func (p *pen) write(value pdf.Value) {
+func (p *pageReader) write(value pdf.Value) {
 	text := value.RawString()
 	if p.encoding != nil {
 		text = p.encoding.Decode(text)

@@ -8,8 +8,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// fates sorts the pending copies by what has become of their entries.
-type fates struct {
+// A pendingStatus sorts the pending copies by where their entries now are.
+type pendingStatus struct {
 	uncommitted History
 	discarded   History // Those of the uncommitted that are neither in the work tree nor stashed.
 	stashed     bool    // Some of the uncommitted are only in a stash.
@@ -22,33 +22,34 @@ const (
 	recentBranches = "--count=200"
 )
 
-// review needs the copies as they were read before the work tree. Otherwise an
-// entry appended in between would look discarded.
-func (l *Ledger) review(copies, workTree History) (f fates, err error) {
+// statusOf finds out where the entries of the copies are. The copies must have
+// been read before the work tree, or an entry appended in between would look discarded.
+func (l *Ledger) statusOf(copies, workTree History) (status pendingStatus, err error) {
 	if len(copies.chains) == 0 {
-		return f, nil
+		return status, nil
 	}
-	if f.uncommitted, err = l.notIn(copies, l.head()); err != nil {
-		return f, err
+	if status.uncommitted, err = l.notIn(copies, l.head()); err != nil {
+		return status, err
 	}
-	missing := f.uncommitted.Without(workTree)
+	missing := status.uncommitted.Without(workTree)
 	if len(missing.Entries()) == 0 {
-		return f, nil
+		return status, nil
 	}
 	// An entry that was committed before a switch of branches is not lost.
 	commits := slices.Concat(
 		l.revisions("rev-list", recentCommits, "--walk-reflogs", "HEAD", "--"),
-		l.revisions("for-each-ref", recentBranches, "--sort=-committerdate", "--format=%(objectname)", "refs/heads", "refs/remotes"))
+		l.revisions("for-each-ref", recentBranches, "--sort=-committerdate", "--format=%(objectname)",
+			"refs/heads", "refs/remotes"))
 	nowhere, err := l.notIn(missing, commits)
 	if err != nil {
-		return f, err
+		return status, err
 	}
-	f.uncommitted = f.uncommitted.Without(missing.Without(nowhere))
+	status.uncommitted = status.uncommitted.Without(missing.Without(nowhere))
 	// A stash keeps untracked files in one of its parents.
 	stashes := l.revisions("rev-list", recentCommits, "--walk-reflogs", "--parents", "refs/stash", "--")
-	f.discarded, err = l.notIn(nowhere, stashes)
-	f.stashed = len(f.discarded.Entries()) < len(nowhere.Entries())
-	return f, err
+	status.discarded, err = l.notIn(nowhere, stashes)
+	status.stashed = len(status.discarded.Entries()) < len(nowhere.Entries())
+	return status, err
 }
 
 func (l *Ledger) head() []string { return l.revisions("rev-parse", "--quiet", "--verify", "HEAD") }
@@ -78,5 +79,5 @@ func (l *Ledger) notIn(h History, commits []string) (History, error) {
 	if err != nil && git.ExitCode(err) != 1 {
 		return History{}, err
 	}
-	return h.Without(loose(found)), nil
+	return h.Without(historyOfLines(found)), nil
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
 
-const sightingFormat = "sighting 1"
+const snapshotFormat = "snapshot 1"
 
-// A sighting is how the ledger's files and git's refs stood when the pending
+// A snapshot is how the ledger's files and git's refs stood when the pending
 // copies were last compared with them. It is only a cache. Its stamps need not
 // have settled, because discarding an entry changes a file's size.
-type sighting struct {
+type snapshot struct {
 	refs  uint64
 	files map[string]uint64
 	// stashed is set while a stash holds entries, which dropping it discards.
@@ -23,28 +23,30 @@ type sighting struct {
 	current bool // When it was read, there was still nothing to put back.
 }
 
-func (l *Ledger) newSighting() sighting {
-	return sighting{refs: l.refsStamp(), files: map[string]uint64{}, current: true}
+func (l *Ledger) newSnapshot() snapshot {
+	return snapshot{refs: l.refsStamp(), files: map[string]uint64{}, current: true}
 }
 
-func (l *Ledger) lastSeen() (seen sighting) {
+func (l *Ledger) loadSnapshot() (seen snapshot) {
 	if l.repo == nil {
 		return seen
 	}
-	r := cachefile.Open(l.statePath(seenName), sightingFormat)
-	seen = sighting{refs: r.Uint(), stashed: r.Bool(), needsKey: r.Bool(), files: map[string]uint64{}}
+	r := cachefile.Open(l.statePath(snapshotName), snapshotFormat)
+	seen = snapshot{refs: r.Uint(), stashed: r.Bool(), needsKey: r.Bool(), files: map[string]uint64{}}
 	for range r.Len() {
 		file := r.String()
 		seen.files[file] = r.Uint()
 	}
 	if !r.OK() || len(seen.files) == 0 {
-		return sighting{}
+		return snapshot{}
 	}
-	seen.current = l.standsAs(seen) && (!seen.stashed || seen.refs == l.refsStamp()) && (!seen.needsKey || l.Key == "")
+	stashMayBeGone := seen.stashed && seen.refs != l.refsStamp()
+	keyHasCome := seen.needsKey && l.Key != ""
+	seen.current = l.filesMatch(seen) && !stashMayBeGone && !keyHasCome
 	return seen
 }
 
-func (l *Ledger) standsAs(seen sighting) bool {
+func (l *Ledger) filesMatch(seen snapshot) bool {
 	for file, was := range seen.files {
 		if stamp.Of(l.path(file)).Sum != was {
 			return false
@@ -53,10 +55,10 @@ func (l *Ledger) standsAs(seen sighting) bool {
 	return true
 }
 
-func (l *Ledger) see(seen sighting, file string) { seen.files[file] = stamp.Of(l.path(file)).Sum }
+func (l *Ledger) stampFile(seen snapshot, file string) { seen.files[file] = stamp.Of(l.path(file)).Sum }
 
-func (l *Ledger) remember(seen sighting) {
-	w := cachefile.NewWriter(sightingFormat)
+func (l *Ledger) saveSnapshot(seen snapshot) {
+	w := cachefile.NewWriter(snapshotFormat)
 	w.Uint(seen.refs)
 	w.Bool(seen.stashed)
 	w.Bool(seen.needsKey)
@@ -65,7 +67,7 @@ func (l *Ledger) remember(seen sighting) {
 		w.String(file)
 		w.Uint(sum)
 	}
-	_ = w.Save(l.statePath(seenName)) // Without it, the copies are compared again.
+	_ = w.Save(l.statePath(snapshotName)) // Without it, the copies are compared again.
 }
 
 // refsStamp changes with each commit, switch and stash.

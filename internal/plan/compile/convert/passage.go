@@ -15,11 +15,13 @@ const (
 
 var (
 	idPrefix     = lazily(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
-	numberPrefix = lazily(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|(\d+(?:\.\d+)*)(?:[.):]\s*|\s+))`)
-	tag          = lazily(`^\[(P|US\d+)\]\s*`)
-	label        = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
-	inlineLabel  = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
-	inlineOrder  = lazily(`(?i)(?:\b(?:depends[ _]on|blocked[ _]by):?|\(after|\(requires) \[?((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
+	numberPrefix = lazily(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|` +
+		`(\d+(?:\.\d+)*)(?:[.):]\s*|\s+))`)
+	tag         = lazily(`^\[(P|US\d+)\]\s*`)
+	label       = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
+	inlineLabel = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
+	inlineOrder = lazily(`(?i)(?:\b(?:depends[ _]on|blocked[ _]by):?|\(after|\(requires) ` +
+		`\[?((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
 )
 
 // A head is what the first line of a task says.
@@ -82,18 +84,24 @@ func labelled(l line) (field, string) {
 	}
 	f := fieldNamed(m[1])
 	// Some labels are more often about the code, as in "Path: /users" or "id: UUID".
-	if f == numberField || f == titleField || f == bodyField || squash(m[1]) == "path" && strings.HasPrefix(strings.Trim(m[2], "`"), "/") ||
-		f == idField && !reference().MatchString(strings.Trim(m[2], "`")) || f == statusField && m[1] != "Status" {
+	value := strings.Trim(m[2], "`")
+	switch {
+	case f == numberField, f == titleField, f == bodyField,
+		lettersAndDigits(m[1]) == "path" && strings.HasPrefix(value, "/"),
+		f == idField && !reference().MatchString(value),
+		f == statusField && m[1] != "Status":
 		return noField, ""
 	}
 	return f, m[2]
 }
 
-// add makes a task of a spot.
-func (r *reader) add(s spot) {
+// add makes a task of a passage.
+func (r *reader) add(s passage) {
 	h := parseHead(s.head.text)
 	s.isParallel = h.isParallel
-	t := &task{ID: h.id, number: h.number, Title: plainTitle(cmp.Or(h.title, s.head.text)), done: h.done, line: s.head.number}
+	t := &task{
+		ID: h.id, number: h.number, Title: plainTitle(cmp.Or(h.title, s.head.text)), done: h.done, line: s.head.number,
+	}
 	if s.head.ordered && s.isItem && t.number == "" {
 		t.number = numberPrefix().ReplaceAllString(strings.Fields(r.document[s.head.start:s.end])[0], "$3")
 	}
@@ -127,7 +135,7 @@ func (r *reader) add(s spot) {
 		})
 	}
 	t.Scope, t.Rails = withoutRepeats(t.Scope), withoutRepeats(t.Rails)
-	r.tasks, r.spots = append(r.tasks, t), append(r.spots, s)
+	r.tasks, r.passages = append(r.tasks, t), append(r.passages, s)
 }
 
 // readProse takes the fields that stand within a line, and returns the rest.
@@ -215,5 +223,6 @@ func (r *reader) context(in *section) string {
 	if len(context) > maxContext {
 		context = strings.ToValidUTF8(context[:maxContext], "") + "…"
 	}
-	return "\n\nFor context only, the plan that this task is part of says:\n\n> " + strings.ReplaceAll(context, "\n", "\n> ")
+	return "\n\nFor context only, the plan that this task is part of says:\n\n> " +
+		strings.ReplaceAll(context, "\n", "\n> ")
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
-// mendStrandedRoot repairs the merge of a branch that started segments, without
+// moveRootToSegment repairs the merge of a branch that started segments, without
 // a root, with one that wrote to the root. The root's entries become a segment.
-func (l *Ledger) mendStrandedRoot() (changed []string, err error) {
+func (l *Ledger) moveRootToSegment() (changed []string, err error) {
 	h, err := l.Read()
 	if err != nil {
 		return nil, err
