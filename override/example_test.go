@@ -36,3 +36,13 @@ func Example() {
 	// true false
 	// true
 }
+
+func ExampleBypassOn() {
+	fmt.Println(override.BypassOn(override.EnvRailsBypass, "tests/**"))
+	fmt.Println(override.BypassOn(override.EnvRailsBypass, "Off"))
+	fmt.Println(override.BypassOn(override.EnvBuildGateBypass, "true"))
+	// Output:
+	// true
+	// false
+	// false
+}

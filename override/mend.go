@@ -2,12 +2,10 @@ package override
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/lockfile"
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
@@ -59,15 +57,6 @@ func (l *Ledger) mendChains() (changed []string, err error) {
 		changed = append(changed, file)
 	}
 	return changed, nil
-}
-
-// Holds reports whether a path on disk leads to one of the ledger's files.
-func (l *Ledger) Holds(path string) bool {
-	file := chainFile(filepath.Base(path))
-	if filepath.Base(path) == filepath.Base(RootFile) {
-		file = RootFile
-	}
-	return stamp.SameFile(path, l.path(file))
 }
 
 // unmerged lists the ledger's files for which git's index holds a conflict.

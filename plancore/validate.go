@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 )
 
 // Rules are the parts of validation that depend on a repository's settings.
@@ -68,17 +70,20 @@ func (r Rules) AllowsGate(command string) bool {
 	return r.AnyGate || isNPMScript(command) || slices.Contains(r.Gates, command)
 }
 
-func (r Rules) checkGate(f *faults, field, command string) {
-	if command != "" && !r.AllowsGate(command) {
-		f.add(field, "%s", GateRefusal(field, command))
+// CheckGate returns an error that names field if a plan may not run command as
+// a gate. An empty command runs nothing, and so is allowed.
+func (r Rules) CheckGate(field, command string) error {
+	if command == "" || r.AllowsGate(command) {
+		return nil
 	}
+	return fmt.Errorf(`%s must match %s or be listed under "gates" in %s, not %q`,
+		field, strictGates, adlc.SettingsFile, command)
 }
 
-// GateRefusal says why a command that the rules do not allow cannot be the gate
-// in some field.
-func GateRefusal(field, command string) string {
-	return fmt.Sprintf(`%s must match %s or be listed under "gates" in .adlc/gatehouse.json, not %q`,
-		field, strictGates, command)
+func (r Rules) checkGate(f *faults, field, command string) {
+	if err := r.CheckGate(field, command); err != nil {
+		f.add(field, "%v", err)
+	}
 }
 
 func (r Rules) checkRouting(f *faults, prefix, tier, poolHint string) {

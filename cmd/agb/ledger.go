@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
 	"github.com/gatehouse/gatehouse/override"
@@ -187,6 +189,13 @@ func entrySummary(e override.Entry) string {
 	return cmp.Or(subject, reason, string(e.Data), "-")
 }
 
+// isLedgerFile reports whether a path on disk leads to a file of this worktree's ledger.
+func isLedgerFile(path string) bool {
+	root, err := git.ProjectRoot(".")
+	segment := filepath.Join(root, override.SegmentDir, filepath.Base(path))
+	return err == nil && (stamp.SameFile(path, filepath.Join(root, override.RootFile)) || stamp.SameFile(path, segment))
+}
+
 func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 	asJSON := flags.Bool("json", false, "print the mended files as JSON")
 	return func(args []string) error {
@@ -201,7 +210,7 @@ func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 			err = ledger.MergeFiles(override.RootFile, args[0], args[1], args[2])
 		case len(args) == 2:
 			return cli.Usagef("a merge driver takes BASE, OURS and THEIRS")
-		case len(args) == 1 && !ledger.Holds(args[0]):
+		case len(args) == 1 && !isLedgerFile(args[0]):
 			return cli.Usagef("%q is not a file of this worktree's ledger", args[0])
 		default:
 			err = mendWorkTree(ledger, *asJSON)

@@ -95,9 +95,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case c.Gate != "" && !c.rules.AllowsGate(c.Gate):
-		c.setDefects([]string{plancore.GateRefusal("plan.gate.test", c.Gate)})
+	switch refusal := c.rules.CheckGate("plan.gate.test", c.Gate); {
+	case refusal != nil:
+		c.setDefects([]string{refusal.Error()})
 	case c.fleet == nil:
 		err = c.convertAlone()
 	default:
