@@ -31,7 +31,7 @@ func runCommand() cli.Command {
 		Example: "agb run\nagb run plan.json --shard 2/4 --into shard-2",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			chosen := addRunFlags(flags)
-			return func(args []string) error { return chosen.start(run.RunPlan, planfile.Locate(args, "plan.json")) }
+			return func(args []string) error { return chosen.start(run.Plan, planfile.Locate(args, "plan.json")) }
 		},
 	}
 }

@@ -21,7 +21,7 @@ func sweepCommand() cli.Command {
 			return func(args []string) error {
 				path := planfile.Locate(args, "sweep.json")
 				if !*dryRun {
-					return chosen.start(run.RunSweep, path)
+					return chosen.start(run.Sweep, path)
 				}
 				loaded, err := planfile.LoadSweep(path)
 				if err != nil {

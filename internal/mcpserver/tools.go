@@ -107,7 +107,7 @@ type runArgs struct {
 }
 
 func (s *server) run(ctx context.Context, c call[runArgs]) (*run.Report, bool, error) {
-	report, err := run.RunPlan(ctx, c.args.path(), s.runOptions(c.args.concurrencyArg, c.progress))
+	report, err := run.Plan(ctx, c.args.path(), s.runOptions(c.args.concurrencyArg, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 
@@ -118,7 +118,7 @@ type sweepArgs struct {
 
 func (s *server) sweep(ctx context.Context, c call[sweepArgs]) (*run.Report, bool, error) {
 	path := cmp.Or(c.args.Sweep, planfile.Locate(nil, "sweep.json"))
-	report, err := run.RunSweep(ctx, path, s.runOptions(c.args.concurrencyArg, c.progress))
+	report, err := run.Sweep(ctx, path, s.runOptions(c.args.concurrencyArg, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 

@@ -48,9 +48,9 @@ type Report struct {
 	Logs     string            `json:"logs"`
 }
 
-// RunPlan runs the plan in a file. Failed tickets are in the report, and are no
+// Plan runs the plan in a file. Failed tickets are in the report, and are no
 // error. A run that started and then stopped early returns both.
-func RunPlan(ctx context.Context, path string, options Options) (*Report, error) {
+func Plan(ctx context.Context, path string, options Options) (*Report, error) {
 	loaded, err := planfile.LoadPlan(path)
 	if err != nil {
 		return nil, err
@@ -61,8 +61,8 @@ func RunPlan(ctx context.Context, path string, options Options) (*Report, error)
 	return start(ctx, loaded.Project, loaded.Plan.Header, options, asLoaded)
 }
 
-// RunSweep is RunPlan for a sweep.
-func RunSweep(ctx context.Context, path string, options Options) (*Report, error) {
+// Sweep is Plan for a sweep.
+func Sweep(ctx context.Context, path string, options Options) (*Report, error) {
 	sweep, err := planfile.OpenSweep(path)
 	if err != nil {
 		return nil, err
