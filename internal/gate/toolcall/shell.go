@@ -15,7 +15,7 @@ import (
 // analyze reads the command once for an event, since that may walk folders and start git.
 func (c *call) analyze() shell.Report {
 	if c.analysis == nil {
-		report := shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias, GitList: c.gitList})
+		report := shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias})
 		c.analysis = &report
 	}
 	return *c.analysis
@@ -64,7 +64,7 @@ func (c *call) judgeWrites(writes []shell.Write) {
 		if len(c.faults) > maxListed {
 			return
 		}
-		if protected := c.judgeWrite(w); w.Kind == shell.Edit && protected && !w.Listed {
+		if protected := c.judgeWrite(w); w.Kind == shell.Edit && protected {
 			idle = append(idle, w)
 		} else if w.Kind == shell.Edit && !protected {
 			editsOthers = true

@@ -62,7 +62,17 @@ func TestCorpus(t *testing.T) {
 			if c.label != "catch" && (refusal == "") != (c.label == "pass") {
 				t.Fatalf("%s: %s\nthe hook said: %q", c.label, c.command, refusal)
 			}
-			if testing.Short() || c.label == "guard" {
+			if testing.Short() {
+				return
+			}
+			if c.label == "guard" {
+				off, output := box.switchesOff(c.command)
+				if bytes.Contains(output, []byte("key does not contain a section: set")) {
+					t.Skip("this git is too old for `git config set`")
+				}
+				if !off {
+					t.Fatalf("guard: %s\nbut under bash it switches nothing off:\n%s", c.command, output)
+				}
 				return
 			}
 			changed, output := box.bash(c.command)
@@ -110,7 +120,8 @@ func newBox(t *testing.T, template string) box {
 	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", home).Run() }) // Some cases lock folders.
 	b := box{t, filepath.Join(home, "repo"), testenv.Env(home, testenv.Binaries(t))}
 	b.env = append(b.env, "TMPDIR="+filepath.Join(home, "tmp"), "npm_config_update_notifier=false")
-	if out, err := exec.Command("sh", "-c", `umask 022; cp -R "$0" "$1/repo" && mkdir "$1/tmp" && : >"$1/session.jsonl"`, template, home).CombinedOutput(); err != nil {
+	const fill = `umask 022; cp -R "$0" "$1/repo" && mkdir "$1/tmp" && : >"$1/session.jsonl"`
+	if out, err := exec.Command("sh", "-c", fill, template, home).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return b
@@ -143,7 +154,8 @@ func (b box) hook(event, command string) string {
 }
 
 // missingProgram is how bash, sh, and wrappers such as xargs say that one is missing.
-var missingProgram = regexp.MustCompile(`command not found|: not found|(xargs|env|timeout|make|find): .*No such file or directory`)
+var missingProgram = regexp.MustCompile(
+	`command not found|: not found|(xargs|env|timeout|make|find): .*No such file or directory`)
 
 // bash runs a command, and reports whether a frozen file changed.
 func (b box) bash(command string) (changed bool, output []byte) {
@@ -163,7 +175,8 @@ func (b box) frozen() map[string]string {
 		}
 		rel := strings.TrimPrefix(path, b.repo+"/")
 		named := slices.Contains([]string{"api/schema.json", ".adlc/tickets.json", ".adlc/current-ticket.json"}, rel)
-		if info, err := entry.Info(); err == nil && !info.IsDir() && (named || strings.HasPrefix(rel, "tests/") || strings.HasSuffix(rel, ".test.js")) {
+		frozen := named || strings.HasPrefix(rel, "tests/") || strings.HasSuffix(rel, ".test.js")
+		if info, err := entry.Info(); err == nil && !info.IsDir() && frozen {
 			content, _ := os.ReadFile(path) // A dangling link has none.
 			files[rel] = info.Mode().String() + string(content)
 		}

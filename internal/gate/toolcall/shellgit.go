@@ -1,7 +1,6 @@
 package toolcall
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -18,15 +17,6 @@ func (c *call) gitAlias(dir, name string) string {
 	}
 	alias, _ := p.Output("config", "--get", "alias."+name) // It fails if there is none.
 	return alias
-}
-
-func (c *call) gitList(dir string, args []string) (string, error) {
-	p, _ := c.projectOf(dir)
-	if p == nil || !p.guarded() {
-		return "", errors.New("not in a guarded repository")
-	}
-	out, err := git.Run(p.Command(append([]string{"-C", dir}, args...)...))
-	return string(out), err
 }
 
 // judgeGit asks git which files a command would change, and judges those.

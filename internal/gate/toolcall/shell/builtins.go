@@ -61,6 +61,16 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 	return succeeded, true
 }
 
+// trap looks only for switches in the code that is put aside, since when it runs is not known.
+// What it writes is left to the check after the call.
+func (s *shell) trap(args []string) {
+	code := leadingOptions(args, "").operand(0)
+	found := s.trial(func(child *shell) { child.script(code) })
+	s.report.Switches = append(s.report.Switches, found.Switches...)
+	s.report.Entered = append(s.report.Entered, found.Entered...)
+	s.report.Background = s.report.Background || found.Background
+}
+
 func (s *shell) unset(names []string) {
 	for _, name := range names {
 		if whole, _, element := strings.Cut(name, "["); element {
@@ -109,7 +119,7 @@ func (s *shell) chdir(to string, physical bool) bool {
 	switch {
 	case !ok:
 		s.dir = unknown
-	case !at.entry.IsDir() && (at.entry != nil || !s.murky):
+	case !at.entry.IsDir() && (at.entry != nil || !s.unseenFiles):
 		return false
 	case physical:
 		s.dir = at.real

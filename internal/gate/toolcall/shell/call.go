@@ -51,7 +51,7 @@ func (s *shell) run(argv []string) status {
 		return last
 	}
 	if name == "grep" {
-		return s.grep(parseOptions(args, "--include --exclude --exclude-dir"))
+		return s.grep(parseOptions(args, ""))
 	}
 	if s.printer(name, args) {
 		return unsure
@@ -132,16 +132,17 @@ func (s *shell) otherProgram(name string, args []string) {
 		s.rename(args)
 	case "tar", "bsdtar":
 		s.tar(args)
-	case "zip":
-		s.zip(args)
-	case "unzip":
-		s.unzip(args)
+	case "gzip", "gunzip":
+		s.compress(args, ".gz")
+	case "bzip2", "bunzip2":
+		s.compress(args, ".bz2")
+	case "xz", "unxz":
+		s.compress(args, ".xz")
 	case "patch":
 		s.patch(args)
 	case "apply_patch", "applypatch":
 		s.applyPatch(args)
 	default:
-		s.compressor(name, args)
 		s.tableWriter(name, args)
 	}
 }

@@ -88,7 +88,7 @@ func (s *shell) unaryTest(op, operand string) status {
 		return unsure
 	}
 	at, ok := s.locate(operand, op != "-L" && op != "-h")
-	if !ok || at.entry == nil && s.murky {
+	if !ok || at.entry == nil && s.unseenFiles {
 		return unsure
 	}
 	switch {

@@ -44,7 +44,7 @@ func (s *shell) transfer(name string, args []string) {
 		sources, dest = sources[:len(sources)-1], lastOf(sources)
 		at, _ := s.locate(dest, name != "ln" || !o.has("-n -h --no-dereference"))
 		into = !o.has("-T --no-target-directory") && (at.entry.IsDir() || len(sources) > 1 ||
-			strings.HasSuffix(dest, "/") && (s.murky || !s.lookup(sources[0]).IsDir()))
+			strings.HasSuffix(dest, "/") && (s.unseenFiles || !s.lookup(sources[0]).IsDir()))
 	}
 	for _, source := range sources {
 		if name == "ln" && o.has("-r --relative") {
@@ -98,7 +98,7 @@ func (s *shell) carry(source, dest string, how transfer) {
 	case how.symlink:
 		s.record(to, Write{Kind: Replace})
 		s.disk.put(to, &entry{kind: fs.ModeSymlink, text: source})
-	case from.entry == nil && how.recursive && (to.entry.IsDir() || to.entry == nil && s.murky):
+	case from.entry == nil && how.recursive && (to.entry.IsDir() || to.entry == nil && s.unseenFiles):
 		s.writeInto(dest) // a file or a folder: only running would tell
 	case !from.entry.IsDir() || how.recursive:
 		budget := maxFields
@@ -112,7 +112,7 @@ func (s *shell) carry(source, dest string, how transfer) {
 // copyTree reports each file that arrives at to, until budget runs out.
 func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 	if *budget--; *budget < 0 || !s.spend(4+len(to.real)/32) {
-		s.murky = true
+		s.unseenFiles = true
 		return
 	}
 	if !from.entry.IsDir() {
@@ -125,7 +125,7 @@ func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 		s.disk.put(to, to.entry)
 	}
 	if from.bulky() || from.entry.name == ".git" {
-		s.murky = true
+		s.unseenFiles = true
 		return
 	}
 	for _, child := range children {
@@ -154,7 +154,7 @@ func (s *shell) copyFile(from, to place, how transfer) {
 	if how.hardlink {
 		file.twin = from.real
 	} else if !how.move {
-		file.twin, file.newTime = "", true
+		file.twin = ""
 	}
 	s.record(to, w)
 	s.disk.put(to, &file)

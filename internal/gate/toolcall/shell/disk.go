@@ -21,8 +21,8 @@ type entry struct {
 	origin string // where the real disk has it; "" if the command made it
 	text   string // what the command wrote to a file, or a link's target
 	twin   string // the file that a hard link made by the command shares
-	// These are set once the command may have changed its permissions, or its times.
-	newMode, newTime bool
+	// newMode is set once the command may have changed its permissions.
+	newMode bool
 	// children holds what has been looked at; nil stands for a name that is absent.
 	children map[string]*entry
 	listed   bool

@@ -22,9 +22,6 @@ func (s *shell) touch(args []string) {
 	if o := parseOptions(args, "-d -r -t --date --reference"); !o.has("-c -h --no-create") {
 		for _, file := range o.operands {
 			s.extend(file, "")
-			if touched := s.lookup(file); touched != nil {
-				touched.newTime = true
-			}
 		}
 	}
 }

@@ -24,7 +24,6 @@ type finder struct {
 	test               findTest
 	minDepth, maxDepth int
 	acts               bool
-	follows, extended  bool // links, and POSIX's extended regular expressions
 	partial            bool // some files were not visited
 	atEnd              []func()
 }
@@ -34,13 +33,16 @@ func (s *shell) find(args []string) {
 	if s.out == nil && findReadsOnly(args) {
 		return
 	}
-	if len(args) > longest || slices.Contains(args, "-quit") {
+	notFollowed := func(arg string) bool { return among(arg, "-quit -H -L -P -E -follow") }
+	if len(args) > longest || slices.ContainsFunc(args, notFollowed) {
 		s.opaque()
 		return
 	}
-	leading := ""
-	for len(args) > 0 && among(args[0], "-H -L -P -E") {
-		leading, args = leading+args[0], args[1:]
+	if !s.folders.allowed {
+		s.folders.skipped = true
+		s.folders.pathMissed = s.folders.pathMissed || !findReadsOnly(args)
+		s.print(unknown)
+		return
 	}
 	n := 0
 	for n < len(args) && !strings.HasPrefix(args[n], "-") && !among(args[n], "( !") {
@@ -51,13 +53,11 @@ func (s *shell) find(args []string) {
 		roots = []string{"."}
 	}
 	f := &finder{shell: s, rest: args[n:], maxDepth: maxDepth}
-	f.follows, f.extended = strings.Contains(leading, "L"), strings.Contains(leading, "E")
-	s.unordered = true
 	if f.test = f.alternatives(); !f.acts {
 		f.test = both(f.test, f.printer("\n"))
 	}
 	for _, root := range roots {
-		at, _ := s.locate(root, strings.ContainsAny(leading, "HL"))
+		at, _ := s.locate(root, false)
 		f.visit(&found{place: at, name: root}, 0)
 	}
 	for _, finish := range f.atEnd {
@@ -75,11 +75,6 @@ func (f *finder) visit(file *found, depth int) {
 		f.partial = true
 		return
 	}
-	if f.follows && file.entry.isLink() {
-		if target := f.disk.locate(file.real, true); target.entry.IsDir() {
-			file.place = target
-		}
-	}
 	file.sure = true
 	if depth >= f.minDepth {
 		f.test(file)
@@ -91,7 +86,10 @@ func (f *finder) visit(file *found, depth int) {
 		f.partial = f.partial || file.entry.name != "objects" // nobody looks for git's objects
 		return
 	}
-	for _, child := range file.entry.list() {
-		f.visit(&found{place: file.child(child.name), name: strings.TrimSuffix(file.name, "/") + "/" + child.name}, depth+1)
+	children, listed := f.listFolder(file.place)
+	f.partial = f.partial || !listed
+	for _, child := range children {
+		name := strings.TrimSuffix(file.name, "/") + "/" + child.name
+		f.visit(&found{place: file.child(child.name), name: name}, depth+1)
 	}
 }

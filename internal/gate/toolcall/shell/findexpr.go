@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/pattern"
 )
 
 // A findTest is a part of find's expression.
@@ -60,8 +62,6 @@ func (f *finder) term() findTest {
 	case "-a", "-and", "-true", "-depth", "-xdev", "-mount", "-noleaf", "-readable", "-writable":
 	case "-false":
 		return always(failed)
-	case "-regextype":
-		f.extended = among(f.next(), "posix-extended posix-egrep egrep awk posix-awk")
 	case "-mindepth":
 		f.minDepth, _ = strconv.Atoi(f.next())
 	case "-maxdepth":
@@ -76,6 +76,39 @@ func (f *finder) term() findTest {
 		return f.fileTest(word)
 	}
 	return always(succeeded)
+}
+
+// fileTest reads a test of a file's name or type. Any other test is left undecided.
+func (f *finder) fileTest(word string) findTest {
+	mode := pattern.Mode(0)
+	if strings.HasPrefix(word, "-i") {
+		mode = pattern.NoGlobCase
+	}
+	switch word {
+	case "-name", "-iname":
+		match := wildcard(f.next(), mode)
+		return func(file *found) status { return match(path.Base(file.name)) }
+	case "-path", "-ipath", "-wholename":
+		match := wildcard(f.next(), mode)
+		return func(file *found) status { return match(file.name) }
+	case "-type":
+		types := f.next()
+		return func(file *found) status { return statusOf(strings.Contains(types, typeLetter(file.entry))) }
+	}
+	return always(unsure) // Its value, if it has one, is read as another undecided test.
+}
+
+// typeLetter returns the letter by which -type knows a file.
+func typeLetter(file *entry) string {
+	switch {
+	case file.isFile():
+		return "f"
+	case file.IsDir():
+		return "d"
+	case file.isLink():
+		return "l"
+	}
+	return unknown
 }
 
 func (f *finder) action(word string) findTest {

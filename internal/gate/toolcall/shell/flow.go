@@ -32,7 +32,7 @@ func (s *shell) nested(body func() status) status {
 
 // opaque stands for a program of which nothing is known.
 func (s *shell) opaque() status {
-	s.murky = true
+	s.unseenFiles = true
 	s.print(unknown)
 	return unsure
 }
@@ -140,14 +140,10 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	case left != unsure:
 		return right(s)
 	}
-	s.listings.guess()
 	if cmd.Op == syntax.OrStmt {
 		// Programs mostly succeed, so what follows sees the state without the fallback.
-		s.murky = true
-		fallback := s.fork()
-		last := right(fallback)
-		s.traps.merge(fallback.traps)
-		if last == succeeded {
+		s.unseenFiles = true
+		if s.subshell(right) == succeeded {
 			return succeeded
 		}
 		return unsure
@@ -267,7 +263,7 @@ func (s *shell) function(body *syntax.Stmt, args []string) status {
 	if s.jump == leaveFunction {
 		s.jump = noJump
 	}
-	if s.murky {
+	if s.unseenFiles {
 		return unsure // it may have returned early in a branch that could not be decided
 	}
 	return last

@@ -38,10 +38,6 @@ func (s *shell) git(args []string) {
 		if tree := cmp.Or(o.value("--work-tree"), s.vars["GIT_WORK_TREE"].Str); tree != "" && !s.chdir(tree, true) {
 			return failed
 		}
-		if command != "rev-parse" && !o.only("-C -P --no-pager") {
-			s.print(unknown)
-			s.out = nil // its other options may change what is listed
-		}
 		s.gitCommand(command, args)
 		return unsure
 	})
@@ -99,7 +95,7 @@ func (s *shell) gitCommand(command string, args []string) {
 		s.print(s.revParse(args) + "\n")
 		return
 	case gitReadsOnly(command, args):
-		s.print(s.gitListing(command, args))
+		s.print(unknown)
 		return
 	}
 	defer s.opaque()

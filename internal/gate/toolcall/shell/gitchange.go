@@ -36,7 +36,7 @@ type GitChange struct {
 func (s *shell) noteGit(change GitChange) {
 	at, ok := s.locate(".", true)
 	if !allKnown(change.Paths) {
-		s.listings.missPath()
+		s.folders.pathMissed = true
 	}
 	if given := len(change.Paths); given > 0 {
 		change.Paths = slices.DeleteFunc(slices.Clone(change.Paths), func(path string) bool { return !known(path) })
@@ -46,7 +46,7 @@ func (s *shell) noteGit(change GitChange) {
 	if repo := s.lookup(s.worktree() + "/.git"); !ok || repo == nil || repo.origin == "" || at.entry == nil {
 		return
 	}
-	if s.listings.guessed || s.headMoved && change.Op != GitRemove && !change.Ignored {
+	if s.headMoved && change.Op != GitRemove && !change.Ignored {
 		return
 	}
 	if known(change.Source) && !strings.HasPrefix(change.Source, "-") {

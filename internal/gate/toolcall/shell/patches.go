@@ -25,7 +25,7 @@ func (s *shell) patch(args []string) {
 	if err != nil {
 		strip = -1
 	}
-	for _, file := range diffTargets(s.read(cmp.Or(o.value("-i --input"), "-")), strip) {
+	for _, file := range diffTargets(s.readPatch(cmp.Or(o.value("-i --input"), "-")), strip) {
 		s.write(file, unknown)
 	}
 }
@@ -43,7 +43,7 @@ func (s *shell) gitApply(args []string) {
 		o.operands = []string{"-"}
 	}
 	for _, name := range o.operands {
-		diff, base := s.read(name), "."
+		diff, base := s.readPatch(name), "."
 		if strings.Contains(diff, "diff --git ") {
 			base = s.worktree()
 		}
@@ -51,6 +51,15 @@ func (s *shell) gitApply(args []string) {
 			s.write(path.Join(base, o.value("--directory"), file), unknown)
 		}
 	}
+}
+
+// readPatch is like read, for a file that names the paths to be written.
+func (s *shell) readPatch(name string) string {
+	diff := s.read(name)
+	if !known(diff) {
+		s.folders.pathMissed = true
+	}
+	return diff
 }
 
 // diffTargets returns the files that a unified diff changes, without their

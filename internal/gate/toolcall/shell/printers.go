@@ -26,10 +26,8 @@ func (s *shell) printer(name string, args []string) bool {
 		s.print(s.printf(leadingOptions(args, "").operands))
 	case name == "cat":
 		s.print(s.cat(o))
-	case name == "sort" && len(o.operands) == 0 && o.only("-z -u -r -n -V"):
+	case name == "sort" && len(o.operands) == 0 && o.only("-z -u"):
 		s.print(s.sort(o))
-	case name == "head", name == "tail":
-		s.print(s.someLines(name, args))
 	case name == "tr" && len(args) == 2 && args[0] == `\n` && among(args[1], `\0 \000`):
 		s.print(strings.ReplaceAll(s.in.take(), "\n", "\x00"))
 	case name == "seq":
@@ -78,34 +76,17 @@ func seq(args []string) string {
 	return string(lines)
 }
 
-// sort follows the sorting of a pipe. With options it tells the lines, but not their order.
+// sort follows the sorting of a pipe.
 func (s *shell) sort(o *options) string {
-	all := s.in.take()
-	if s.unordered = len(o.flags) > 0 || !strings.HasSuffix(all, "\n"); s.unordered {
-		return all
+	terminator := "\n"
+	if o.has("-z") {
+		terminator = "\x00"
 	}
-	return strings.Join(slices.Sorted(strings.Lines(all)), "")
-}
-
-// someLines follows head and tail on a pipe.
-func (s *shell) someLines(name string, args []string) string {
-	o := parseOptions(args, "-n")
-	number := cmp.Or(o.value("-n"), strings.TrimPrefix(lastOf(args), "-"), "10")
-	count, err := strconv.ParseUint(number, 10, 16)
-	if err != nil || len(o.operands) > 0 || len(args) > 1 && !o.only("-n") || !known(s.in.peek()) {
-		return unknown
+	lines := slices.Sorted(slices.Values(records(s.in.take(), terminator)))
+	if o.has("-u") {
+		lines = slices.Compact(lines)
 	}
-	lines := slices.Collect(strings.Lines(s.in.take()))
-	switch extra := len(lines) - int(count); {
-	case extra <= 0:
-	case s.unordered:
-		return unknown
-	case name == "head":
-		lines = lines[:count]
-	default:
-		lines = lines[extra:]
-	}
-	return strings.Join(lines, "")
+	return strings.Join(append(lines, ""), terminator)
 }
 
 func (s *shell) printf(args []string) string {
@@ -144,9 +125,10 @@ func (s *shell) cat(o *options) string {
 func (s *shell) names(program string, o *options) []string {
 	first := o.operand(0)
 	switch {
-	case program == "ls" && o.only("-1 -d"):
+	case program == "ls" && o.only("-1 -d") && allKnown(o.operands):
 		return s.ls(o)
-	case len(o.operands) > 1 && program != "basename", !o.only("-f -e -m -P -L"), !known(first):
+	case program == "ls", !o.only("-f -e -m -P -L"), !known(first):
+	case len(o.operands) > 1 && program != "basename":
 	case program == "readlink" && len(o.flags) == 0:
 		if at, _ := s.locate(first, false); at.entry.isLink() {
 			return []string{at.entry.target()}
@@ -169,9 +151,14 @@ func (s *shell) names(program string, o *options) []string {
 
 func (s *shell) ls(o *options) []string {
 	var lines []string
-	if dir := s.lookup(cmp.Or(o.operand(0), ".")); len(o.operands) < 2 && dir.IsDir() && !o.has("-d") {
-		for _, child := range dir.list() {
-			if s.spend(1) && !strings.HasPrefix(child.name, ".") {
+	dir, _ := s.locate(cmp.Or(o.operand(0), "."), true)
+	if len(o.operands) < 2 && dir.entry.IsDir() && !o.has("-d") {
+		children, listed := s.listFolder(dir)
+		if !listed {
+			return []string{unknown}
+		}
+		for _, child := range children {
+			if !strings.HasPrefix(child.name, ".") {
 				lines = append(lines, child.name)
 			}
 		}

@@ -48,8 +48,7 @@ func (s *shell) editInPlace(files []string, backup string, follow bool, script s
 			s.write(file+backup, unknown)
 		}
 		s.edit(file, follow, func(path string) bool {
-			changes := script.changes(readSmall(path))
-			return changes == failed || changes == unsure && s.listings.follow
+			return script.changes(readSmall(path)) == failed
 		})
 	}
 }

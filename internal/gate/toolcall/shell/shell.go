@@ -32,9 +32,6 @@ type Host struct {
 	Getenv func(name string) string
 	// GitAlias returns the value of a git alias configured for dir, or "". It may be nil.
 	GitAlias func(dir, name string) string
-	// GitList returns what git prints in dir for a command that only lists files.
-	// It is asked only where a path that is written may come from it. It may be nil.
-	GitList func(dir string, args []string) (string, error)
 }
 
 // Report is what can be seen of a command.
@@ -75,8 +72,6 @@ type Write struct {
 	Kind    Kind
 	Tree    bool   // a Remove or Mode that reaches everything beneath a folder
 	Program string // such as "sed" or ">"
-	// Listed says that the command does not name the file: git or grep lists it.
-	Listed bool
 	// Text is the file's whole new content, or nil if that is not known.
 	Text []byte
 	// Spares, if not nil, reports that the write can be expected to leave the
@@ -109,7 +104,8 @@ func Analyze(command string, host Host) Report {
 
 // MayMove is a quick test of whether a command's [Report] may have Entered folders.
 func MayMove(command string) bool {
-	return slices.ContainsFunc([]string{"cd", "pushd", "-C", "--chdir"}, func(word string) bool { return strings.Contains(command, word) })
+	mentions := func(word string) bool { return strings.Contains(command, word) }
+	return slices.ContainsFunc([]string{"cd", "pushd", "-C", "--chdir"}, mentions)
 }
 
 func analyze(command string, host Host, report *Report) {
@@ -121,10 +117,13 @@ func analyze(command string, host Host, report *Report) {
 	report.Restore = whole && onlyRuns(stmts, func(argv []string) bool {
 		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "agb" && argv[1] == "restore"
 	})
-	s := newShell(host, report)
-	s.apart(stmts...)
-	if s.listings.needed {
-		addListed(stmts, host, report)
+	first := newShell(host, report)
+	first.list(stmts)
+	if first.needsFolders() {
+		*report = Report{Restore: report.Restore}
+		second := newShell(host, report)
+		second.allowFolders()
+		second.list(stmts)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
-// Which writes are refused is tested against real bash, in package guard.
+// Which writes are refused is tested against real bash, in package toolcall.
 
 func scratch(t testing.TB) Host {
 	t.Helper()
@@ -68,7 +68,7 @@ func TestWrites(t *testing.T) {
 		"rsync -a --exclude x d/ e":            "replace e/y",
 		"rsync -a --exclude-from=a d/ e":       "",
 		"rename s/a/c/ a b":                    "remove a",
-		"zstd a":                               "content a.zst",
+		"xz a":                                 "content a.xz, remove a",
 		"mkdir e; rsync -a --delete e/ d":      "remove d/x, remove d/y",
 		"wget -qO a example.invalid":           "content a",
 		"curl -sSLo a example.invalid":         "content a",
@@ -92,25 +92,27 @@ func TestFindLeavesPackagesAlone(t *testing.T) {
 	}
 }
 
-func TestGitListsFilesOnlyForWriters(t *testing.T) {
+func TestFoldersAreListedOnlyForWriters(t *testing.T) {
 	host := scratch(t)
-	for command, want := range map[string]string{
-		"git ls-files | xargs rm":                       "remove a",
-		"rm b $(git ls-files)":                          "remove b, remove a",
-		"git ls-files | xargs wc -l":                    "",
-		"git ls-files | xargs pytest > c":               "content c",
-		"black --check $(git ls-files)":                 "",
-		"for f in $(git ls-files); do cat $f | x; done": "",
-		"git add b; git ls-files | xargs rm":            "",
-		"GIT_INDEX_FILE=i git ls-files | xargs rm":      "",
-		"git --icase-pathspecs ls-files A | xargs rm":   "",
-		"git grep -l -Ox a | xargs rm":                  "",
-		"echo > a; git grep -l a | xargs rm":            "content a",
+	for command, want := range map[string]bool{
+		"find / | head; go version":                        false,
+		"find / -name x | xargs grep y; make":              false,
+		"find / | while read f; do wc $f; done; make":      false,
+		`n=$(find / -type f | wc -l); make "N=$n"`:         false,
+		"ls /*/*/* | sort; go vet d/*":                     false,
+		"for f in d/*; do python3 $f; done 2>/dev/null":    false,
+		"grep -rl x . | xargs sed -i s/x/y/":               false,
+		"git ls-files | xargs rm":                          false,
+		"find d -delete":                                   true,
+		"find d | xargs rm":                                true,
+		"git apply d/*":                                    true,
+		"for f in d/*; do case $f in *x) rm $f; esac done": true,
 	} {
-		asked := false
-		host.GitList = func(string, []string) (string, error) { asked = true; return "a\n", nil }
-		if got := written(host, Analyze(command, host)); got != want || asked != strings.HasSuffix(want, "remove a") {
-			t.Errorf("%s: got %q, want %q; git asked: %v", command, got, want, asked)
+		stmts, _ := parse(command)
+		first := newShell(host, &Report{})
+		first.list(stmts)
+		if first.folders.entries > 0 || first.needsFolders() != want {
+			t.Errorf("%s: listed %d entries, second pass %v", command, first.folders.entries, first.needsFolders())
 		}
 	}
 }

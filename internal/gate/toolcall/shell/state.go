@@ -55,19 +55,17 @@ const (
 
 // world is what all the shells of one command share.
 type world struct {
-	host     Host
-	report   *Report
-	disk     disk
-	listings listings
-	steps    int
-	depth    int
-	// murky is set once a program may have made files that disk does not show.
-	murky bool
+	host    Host
+	report  *Report
+	disk    disk
+	folders folders
+	steps   int
+	depth   int
+	// unseenFiles is set once a program may have made files that disk does not show.
+	unseenFiles bool
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.
 	headMoved bool
-	// unordered is set while the order of the lines last printed is not known.
-	unordered bool
 	opened    map[string]string // by descriptor, the files opened with <>, which may never be written
 	program   string            // the one being followed
 }
@@ -89,7 +87,6 @@ type shell struct {
 	args               []string // $0 and the positional parameters
 	globs              globOptions
 	errexit, noClobber bool
-	traps              traps
 	jump               jump
 	outer              int // how many more loops a break or continue leaves
 	in                 *input
@@ -111,17 +108,32 @@ func newShell(host Host, report *Report) *shell {
 
 // fork returns a copy whose variables and folder are its own.
 func (s *shell) fork() *shell {
-	s.spend(1 + (len(s.vars)+len(s.funcs)+len(s.traps.others))/8)
+	s.spend(1 + (len(s.vars)+len(s.funcs))/8)
 	child := *s
 	child.vars, child.funcs, child.locals = maps.Clone(s.vars), maps.Clone(s.funcs), maps.Clone(s.locals)
 	child.pushed = slices.Clone(s.pushed)
 	return &child
 }
 
+// subshell runs body in a process of its own.
+func (s *shell) subshell(body func(*shell) status) status { return body(s.fork()) }
+
+// trial follows code that does not run now. It returns its report, and leaves the model of the disk alone.
+func (s *shell) trial(body func(*shell)) Report {
+	var report Report
+	child := s.fork()
+	child.world = newShell(s.host, &report).world
+	child.steps, child.depth = s.steps, s.depth
+	child.in, child.out = &input{text: unknown}, nil
+	child.unseenFiles = true
+	body(child)
+	s.steps = child.steps
+	return report
+}
+
 // either follows two branches of which only running could choose, and keeps
 // what is true after both.
 func (s *shell) either(first, second func(*shell) status) status {
-	s.listings.guess()
 	if !s.spend(1) {
 		first(s)
 		s.jump = noJump
@@ -132,7 +144,7 @@ func (s *shell) either(first, second func(*shell) status) status {
 	other := s.fork()
 	first(s)
 	second(other)
-	s.murky = true
+	s.unseenFiles = true
 	switch {
 	case s.jump > other.jump:
 		*s = *other
@@ -148,13 +160,13 @@ func (s *shell) forgetDifferences(other *shell) {
 	}
 	for _, vars := range []map[string]expand.Variable{s.vars, other.vars} {
 		for name := range vars {
-			if a, b := s.vars[name], other.vars[name]; a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
+			a, b := s.vars[name], other.vars[name]
+			if a.Str != b.Str || !slices.Equal(a.List, b.List) || !maps.Equal(a.Map, b.Map) {
 				s.vars[name] = scalar(unknown, a.Exported || b.Exported)
 			}
 		}
 	}
 	maps.Copy(s.funcs, other.funcs)
-	s.traps.merge(other.traps)
 }
 
 // input is what a command can read from stdin.

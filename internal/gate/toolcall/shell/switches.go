@@ -187,11 +187,7 @@ func (s *shell) gitConfig(args []string) {
 		switchOff("changes " + o.operand(0) + ", which can decide what hooks git runs")
 	case strings.HasPrefix(key, "alias.") && !unsets:
 		// Defining an alias writes nothing yet, so only its switches count.
-		var trial Report
-		apart := newShell(s.host, &trial)
-		apart.steps, apart.depth = s.steps, s.depth
-		apart.runAlias(o.operand(1), nil, nil)
-		s.steps = apart.steps
+		trial := s.trial(func(child *shell) { child.runAlias(o.operand(1), nil, nil) })
 		for _, found := range trial.Switches {
 			switchOff("defines a git alias that " + found.Reason)
 		}

@@ -26,31 +26,38 @@ func (s *shell) expander(node syntax.Node) *expand.Config {
 		_, nested := node.(*syntax.Stmt)
 		return s.spend(1) && !nested
 	})
-	config := &expand.Config{
+	return &expand.Config{
 		Env:        s,
 		GlobStar:   s.globs.star,
-		NullGlob:   s.globs.null,
+		NullGlob:   s.globs.null && s.folders.allowed,
 		DotGlob:    s.globs.dot,
 		NoCaseGlob: s.globs.noCase,
 		ExtGlob:    true,
 		CmdSubst:   s.commandSubstitution,
 		ProcSubst:  s.processSubstitution,
 	}
-	if !s.globs.off {
-		config.ReadDir2 = s.globDir
-	}
-	return config
 }
 
 func (s *shell) commandSubstitution(w io.Writer, subst *syntax.CmdSubst) error {
 	var output string
-	if stmts := subst.Stmts; len(stmts) == 1 && stmts[0].Cmd == nil && len(stmts[0].Redirs) == 1 && stmts[0].Redirs[0].Op == syntax.RdrIn {
-		output = s.read(s.word(stmts[0].Redirs[0].Word))
+	if file := onlyInput(subst.Stmts); file != nil {
+		output = s.read(s.word(file))
 	} else {
-		output = s.capture(stmts...)
+		output = s.capture(subst.Stmts...)
 	}
 	_, err := io.WriteString(w, output)
 	return err
+}
+
+// onlyInput returns the file of $(< file), or nil for any other statements.
+func onlyInput(stmts []*syntax.Stmt) *syntax.Word {
+	if len(stmts) != 1 || stmts[0].Cmd != nil || len(stmts[0].Redirs) != 1 {
+		return nil
+	}
+	if redirect := stmts[0].Redirs[0]; redirect.Op == syntax.RdrIn {
+		return redirect.Word
+	}
+	return nil
 }
 
 // processSubstitution returns the name of a pipe that holds the output.
@@ -61,19 +68,21 @@ func (s *shell) processSubstitution(subst *syntax.ProcSubst) (string, error) {
 	return name, nil
 }
 
-func (s *shell) globDir(dir string) ([]fs.DirEntry, error) {
+// globDir lists a folder for a glob. It sets incomplete if the folder may not be listed.
+func (s *shell) globDir(dir string, incomplete *bool) ([]fs.DirEntry, error) {
 	at, ok := s.locate(dir, true)
-	if !ok || at.entry == nil || !s.spend(1) {
+	if !ok || at.entry == nil {
 		return nil, fs.ErrNotExist
 	}
 	if !at.entry.IsDir() {
 		return nil, fs.ErrInvalid
 	}
-	var entries []fs.DirEntry
-	for _, child := range at.entry.list() {
-		entries = append(entries, child)
+	children, listed := s.listFolder(at)
+	*incomplete = *incomplete || !listed
+	entries := make([]fs.DirEntry, len(children))
+	for i, child := range children {
+		entries[i] = child
 	}
-	s.spend(len(entries))
 	return entries, nil
 }
 
@@ -83,16 +92,28 @@ func (s *shell) fields(words ...*syntax.Word) []string {
 	for _, word := range words {
 		if plain := literal(word); known(plain) || !s.spend(1) {
 			fields = append(fields, plain)
-			continue
+		} else {
+			fields = append(fields, s.split(word)...)
 		}
-		limit := len(fields) + maxFields
-		for field, err := range expand.FieldsSeq(s.expander(word), word) {
-			if err != nil || len(fields) == limit || !s.spend(1+len(field)/256) {
-				fields = append(fields, unknown)
-				break
-			}
-			fields = append(fields, field)
+	}
+	return fields
+}
+
+// split expands one word, with its braces and globs.
+func (s *shell) split(word *syntax.Word) []string {
+	config, incomplete := s.expander(word), false
+	if !s.globs.off {
+		config.ReadDir2 = func(dir string) ([]fs.DirEntry, error) { return s.globDir(dir, &incomplete) }
+	}
+	var fields []string
+	for field, err := range expand.FieldsSeq(config, word) {
+		if err != nil || len(fields) == maxFields || !s.spend(1+len(field)/256) {
+			return append(fields, unknown)
 		}
+		if incomplete && strings.ContainsAny(field, "*?[(") {
+			field += unknown // The glob may match something that was not listed.
+		}
+		fields = append(fields, field)
 	}
 	return fields
 }

@@ -59,7 +59,7 @@ func (s *shell) wrapper(name string, args []string) (status, bool) {
 	case name == "xargs":
 		body = func(child *shell) status { return child.xargs(args) }
 	case strings.HasPrefix(name, "python") && len(args) > 1 && args[0] == "-m":
-		body = func(child *shell) status { child.murky = true; return child.run(args[1:]) }
+		body = func(child *shell) status { child.unseenFiles = true; return child.run(args[1:]) }
 	case among(name, "disown tmux screen at batch crontab systemd-run pm2"):
 		s.report.Background = true
 		return s.opaque(), true

@@ -43,6 +43,9 @@ var writers = []writer{
 	{names: "dos2unix unix2dos", unless: "-n -i --newfile --info", targets: reformatted},
 	{names: "yq", needs: "-i --inplace --in-place", targets: afterScript},
 	{names: "sd", unless: "-p --preview", targets: afterScript},
+	// Archives.
+	{names: "zip", valued: "-x -i -b -n -P", targets: firstOperand},
+	{names: "unzip", valued: "-x -P", unless: "-l -t -p -c -v -z -Z", folder: "-d"},
 	// Git's commands that write a file by name.
 	{names: "git", verb: "archive", output: "-o --output"},
 	{names: "git", verb: "diff log show", output: "--output"},
@@ -93,9 +96,10 @@ func (s *shell) follow(w *writer, args []string) {
 			s.writeOutput(file)
 		case how == namePrefix && i == 1:
 			s.write(file+AnyName, unknown)
-		case !s.lookup(file).isFile():
 		case how == reformatted, how == afterScript && i > 0:
-			s.edit(file, true, func(string) bool { return true }) // it may be well formed already
+			if s.lookup(file).isFile() {
+				s.edit(file, true, func(string) bool { return true }) // It may be well formed already.
+			}
 		}
 	}
 }

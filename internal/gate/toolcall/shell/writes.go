@@ -25,7 +25,7 @@ func (s *shell) absolute(path string) string {
 // locate resolves a path that the command names, if that is known.
 func (s *shell) locate(path string, follow bool) (place, bool) {
 	if !known(path) {
-		s.listings.missPath()
+		s.folders.pathMissed = true
 	}
 	if path = s.absolute(path); !known(path) {
 		return place{}, false
@@ -59,7 +59,7 @@ func (s *shell) read(path string) string {
 
 // record reports a write to at. The caller updates the disk.
 func (s *shell) record(at place, w Write) {
-	if s.listings.guessed || strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
+	if strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
 		return
 	}
 	w.Path, w.Real, w.Program = at.written, at.real, s.program
@@ -74,7 +74,7 @@ func (s *shell) record(at place, w Write) {
 // logs/day$n is known well enough to be judged by its folder and the rest.
 func (s *shell) target(path string, follow bool) (place, bool) {
 	if !known(path) {
-		s.listings.missPath()
+		s.folders.pathMissed = true
 	}
 	dir, name := filepath.Split(path)
 	if ext := filepath.Ext(name); dir != "" && (ext != "" && known(ext) || !strings.HasPrefix(name, unknown)) {
@@ -82,7 +82,7 @@ func (s *shell) target(path string, follow bool) (place, bool) {
 	}
 	at, ok := s.locate(path, follow)
 	if !ok {
-		s.murky = true
+		s.unseenFiles = true
 	}
 	return at, ok && !at.entry.IsDir()
 }
@@ -131,7 +131,7 @@ func (s *shell) extend(path, content string) {
 
 // writeInto follows a program that fills a folder with files of unknown names.
 func (s *shell) writeInto(dir string) {
-	s.murky = true
+	s.unseenFiles = true
 	if at, ok := s.locate(dir+"/"+AnyName, false); ok {
 		s.record(at, Write{Kind: Content})
 	}
