@@ -7,26 +7,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
-// InstallStep tells a person how to install the binaries.
-const InstallStep = "In a clone of Gatehouse, run: go install github.com/gatehouse/gatehouse/cmd/..."
-
-// NotInstalled is what a guarded repository says where the binaries are missing.
-const NotInstalled = "Gatehouse guards this repository, but it is not installed here."
-
-// SearchPath is a shell statement that lets a hook find agb-hook where agb
-// bootstrap links it when it is not on the PATH.
-const SearchPath = `PATH="$PATH:${HOME-}/.local/bin"`
-
-// EnvEntry tells a user-wide hook entry from a repository's. A client that gives
-// its calls no id runs both, and each must count a call once.
-const EnvEntry = "AGB_HOOK_ENTRY"
-
-const (
-	program = "agb-hook"  // marks an entry as ours
-	name    = "gatehouse" // what our entries are called, where they have names
-)
+// name is what our entries are called, where they have names.
+const name = "gatehouse"
 
 // A layout is how a client's settings hold hooks.
 type layout struct {
@@ -36,7 +21,6 @@ type layout struct {
 	before        string
 	after         []string
 	editTools     string // a matcher
-	homeVar       string // moves the user's settings
 	windowsKey    string // holds a hook's command for PowerShell, which runs it on Windows
 }
 
@@ -47,22 +31,21 @@ func layoutOf(client Client) layout {
 		l.project, l.user = ".claude/settings.json", ".claude/settings.json"
 		l.after = []string{"PostToolUse", "PostToolUseFailure", "ConfigChange"}
 		l.editTools = "Write|Edit|MultiEdit|NotebookEdit"
-		l.homeVar, l.windowsKey = "CLAUDE_CONFIG_DIR", "powershell" // for Copilot, which runs these entries too
+		l.windowsKey = "powershell" // for Copilot, which runs these entries too
 	case Codex:
 		l.project, l.user = ".codex/hooks.json", ".codex/hooks.json"
 		l.after = []string{"PostToolUse"}
 		l.editTools = "apply_patch"
-		l.homeVar, l.windowsKey = "CODEX_HOME", "commandWindows"
+		l.windowsKey = "commandWindows"
 	case Gemini:
 		l.project, l.user = ".gemini/settings.json", ".gemini/settings.json"
 		l.before, l.after = "BeforeTool", []string{"AfterTool"}
 		l.editTools = "^(write_file|replace)$"
-		l.homeVar = "GEMINI_CLI_HOME"
 	case Copilot:
 		l.project, l.user = ".github/hooks/gatehouse.json", ".copilot/hooks/gatehouse.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
 		l.editTools = "create|edit|apply_patch"
-		l.homeVar, l.windowsKey = "COPILOT_HOME", "powershell"
+		l.windowsKey = "powershell"
 	case Cursor:
 		l.project, l.user = ".cursor/hooks.json", ".cursor/hooks.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
@@ -83,8 +66,8 @@ type script struct{ posix, powerShell string }
 
 // The tests for whether agb-hook is installed.
 const (
-	posixFinds      = "command -v " + program + " >/dev/null"
-	powerShellFinds = "Get-Command " + program + " -ErrorAction Ignore"
+	posixFinds      = "command -v " + program.Name + " >/dev/null"
+	powerShellFinds = "Get-Command " + program.Name + " -ErrorAction Ignore"
 )
 
 // entries returns all that we install for a client.
@@ -93,19 +76,19 @@ const (
 // Claude Code quotes the whole command in every refusal.
 func entries(client Client, user bool) []entry {
 	call := script{
-		SearchPath + "; " + posixFinds + " || exit 0; exec " + program,
-		"if (!(" + powerShellFinds + ")) { exit 0 }; " + program,
+		program.SearchPath + "; " + posixFinds + " || exit 0; exec " + program.Name,
+		"if (!(" + powerShellFinds + ")) { exit 0 }; " + program.Name,
 	}
 	if user && client == Copilot { // it alone has neither call ids nor a transcript
-		call = script{"export " + EnvEntry + "=user; " + call.posix, "$env:" + EnvEntry + " = 'user'; " + call.powerShell}
+		call = script{"export " + program.EnvEntry + "=user; " + call.posix, "$env:" + program.EnvEntry + " = 'user'; " + call.powerShell}
 	}
 	l := layoutOf(client)
 	return append(calls(client, call), entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))})
 }
 
-// calls returns an entry for each event, which runs program with the client's name.
-func calls(client Client, program script) []entry {
-	call := script{program.posix + " " + string(client), program.powerShell + " " + string(client) + "; exit $LASTEXITCODE"}
+// calls returns an entry for each event, which runs command with the client's name.
+func calls(client Client, command script) []entry {
+	call := script{command.posix + " " + string(client), command.powerShell + " " + string(client) + "; exit $LASTEXITCODE"}
 	var all []entry
 	l := layoutOf(client)
 	for _, event := range append([]string{l.before}, l.after...) {
@@ -117,7 +100,7 @@ func calls(client Client, program script) []entry {
 // refuseIfMissing refuses with the install step if agb-hook is missing, and a
 // folder at or above the working one has a ticket store.
 func refuseIfMissing(client Client) script {
-	answer := Refuse(client, Event{}, NotInstalled+" Edits are refused until the user installs it. "+InstallStep)
+	answer := Refuse(client, Event{}, program.NotInstalled+" Edits are refused until the user installs it. "+program.InstallStep)
 	text := "'" + strings.TrimSpace(answer.Stdout+answer.Stderr) + "'"
 	refuse := script{"echo " + text, text + "; exit 0"}
 	if answer.Exit != 0 {
@@ -125,7 +108,7 @@ func refuseIfMissing(client Client) script {
 	}
 	return script{
 		// Not $PWD: Gemini CLI pastes the values of variables into its settings, unquoted.
-		SearchPath + "; " + posixFinds + ` && exit 0; agb_dir=$(pwd); ` +
+		program.SearchPath + "; " + posixFinds + ` && exit 0; agb_dir=$(pwd); ` +
 			`until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
 			`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse.posix,
 		"if (" + powerShellFinds + ") { exit 0 }; for ($dir = Get-Item -Force .; $dir; $dir = $dir.Parent) { " +
@@ -164,7 +147,7 @@ func entryJSON(client Client, event, matcher string, command script) string {
 func runsProgram(command string) bool {
 	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'", r) })
 	return slices.ContainsFunc(words, func(word string) bool {
-		return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe") == program
+		return strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe") == program.Name
 	})
 }
 

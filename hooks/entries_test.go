@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 func TestPowerShellEntries(t *testing.T) {
@@ -19,7 +21,7 @@ func TestPowerShellEntries(t *testing.T) {
 	bin, unguarded, repo := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "[a] b")
 	inside := filepath.Join(repo, ".adlc", "tickets")
 	echoes := "#!/bin/sh\nread -r payload; echo \"$1 got $payload\" >&2; exit 2\n"
-	if err := errors.Join(os.MkdirAll(inside, 0o777), os.WriteFile(filepath.Join(bin, program), []byte(echoes), 0o755)); err != nil {
+	if err := errors.Join(os.MkdirAll(inside, 0o777), os.WriteFile(filepath.Join(bin, program.Name), []byte(echoes), 0o755)); err != nil {
 		t.Fatal(err)
 	}
 	const call, missing = "hooks.PreToolUse.0.hooks.0.commandWindows", "hooks.PreToolUse.1.hooks.0.commandWindows"

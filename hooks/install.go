@@ -11,6 +11,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 // ConfigPath returns the file that holds our entries for a client, with
@@ -71,7 +72,7 @@ func add(client Client, doc *jsonedit.Doc, entries []entry) ([]byte, error) {
 // Uninstall returns a client's settings without our entries, or nil if nothing
 // else was in them.
 func Uninstall(client Client, settings []byte) ([]byte, error) {
-	if !strings.Contains(string(settings), program) {
+	if !strings.Contains(string(settings), program.Name) {
 		return settings, nil
 	}
 	doc, err := open(client, textfile.Decode(settings))

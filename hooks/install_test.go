@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 )
 
 const usersSettings = `{
@@ -103,9 +104,6 @@ func TestWeakened(t *testing.T) {
 		{".gemini/settings.json", gemini, with(gemini, `"hooksConfig":{"disabled":["gatehouse"]}`), "lists our hook"},
 		{".codex/config.toml", "", "[features]\nhooks = false\n", "switches hooks off"},
 		{".codex/config.toml", "", "[features]\napps = false # hooks = false\n", ""},
-		{"lefthook.yml", "run: agb-hook pre-commit\n", "# run: agb-hook pre-commit\n", "git hook"},
-		{"lefthook.yml", "run: agb-hook pre-commit\n", "  run: agb-hook pre-commit\nx: y\n", ""},
-		{".husky/pre-commit", "agb-hook pre-commit\n", "exit 0\nagb-hook pre-commit\n", "git hook"},
 		{project, claude, with(claude, `"//":"a","//":"b","attribution":false`), ""},
 		{project, claude, with(claude, `"spinnerTipsEnabled":"no"`), "not true or false"},
 		{project, claude, with(claude, `"cleanupPeriodDays":0`), "above 0"},
@@ -116,13 +114,13 @@ func TestWeakened(t *testing.T) {
 		{".gemini/settings.json", gemini, with(gemini, `"hooksConfig":{"disabled":["~/gatehouse/lint.sh"]}`), ""},
 		{".codex/config.toml", "", "features = { apps = true, hooks = false }\n", "switches hooks off"},
 		{".codex/config.toml", "", "[features]\nplugin_hooks = false\n", ""},
-		{"lefthook-local.yml", "", "pre-commit:\n  skip: true\n", "`skip: true`"},
-		{"lefthook.yml", "", "pre-push:\n  skip:\n  - merge\n  - ref: main\n", "`skip: ref: main`"},
-		{"lefthook.yml", "", "pre-push:\n  exclude_tags: [slow, gatehouse.sh]\n", "exclude_tags"},
-		{"lefthook.yml", "", "pre-push:\n  scripts:\n    gatehouse.sh:\n      only: [merge]\n", "only"},
-		{"lefthook.yml", "", "pre-commit:\n  skip: [merge, rebase]\n  exclude_tags: [slow]\n  commands:\n    lint:\n      skip: true\n", ""},
-		{".pre-commit-config.yaml", "- id: gatehouse-pre-push\n- id: ruff\n", "- id: ruff\n", "git hook"},
-		{".pre-commit-config.yaml", "- id: gatehouse-pre-push\n- id: ruff\n", "- id: gatehouse-pre-push\n", ""},
+		{".codex/config.toml", "", "[profiles.fast.features]\ncodex_hooks = false\n", `profile "fast"`},
+		{".codex/config.toml", "", "notes = '''\n[features]\nhooks = false\n'''\n", ""},
+		{".codex/config.toml", "", "[shell_environment_policy.set]\nADLC_RAILS_BYPASS = '1'\n", "ADLC_RAILS_BYPASS"},
+		{local, "", `{"env":{"LEFTHOOK":"0"}}`, "LEFTHOOK"},
+		{local, "", `{"env":{"GIT_CONFIG_KEY_0":"core.hooksPath"}}`, "GIT_CONFIG_KEY_0"},
+		{local, "", `{"env":{"ADLC_RAILS_BYPASS":"FALSE","HUSKY":"1"}}`, ""},
+		{"testdata/" + project, claude, "", ""},
 		{"package.json", claude, "", ""},
 	} {
 		got := Weakened(c.file, []byte(c.before), []byte(c.after))
@@ -184,8 +182,8 @@ func TestUserSettingsAreKnownWhereverTheyLie(t *testing.T) {
 		t.Skip(err)
 	}
 	local := filepath.Join(moved, "settings.local.json")
-	if !slices.Contains(UserConfigs(""), local) {
-		t.Errorf("%s is not in %q", local, UserConfigs(""))
+	if !slices.Contains(clientfiles.InHome(""), local) {
+		t.Errorf("%s is not in %q", local, clientfiles.InHome(""))
 	}
 	for file, want := range map[string]bool{local: true, dotfile: true, filepath.Join(moved, "other.json"): false} {
 		if got := Weakened(file, nil, []byte(`{"disableAllHooks":true}`)); (got != "") != want {

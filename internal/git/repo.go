@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
-
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 )
@@ -27,7 +25,7 @@ type Repo struct {
 
 	inHook     bool
 	configOnce sync.Once
-	config     *config.Config
+	config     *config
 }
 
 // Find returns the innermost worktree that contains dir, which need not exist.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
@@ -59,7 +59,7 @@ func Approve(repo *git.Repo, reason string, names []string, held []override.Cont
 
 func isTrustRoot(path string, fold bool) bool {
 	kind := rules.TrustRoot(path, fold)
-	return kind != rules.None && kind != rules.Ledger || hooks.IsCommittable(path)
+	return kind != rules.None && kind != rules.Ledger || hookfiles.MayHoldHooks(path)
 }
 
 // awaitingApproval judges as CI will, and as a first push would.

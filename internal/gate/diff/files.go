@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 )
@@ -100,8 +100,9 @@ func (j *judgement) weakens(c git.Change) string {
 			return "" // The first settings are part of setting up: there are none to relax.
 		}
 		return strings.Join(settings.Relaxed(before, after), "; ")
-	case hooks.IsCommittable(c.Path):
-		return hooks.WeakenedByCommit(c.Path, j.content(c.Old), j.content(c.New))
+	case hookfiles.MayHoldHooks(c.Path):
+		before := hookfiles.Content{Data: j.content(c.Old), Mode: c.Old.Mode}
+		return hookfiles.SwitchesOff(c.Path, before, hookfiles.Content{Data: j.content(c.New), Mode: c.New.Mode})
 	}
 	return ""
 }

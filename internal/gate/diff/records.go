@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -72,7 +72,7 @@ func (r *records) allows(v version, signedOnly bool) bool {
 		if signedOnly && l.ApprovesSigned(c, r.key) || !signedOnly && l.Approves(c) {
 			return true
 		}
-		return hooks.IsCommittable(c.Path) && slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
+		return hookfiles.MayHoldHooks(c.Path) && slices.ContainsFunc(l.entries(), func(e override.Entry) bool {
 			hash, named := e.Files[c.Path]
 			return e.Gate == override.GateHooksRemoved && named && hash == c.SHA256 && (!signedOnly || e.Authentic(r.key))
 		})

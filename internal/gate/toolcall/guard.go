@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 // A call is one event, and what has been found out about it.
@@ -34,7 +35,7 @@ type call struct {
 // event that the answer is for. In a repository with no tickets everything passes.
 func Judge(client hooks.Client, payload []byte) (event hooks.Event, refusal string) {
 	event, err := hooks.Parse(client, payload)
-	c := &call{Event: event, entry: string(client) + os.Getenv(hooks.EnvEntry)}
+	c := &call{Event: event, entry: string(client) + os.Getenv(program.EnvEntry)}
 	defer func() {
 		if cause := recover(); cause != nil { // A crash would let the call through.
 			refusal = c.cannotJudge(fmt.Errorf("internal error: %v", cause))

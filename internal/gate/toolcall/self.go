@@ -1,7 +1,6 @@
 package toolcall
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -31,7 +32,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 	}
 	switch {
 	case p.isRestoredBy(rel, w):
-	case inside && hooks.IsConfig(rel):
+	case inside && hookfiles.MayHoldHooks(rel):
 		c.protect(p, rel, w, "", rel+": "+why, adviceGuard)
 	default:
 		c.refuse(rel+": "+why, adviceGuard)
@@ -41,64 +42,59 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 
 // disables says how a write could switch the guard off, or returns "".
 func (p *project) disables(place string, w write) string {
-	name := strings.ToLower(filepath.Base(place))
-	inGitDir := func(dir string) bool {
-		rel, inside := git.Within(p.CommonDir, place)
-		return inside && slices.Contains(strings.Split(strings.ToLower(rel), "/"), dir)
-	}
-	is := func(other string) bool { return strings.EqualFold(other, place) }
+	isPlace := func(other string) bool { return strings.EqualFold(other, place) }
 	switch {
-	case inGitDir("gatehouse"):
+	case p.isBeneathGitFolder(place, "gatehouse"):
 		return "it is the guard's own state"
-	case inGitDir(filepath.Base(githook.WorktreesDir(p.Repo))),
-		strings.HasPrefix(name, "pre-") && slices.ContainsFunc(p.HookFiles(), is):
+	case p.isBeneathGitFolder(place, filepath.Base(githook.WorktreesDir(p.Repo))),
+		slices.ContainsFunc(p.HookFiles(), isPlace):
 		return "git runs our gates through this hook"
-	case strings.Contains(name, "config") && slices.ContainsFunc(p.ConfigFiles(), is):
+	case slices.ContainsFunc(p.ConfigFiles(), isPlace):
 		return gitConfigFault(place, w)
-	case strings.TrimSuffix(name, ".exe") == "agb-hook":
-		if self, err := os.Executable(); err == nil && is(self) {
+	case strings.TrimSuffix(strings.ToLower(filepath.Base(place)), ".exe") == program.Name:
+		if self, err := os.Executable(); err == nil && isPlace(self) {
 			return "it is the guard itself"
 		}
-	case p.isHookConfig(place):
-		return hookConfigFault(place, w)
+	}
+	rel, inside := p.Rel(place)
+	switch {
+	case inside && hookfiles.MayHoldHooks(rel):
+		return hookFileFault(rel, place, w)
+	case !inside && isUsersSettings(place):
+		return hookFileFault(place, place, w)
 	}
 	return ""
 }
 
-func (p *project) isHookConfig(place string) bool {
-	if rel, inside := p.Rel(place); inside && hooks.IsConfig(rel) {
-		return true
-	}
-	home, _ := os.UserHomeDir()
-	if _, inside := git.Within(p.Root, place); inside && home != p.Root {
-		return false
-	}
-	return slices.ContainsFunc(hooks.UserConfigs(home), func(config string) bool {
-		return strings.EqualFold(filepath.Base(config), filepath.Base(place)) && git.RealPath(config) == git.RealPath(place)
+// isBeneathGitFolder reports whether place lies in a folder of that name, at any depth in the git directory.
+func (p *project) isBeneathGitFolder(place, name string) bool {
+	rel, inside := git.Within(p.CommonDir, place)
+	return inside && slices.Contains(strings.Split(strings.ToLower(rel), "/"), name)
+}
+
+func isUsersSettings(place string) bool {
+	return slices.ContainsFunc(hookfiles.UserFiles(), func(file string) bool {
+		return strings.EqualFold(filepath.Base(file), filepath.Base(place)) && git.RealPath(file) == git.RealPath(place)
 	})
 }
 
 func gitConfigFault(place string, w write) string {
 	before, _ := textfile.ReadBytes(place)
-	hookLines := func(text []byte) [][]byte {
-		return slices.DeleteFunc(bytes.Split(bytes.ToLower(text), []byte("\n")), func(line []byte) bool {
-			return !bytes.Contains(line, []byte("hooks")) && !bytes.Contains(line, []byte("[include"))
-		})
-	}
-	if after, known := w.after(place); known && slices.EqualFunc(hookLines(before), hookLines(after), bytes.Equal) {
+	if after, known := w.after(place); known && git.SameHookSettings(before, after) {
 		return ""
 	}
 	return "it decides which hooks git runs; use `git config` for other settings"
 }
 
-func hookConfigFault(place string, w write) string {
-	before, _ := textfile.ReadBytes(place)
-	after, known := w.after(place)
-	if known {
-		return hooks.Weakened(place, before, after)
+// hookFileFault says how a write to the file at place, which hookfiles knows as path, could switch our hooks off.
+func hookFileFault(path, place string, w write) string {
+	data, _ := textfile.ReadBytes(place)
+	before := hookfiles.Content{Data: data}
+	if after, known := w.after(place); known {
+		return hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after})
 	}
-	isClients := slices.Contains([]string{".json", ".toml"}, filepath.Ext(place))
-	if isClients || hooks.Weakened(place, before, nil) != "" {
+	holdsOurs := hookfiles.SwitchesOff(path, before, hookfiles.Content{}) != ""
+	if holdsOurs || hookfiles.IsClientSettings(path) {
 		return "it can switch our hooks off, and this write cannot be checked; an edit tool can change its other settings"
 	}
 	return ""
@@ -132,9 +128,7 @@ func (p *project) earlierConfigs(place, rel string) [][]byte {
 		return earlier
 	}
 	committed, _ := p.Blobs([]string{"HEAD:" + rel})
-	home, _ := os.UserHomeDir()
-	users, _ := textfile.ReadBytes(hooks.UserFile(hooks.Claude, home, hooks.ConfigPath(hooks.Claude, true)))
-	if entries, _ := hooks.Installed(hooks.Claude, users); len(entries) == 0 && githook.Live(p.Repo) {
+	if len(hookfiles.UserEntries(hooks.Claude)) == 0 && hookfiles.Live(p.Repo) {
 		installed, _ := hooks.Install(hooks.Claude, nil) // Bootstrap has run here, and not with --user.
 		earlier = append(earlier, installed)
 	}

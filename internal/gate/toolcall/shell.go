@@ -4,11 +4,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/rules/tickets"
 )
 
@@ -144,9 +144,7 @@ func (c *call) guardFilesBeneath(dir string) []string {
 	if p == nil {
 		return nil
 	}
-	places := slices.Concat(p.HookFiles(), p.ConfigFiles(), []string{p.StateDir()})
-	home, _ := os.UserHomeDir()
-	places = append(places, hooks.UserConfigs(home)...)
+	places := slices.Concat(hookfiles.GitFiles(p.Repo), hookfiles.UserFiles(), []string{p.StateDir()})
 	if self, err := os.Executable(); err == nil {
 		places = append(places, self)
 	}

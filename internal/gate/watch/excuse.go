@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
@@ -128,7 +128,7 @@ func (c *comparison) weakensHooks(change Change) string {
 	}
 	was, _ := contents(c.repo, change.was) // Without a copy, only what is new shows.
 	now, _ := change.now.read(c.repo)
-	return hooks.Weakened(change.Path, was[change.Path], now)
+	return hookfiles.SwitchesOff(change.Path, hookfiles.Content{Data: was[change.Path]}, hookfiles.Content{Data: now})
 }
 
 // isOurs reports whether our own commands made the change, in a way that anyone may.

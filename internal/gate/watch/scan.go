@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/install/githook"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -48,7 +47,7 @@ func scan(repo *git.Repo, last *snapshot) *snapshot {
 	}()
 	trustRoot := s.trustRoot()
 	s.readFiles(s.frozenFiles(trustRoot), append(trustRoot, configFiles(repo)...))
-	s.next.gitHooksLive = githook.Live(repo)
+	s.next.gitHooksLive = hookfiles.Live(repo)
 	<-historyRead
 	return s.next
 }
@@ -140,11 +139,6 @@ func (s *scanner) trustRoot() []string {
 
 // configFiles lists the files, present or not, that can switch our hooks off.
 func configFiles(repo *git.Repo) []string {
-	places := slices.Concat(repo.ConfigFiles(), repo.HookFiles())
-	home, _ := os.UserHomeDir()
-	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
-		home = resolved
-	}
-	places = append(places, hooks.UserConfigs(home)...)
-	return append(relative(repo, places...), hooks.RepoConfigs()...)
+	places := append(hookfiles.GitFiles(repo), hookfiles.UserFiles()...)
+	return append(relative(repo, places...), hookfiles.InWorktree(repo)...)
 }

@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"fmt"
-	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +9,8 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
-	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 )
 
 // A profile is what set-up knows of a client, besides its hook entries.
@@ -59,25 +59,6 @@ func inUse(client hooks.Client, root string) bool {
 		slices.ContainsFunc(profile.homeDirs, under(home)) || slices.ContainsFunc(profile.repoDirs, under(root))
 }
 
-// SwitchedOff yields each file, of the repository or the user, that keeps our
-// hooks from running or refusing, with the reason. The repository may be nil.
-func SwitchedOff(repo *git.Repo, home string) iter.Seq2[string, string] {
-	files := hooks.UserConfigs(home)
-	if repo != nil {
-		for _, rel := range hooks.RepoConfigs() {
-			files = append(files, repo.Abs(rel))
-		}
-	}
-	return func(yield func(file, reason string) bool) {
-		for _, file := range files {
-			content, _ := read(file) // what cannot be read sets nothing
-			if reason := hooks.Disabled(file, content); reason != "" && !yield(file, reason) {
-				return
-			}
-		}
-	}
-}
-
 func onPath(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
@@ -101,16 +82,12 @@ func (p *plan) clients() []hooks.Client {
 
 func (p *plan) clientFile(client hooks.Client, rel string) string {
 	if p.User {
-		return hooks.UserFile(client, p.home, rel)
+		return clientfiles.UserFile(string(client), p.home, rel)
 	}
 	return p.repo.Abs(rel)
 }
 
-func (p *plan) userHasHooks(client hooks.Client) bool {
-	settings, _ := read(hooks.UserFile(client, p.home, hooks.ConfigPath(client, true))) // unreadable settings install nothing
-	entries, _ := hooks.Installed(client, settings)
-	return len(entries) > 0
-}
+func userHasHooks(client hooks.Client) bool { return len(hookfiles.UserEntries(client)) > 0 }
 
 func (p *plan) client(client hooks.Client) error {
 	rel := hooks.ConfigPath(client, p.User)
@@ -135,7 +112,7 @@ func (p *plan) client(client hooks.Client) error {
 	if step := TrustStep(client); step != "" && !p.Remove && (!p.User || client == hooks.Codex) {
 		p.advise("In %s, %s", client.Title(), step)
 	}
-	if !p.User && !p.Remove && p.repo.Ignored(rel, false) && !p.userHasHooks(client) {
+	if !p.User && !p.Remove && p.repo.Ignored(rel, false) && !userHasHooks(client) {
 		p.advise("Git ignores %s, so teammates and new worktrees will lack it. Add it with `git add -f`, or run `agb bootstrap --user` too.", rel)
 	}
 	return p.assets(client)

@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/lefthook"
 )
 
@@ -60,7 +61,7 @@ func (p *plan) gitHook(dir, hook string) error {
 	if githook.IsPreCommits(string(script)) || p.Remove {
 		err = errors.Join(err, p.script(path+githook.Legacy, githook.Block{Hook: hook}))
 	}
-	if caller := githook.Caller(p.repo, path); caller != "" && caller != path && githook.IsExecutable(path) && !githook.Has(string(script)) {
+	if caller := hookfiles.Caller(p.repo, path); caller != "" && caller != path && githook.IsExecutable(path) && !githook.Has(string(script)) {
 		return err // the manager that generated it calls ours
 	}
 	return errors.Join(err, p.script(path, githook.Block{Hook: hook}))
@@ -138,7 +139,7 @@ func (p *plan) lefthook() error {
 		}
 		var added bool
 		if p.Remove {
-			if config = config.Remove(hook); config.Runs(hook) {
+			if config = config.Remove(hook); config.RunsScript(hook) {
 				p.advise("Delete gatehouse.sh from the %s scripts in %s.", hook, config.File)
 			}
 		} else if config, added = config.Add(hook); !added {

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 const (
@@ -30,10 +30,10 @@ func binDir() string {
 func (p *plan) links() {
 	dir := filepath.Join(p.home, ".local", "bin")
 	var linked bool
-	for _, program := range []string{"agb", "agb-hook"} {
-		source, link := filepath.Join(binDir(), program), filepath.Join(dir, program)
+	for _, name := range []string{"agb", "agb-hook"} {
+		source, link := filepath.Join(binDir(), name), filepath.Join(dir, name)
 		switch {
-		case onPath(program):
+		case onPath(name):
 		case runtime.GOOS == "windows" || p.home == "":
 			p.advise(extendPath, binDir())
 			return
@@ -41,7 +41,7 @@ func (p *plan) links() {
 			p.link(source, link)
 			linked = true
 		case !stamp.Exists(link):
-			p.advise("Install %s, which is neither on your PATH nor beside agb. %s", program, hooks.InstallStep)
+			p.advise("Install %s, which is neither on your PATH nor beside agb. %s", name, program.InstallStep)
 		}
 	}
 	if linked && !slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 )
 
 // Options say what to set up.
@@ -109,8 +110,8 @@ func (p *plan) fill(clients []hooks.Client) error {
 }
 
 func (p *plan) firstSteps() {
-	for file, reason := range SwitchedOff(p.repo, p.home) {
-		p.advise("In %s, %s. Change that, or the hooks will not hold.", p.show(file), reason)
+	for _, off := range hookfiles.OffSwitches(p.repo) {
+		p.advise("In %s, %s. Change that, or the hooks will not hold.", p.show(off.File), off.Reason)
 	}
 	if p.User {
 		p.advise("Run `agb bootstrap` in each repository to guard. The hooks do nothing in the others.")
@@ -122,7 +123,7 @@ func (p *plan) firstSteps() {
 	if !p.hasTickets {
 		p.advise("Freeze a ticket's tests: agb ticket add T1 --title 'Login' --scope 'src/**' --rails 'tests/**'")
 	}
-	if !p.userHasHooks(hooks.Claude) {
+	if !userHasHooks(hooks.Claude) {
 		p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, unless you run `agb bootstrap --user` too.")
 	}
 	p.advise("Check that the guard is live: agb doctor")

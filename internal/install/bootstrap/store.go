@@ -2,13 +2,16 @@ package bootstrap
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -100,7 +103,7 @@ func (p *plan) attributes() error {
 func (p *plan) mergeDriver() error {
 	var driver string
 	if !p.Remove {
-		driver = hooks.SearchPath + " agb " + mergeDriverArgs
+		driver = program.SearchPath + " agb " + mergeDriverArgs
 	}
 	return p.gitConfig("merge."+mergeDriverName+".driver", driver, "the ledger's merge driver")
 }
@@ -117,7 +120,8 @@ func (p *plan) recordRemoval() {
 	}
 	files := override.Files{}
 	for _, step := range p.steps {
-		if hooks.IsCommittable(step.Path) {
+		isInHome := strings.HasPrefix(step.Path, "~/") || !filepath.IsLocal(step.Path)
+		if !isInHome && hookfiles.MayHoldHooks(step.Path) {
 			files[step.Path] = ""
 			if step.content != nil {
 				files[step.Path] = override.Hash(step.content)

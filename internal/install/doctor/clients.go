@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/internal/install/bootstrap"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 	"github.com/gatehouse/gatehouse/internal/proc"
 )
 
@@ -23,7 +24,7 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 	for _, user := range []bool{false, true} {
 		file, fix := e.repo.Abs(hooks.ConfigPath(client, false)), runBootstrap
 		if user {
-			file, fix = hooks.UserFile(client, e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
+			file, fix = clientfiles.UserFile(string(client), e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
 		}
 		entries, err := hooks.Installed(client, content(file))
 		if len(entries) == 0 && (err == nil || !strings.Contains(string(content(file)), "agb-hook")) {

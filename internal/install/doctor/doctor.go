@@ -15,6 +15,8 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/bootstrap"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -45,7 +47,7 @@ type Report struct {
 
 const (
 	runBootstrap = "Run `agb bootstrap`."
-	orReinstall  = " If that changes nothing, install agb-hook anew. " + hooks.InstallStep
+	orReinstall  = " If that changes nothing, install agb-hook anew. " + program.InstallStep
 )
 
 type exam struct {
@@ -92,15 +94,16 @@ func (e *exam) binary() bool {
 			return true
 		}
 	}
-	e.note(Fail, "agb-hook", "If it is beside agb, run `agb bootstrap`. If not, install it. "+hooks.InstallStep,
+	e.note(Fail, "agb-hook", "If it is beside agb, run `agb bootstrap`. If not, install it. "+program.InstallStep,
 		"it is neither on the PATH nor in ~/.local/bin, or is not executable, so no hook can run")
 	return false
 }
 
 // switches finds what turns installed hooks off, or lets everything through.
 func (e *exam) switches() {
-	for file, reason := range bootstrap.SwitchedOff(e.repo, e.home) {
-		e.note(Fail, "hook settings", "Take that setting out of "+e.show(file)+".", "in %s, %s", e.show(file), reason)
+	for _, off := range hookfiles.OffSwitches(e.repo) {
+		file := e.show(off.File)
+		e.note(Fail, "hook settings", "Take that setting out of "+file+".", "in %s, %s", file, off.Reason)
 	}
 	if bypass, err := override.RailsBypass(); bypass.On() || err != nil {
 		e.bypassed(override.EnvRailsBypass)

@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 )
 
 func (e *exam) gitHooks(ctx context.Context) {
@@ -33,7 +34,7 @@ func (e *exam) gitHooks(ctx context.Context) {
 
 func (e *exam) gitHook(ctx context.Context, path string) {
 	hook := filepath.Base(path)
-	name, caller := "git "+hook, githook.Caller(e.repo, path)
+	name, caller := "git "+hook, hookfiles.Caller(e.repo, path)
 	script := string(content(caller))
 	switch {
 	case caller == "":

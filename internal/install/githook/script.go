@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 // The hooks that we install.
@@ -56,7 +56,7 @@ func (b Block) Insert(script string) string {
 }
 
 func (b Block) text(alone bool) string {
-	search, stop := hooks.SearchPath, ""
+	search, stop := program.SearchPath, ""
 	if !b.Committed {
 		stop = "\texit 1\n"
 		if b.BinDir != "" {
@@ -66,7 +66,7 @@ func (b Block) text(alone bool) string {
 	return opening + search + "\n" +
 		"if command -v agb-hook >/dev/null; then\n" + b.call(alone) +
 		"elif [ -e .adlc/tickets.json ] || [ -d .adlc/tickets ]; then\n" +
-		"\techo '" + hooks.NotInstalled + " " + hooks.InstallStep + "' >&2\n" +
+		"\techo '" + program.NotInstalled + " " + program.InstallStep + "' >&2\n" +
 		stop + "fi\n" + closing
 }
 

@@ -45,25 +45,6 @@ func (y yamlLines) children(parent int) []int {
 	return children
 }
 
-// words returns the words in the value of a key under the line parent, be it
-// one word, a list in brackets, or a list on the lines below.
-func (y yamlLines) words(parent int, key string) []string {
-	at := y.find(parent, key)
-	if at < 0 {
-		return nil
-	}
-	text := value(y[at])
-	for _, line := range y[at+1:] {
-		line, _, _ = strings.Cut(line, "#")
-		item, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
-		if item != "" && !isItem && len(indentOf(line)) <= len(indentOf(y[at])) {
-			break
-		}
-		text += " " + item
-	}
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` [],"'`, r) })
-}
-
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }
 
 // value returns what follows a line's key, without a comment.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/install/hookenv"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -147,16 +148,8 @@ func skipsHooks(command string, o *options) bool {
 
 // checkHookManagers looks for the variables with which husky, lefthook and pre-commit skip our hooks.
 func (s *shell) checkHookManagers() {
-	for _, name := range []string{"HUSKY", "LEFTHOOK", "HUSKY_SKIP_HOOKS", "SKIP_SIMPLE_GIT_HOOKS", "OVERCOMMIT_DISABLE", "SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE"} {
-		value := s.vars[name].Str
-		skips := among(value, "1 true")
-		switch name {
-		case "HUSKY", "LEFTHOOK":
-			skips = among(value, "0 false")
-		case "SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE": // these name single hooks
-			skips = strings.Contains(value, "gatehouse") || strings.Contains(value, "rails") || strings.Contains(value, "agb")
-		}
-		if skips {
+	for _, name := range hookenv.ManagerVariables() {
+		if hookenv.SkipsGitHooks(name, s.vars[name].Str) {
 			s.switchOff("skips git's hooks with " + name)
 		}
 	}
