@@ -20,7 +20,7 @@ import (
 const maxRecord = 64 << 20
 
 const (
-	probeBuffer   = 16 << 10 // small, because each fresh page costs a hook a fault
+	probeBuffer   = 16 << 10 // small, because each new page of memory costs a hook a page fault
 	measureBuffer = 256 << 10
 	minSection    = 1 << 20 // the least that is worth another goroutine
 	maxSections   = 4

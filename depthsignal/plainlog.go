@@ -19,5 +19,6 @@ func isLoggedCall(line string) bool {
 func startsWithPath(text string) bool {
 	word, _, more := strings.Cut(text, " ")
 	name := strings.TrimRight(word, ".,:;!?")
-	return strings.ContainsAny(name, "/\\.\"`") || !more && name != "" && name == word
+	isLoneWord := !more && name != "" && name == word
+	return isLoneWord || strings.ContainsAny(name, "/\\.\"`")
 }

@@ -47,7 +47,8 @@ func parseRecord(line string) (r record) {
 		case "tool_calls", "toolCalls":
 			r.toolCalls = value
 		}
-		return r.kind == "" || r.payload == "" && (r.message == "" || r.id == "")
+		hasContent := r.payload != "" || r.message != "" && r.id != ""
+		return r.kind == "" || !hasContent
 	})
 	return r
 }
@@ -66,7 +67,8 @@ func bookkeepingKind(kind string) bool {
 	return false
 }
 
-// record adds a line of JSON. One that is not whole can only show whose the file is.
+// record adds a line of JSON. An incomplete line is not counted, but can still
+// show that the file is a client's transcript.
 func (b *batch) record(line string, whole bool) {
 	r := parseRecord(line)
 	if r.kind == "" || r.kind == "message" && r.role != "" {

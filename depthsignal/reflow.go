@@ -50,8 +50,10 @@ func (f *reflow) Read(p []byte) (int, error) {
 	kept := p[:0]
 	for _, c := range p[:n] {
 		was := f.depth
-		if was == 0 && (f.inText || c != '{' && c != '[') {
-			f.inText = c != '\n' && (f.inText || ' ' < c && c < utf8.RuneSelf)
+		startsJSON := !f.inText && (c == '{' || c == '[')
+		if was == 0 && !startsJSON {
+			isVisible := ' ' < c && c < utf8.RuneSelf
+			f.inText = c != '\n' && (f.inText || isVisible)
 			kept = append(kept, c)
 			continue
 		}

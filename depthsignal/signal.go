@@ -1,4 +1,4 @@
-// Package depthsignal measures how worn an agent's session is, from its transcript.
+// Package depthsignal measures how long an agent's session has run, from its transcript.
 //
 // [Measure] reads a whole transcript. [Probe] is for hooks: it stops as soon
 // as the session is known to be degraded.
@@ -30,7 +30,7 @@ type Signal struct {
 	Bytes int64 // bytes of conversation
 }
 
-// Thresholds are the largest values that a fit session may have.
+// Thresholds are the largest values at which a session is not yet degraded.
 type Thresholds struct {
 	Depth int64
 	Bytes int64
@@ -47,7 +47,7 @@ func Measure(path string) (Signal, error) {
 }
 
 // Probe reads the transcript at path until a threshold is passed. The result is
-// exact for a fit session, and a lower bound for a degraded one.
+// a lower bound for a degraded session, and exact for any other.
 func Probe(path string, t Thresholds) (Signal, error) {
 	// Opening a pipe could wait for ever, and clients let a call run when its hook times out.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

@@ -33,8 +33,9 @@ const rootName = "root"
 // ledger. Locks, temporary files and this checkout's lineage are not.
 func IsFile(file string) bool {
 	name, inside := strings.CutPrefix(file, SegmentDir+"/")
-	passing := strings.HasSuffix(name, ".lock") || strings.Contains(name, ".tmp") || name == ".DS_Store"
-	return file == RootFile || inside && file != lineageFile && !passing
+	temporary := strings.HasSuffix(name, ".lock") || strings.Contains(name, ".tmp") || name == ".DS_Store"
+	inSegments := inside && file != lineageFile && !temporary
+	return file == RootFile || inSegments
 }
 
 // FromFiles returns the ledger held in files, which are keyed by their paths

@@ -117,7 +117,7 @@ func (p *Plan) entries(of func(*Ticket) []string) []entry {
 	return entries
 }
 
-// shapes indexes every choice of the entries whose tickets have company. A name
+// shapes indexes every choice of the entries whose tickets run beside another. A name
 // that may be a folder gets a second shape, for what is beneath it.
 func (r *reach) shapes(entries []entry, fold bool, mayBeFolder func(name string) bool) []*shape {
 	shapes := make([]*shape, 0, len(entries))

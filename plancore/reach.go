@@ -64,8 +64,9 @@ func (r *reach) findChains() {
 	}
 }
 
-// findAlone uses that all earlier tickets reach v if each has a successor no
-// later than v, and v reaches all later ones if each has a predecessor no earlier.
+// findAlone marks the tickets that nothing runs beside, from two facts. All earlier
+// tickets reach v if each has a successor no later than v. And v reaches all
+// later tickets if each has a predecessor no earlier than v.
 func (r *reach) findAlone() {
 	n := int32(len(r.next))
 	r.alone = make([]bool, n)

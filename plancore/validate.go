@@ -169,8 +169,8 @@ func (v *validator) checkEdges(f *faults, t *Ticket) {
 	}
 }
 
-// checkForeignOrder finds order that is written only in another tool's words,
-// and would be lost in silence.
+// checkForeignOrder reports a dependency that is written only under another tool's
+// key, and not in "edges", because it would otherwise be ignored.
 func (v *validator) checkForeignOrder(f *faults, t *Ticket) {
 	for _, m := range t.extra {
 		if !slices.Contains([]string{"dependson", "dependencies", "deps", "blockedby", "after"}, bare(m.key)) {

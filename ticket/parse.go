@@ -56,7 +56,7 @@ func (t *Ticket) readRest(f textfile.Fields) (err error) {
 		return errors.New("_adlcArchive belongs in the archive, not in the store")
 	}
 	if duration := f.Get("duration"); duration.Type != gjson.Null {
-		t.Duration, _ = strconv.ParseFloat(strings.TrimSpace(duration.String()), 64) // What is no number is 0.
+		t.Duration, _ = strconv.ParseFloat(strings.TrimSpace(duration.String()), 64) // Anything but a number gives 0.
 		if !(t.Duration > 0) || math.IsInf(t.Duration, 0) {
 			return fmt.Errorf("duration must be a positive number, not %.40s", duration.Raw)
 		}

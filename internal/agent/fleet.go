@@ -79,7 +79,7 @@ func modelsForCommand(table []settings.Model, caps map[string]int) []settings.Mo
 	return models
 }
 
-// candidates narrows the models by each wish of the request that can be met.
+// candidates filters the models by each preference of the request, skipping any that no model meets.
 func (f *Fleet) candidates(req Request, broken []string) []settings.Model {
 	tier := cmp.Or(req.Tier, plancore.Mid)
 	hinted := func(m settings.Model) bool { return m.Serves(tier, req.PoolHint) }
@@ -141,7 +141,7 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 				continue
 			}
 		case errors.Is(err, errRateLimit):
-			if limits++; limits < f.patience(req.Role) {
+			if limits++; limits < f.maxRateLimits(req.Role) {
 				if req.Paused != nil {
 					req.Paused(slot.model.Pool, pause)
 				}
@@ -152,9 +152,10 @@ func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 	}
 }
 
-// patience is how many rate limits in a row end a request. A run has paid work
-// to lose and waits on, but not for ever on a command, whose words we may misread.
-func (f *Fleet) patience(role Role) int {
+// maxRateLimits is how many rate limits in a row end a request. A run keeps waiting,
+// because giving up would lose work that is paid for. It does give up on a user's
+// own command, whose output we may have mistaken for a rate limit.
+func (f *Fleet) maxRateLimits(role Role) int {
 	switch {
 	case role != Builder && role != Prosecutor:
 		return 6

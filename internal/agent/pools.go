@@ -66,7 +66,7 @@ func newPools(caps map[string]int) *pools {
 	return ps
 }
 
-// join lines up for room for one of the models.
+// join queues a turn, which is served when the pool of one of the models has room.
 func (ps *pools) join(models []settings.Model, urgency float64) *Turn {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
@@ -109,7 +109,8 @@ func (ps *pools) serve() {
 				p = &pool{limit: defaultCap(m.Pool)}
 				ps.byName[m.Pool] = p
 			}
-			if p.running < p.limit && time.Since(p.pausedAt) >= p.pause && (best == nil || p.load() < best.load()) {
+			isOpen := p.running < p.limit && time.Since(p.pausedAt) >= p.pause
+			if isOpen && (best == nil || p.load() < best.load()) {
 				best, model = p, m
 			}
 		}

@@ -39,8 +39,8 @@ type reply struct {
 	failure string // the client's own account of an error, whatever its exit code
 }
 
-// converse runs a session and tells its answer from its failure.
-func converse(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Result) reply) (Answer, error) {
+// runSession runs a session, and returns its answer or, if it failed, the reason.
+func runSession(ctx context.Context, name string, cmd proc.Cmd, read func(proc.Result) reply) (Answer, error) {
 	result, err := proc.Run(ctx, cmd)
 	r := read(result)
 	answer := Answer{Text: r.text, CostUSD: r.costUSD}

@@ -42,7 +42,7 @@ func program(name string) string {
 	return name
 }
 
-// A session is a client's process in the making.
+// A session collects what is needed to start a client's process.
 type session struct {
 	proc.Cmd
 	power   power
@@ -69,7 +69,7 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	}
 	if f.options.Command != "" {
 		cmd.Args = proc.Shell(f.options.Command)
-		return converse(ctx, commandLabel, cmd, readCommand)
+		return runSession(ctx, commandLabel, cmd, readCommand)
 	}
 	scratch, err := os.MkdirTemp("", "agb-session-")
 	if err != nil {
@@ -92,7 +92,7 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	if err := c.prepare(s); err != nil {
 		return Answer{}, err
 	}
-	answer, err := converse(ctx, model.Agent, s.Cmd, c.read)
+	answer, err := runSession(ctx, model.Agent, s.Cmd, c.read)
 	if s.undo != nil {
 		err = cmp.Or(s.undo(), err)
 	}

@@ -56,7 +56,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	}
 	dir, err := filepath.Abs(c.Dir)
 	if err == nil {
-		_, err = os.Stat(dir) // Starting would blame the program.
+		_, err = os.Stat(dir) // Otherwise a missing folder would be reported as a missing program.
 	}
 	if err != nil {
 		return Result{}, err

@@ -96,7 +96,7 @@ func wait(child int) int {
 	}
 }
 
-// endTree asks the child's process group and our descendants to end, then makes them.
+// endTree asks the child's process group and our descendants to end, and then kills what is left.
 func endTree(group int) {
 	if !anyLeft(group) {
 		return
@@ -105,7 +105,7 @@ func endTree(group int) {
 	for start := time.Now(); anyLeft(group) && time.Since(start) < grace; {
 		time.Sleep(poll)
 	}
-	// Again and again for those that fork meanwhile, but not for ever: some cannot be killed.
+	// Repeat, because a process may fork meanwhile. Stop in the end, because some cannot be killed.
 	for tries := 0; anyLeft(group) && tries < 100; tries++ {
 		signalTree(group, syscall.SIGKILL)
 		time.Sleep(poll)

@@ -17,8 +17,8 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// work takes a task until it is ready to merge or has failed. An error is the
-// run's and not the ticket's.
+// work builds and judges a task until it is ready to merge or has failed. An
+// error stops the whole run; a ticket that fails is not an error.
 func (r *run) work(ctx context.Context, t *task) (err error) {
 	if t.log == nil {
 		if t.log, err = r.info.OpenLog(t.ID); err != nil {

@@ -70,14 +70,14 @@ func (r *run) recordStart() error {
 	if err := r.appendMerges(slices.DeleteFunc(slices.Clone(unsettled), isRecorded)); err != nil {
 		return err
 	}
-	return r.retire(unsettled)
+	return r.completeTickets(unsettled)
 }
 
 func (r *run) recordMerges(tasks []*task) error {
 	if err := r.appendMerges(tasks); err != nil {
 		return err
 	}
-	return r.retire(tasks)
+	return r.completeTickets(tasks)
 }
 
 func (r *run) appendMerges(tasks []*task) error {
@@ -91,9 +91,9 @@ func (r *run) appendMerges(tasks []*task) error {
 	return r.ledger().Append(entries...)
 }
 
-// retire completes the plan's own copies of merged tickets in the repository's
+// completeTickets completes the plan's own copies of merged tickets in the repository's
 // store. Only then do their checkpoints go, so a crash on the way loses nothing.
-func (r *run) retire(tasks []*task) error {
+func (r *run) completeTickets(tasks []*task) error {
 	var keys, ids []string
 	var stored []ticket.Ticket
 	if slices.ContainsFunc(tasks, func(t *task) bool { return r.store.projected[t.ID] }) {

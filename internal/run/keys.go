@@ -19,7 +19,8 @@ func key(parts ...string) string {
 	return fmt.Sprintf("%x", sum[:10])
 }
 
-// planKeys leave out routing, rails and edges: changing those asks for no new work.
+// planKeys returns each ticket's key. It leaves out routing, rails and edges,
+// because changing those asks for no new work.
 func planKeys(plan *plancore.Plan) []string {
 	keys := make([]string, len(plan.Tickets))
 	for i, t := range plan.Tickets {

@@ -17,7 +17,7 @@ import (
 
 const (
 	maxRounds = 5
-	dryRounds = 2 // in a row, with nothing new and no error, end a review
+	dryRounds = 2 // this many rounds in a row with nothing new and no error end a review
 )
 
 // A lens is what one reviewer looks for.
@@ -94,7 +94,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	return report, nil
 }
 
-// A panel is a review under way.
+// A panel holds the reviewers and findings of one review.
 type panel struct {
 	fleet    *agent.Fleet
 	dir      string

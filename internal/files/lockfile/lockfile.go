@@ -66,7 +66,8 @@ func queue(path string) (leave func(), err error) {
 	for start := time.Now(); time.Since(start) < queuePatience; pause(start) {
 		held, err := lock.TryLock()
 		// Windows denies access to a file while it is being removed.
-		if err != nil && (runtime.GOOS != "windows" || !errors.Is(err, fs.ErrPermission) || time.Since(start) > time.Second) {
+		beingRemoved := runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && time.Since(start) <= time.Second
+		if err != nil && !beingRemoved {
 			return nil, fmt.Errorf("cannot lock: %w", err)
 		}
 		if !held {

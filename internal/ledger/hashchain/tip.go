@@ -23,7 +23,7 @@ type Tip struct {
 // EnvKey is the variable that holds the signing key.
 const EnvKey = "ADLC_MANIFEST_KEY"
 
-// The ways in which signing can stand in an entry's way.
+// The reasons for which signing can prevent an entry from being added.
 var (
 	ErrNoKey    = errors.New("the ledger is signed, and " + EnvKey + " is not set")
 	ErrWrongKey = errors.New("a signature in the ledger does not verify with this " + EnvKey)

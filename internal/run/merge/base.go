@@ -46,7 +46,7 @@ func Open(repo *git.Repo, branch, from, stateDir string, notice func(string)) (*
 	return b, b.checkIdle()
 }
 
-// prepareCommits finds out, before any work is paid for, that it can be merged.
+// prepareCommits checks that commits can be made, before any work is paid for.
 func (b *Base) prepareCommits(from string) error {
 	if _, err := b.git.Merge(from, from, from); err != nil {
 		return fmt.Errorf("runs need git 2.38 or later: %w", err)

@@ -36,8 +36,8 @@ func newCheckout(repo *git.Repo) *checkout {
 	return &checkout{repo: repo, index: filepath.Join(repo.GitDir, "index")}
 }
 
-// held blames the user's work for an error, unless git never got to judge it,
-// as when Ctrl-C ended it.
+// held reports git's error as caused by the user's uncommitted work, unless git
+// stopped before it could tell, as when Ctrl-C ended it.
 func (c *checkout) held(cause error) error {
 	if _, conflict := errors.AsType[git.Conflict](cause); !conflict && git.ExitCode(cause) < 0 {
 		return cause
@@ -101,7 +101,8 @@ func (c *checkout) unlock() {
 	}
 }
 
-// catchUp follows a move, unless that never happened or the user has moved on.
+// catchUp updates the checkout after its branch has moved. It does nothing if the
+// move never happened, or if the user has since moved on from it.
 func (c *checkout) catchUp(m move) error {
 	if err := c.lock(); err != nil {
 		return err

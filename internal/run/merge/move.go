@@ -27,7 +27,8 @@ const (
 	mergePatience = 10 * time.Minute
 )
 
-// A move is the note on a branch that is about to advance under a checkout.
+// A move records that a checked-out branch is about to advance, so that the next
+// run can finish the job after a crash.
 type move struct {
 	Version  int    `json:"version"`
 	Ref      string `json:"ref"`
@@ -76,7 +77,8 @@ func (b *Base) advance(ctx context.Context, from, to string) error {
 	})
 }
 
-// swap is the compare-and-swap. It leaves the note if a checkout has to follow.
+// swap moves the branch only if it is still where we saw it. It leaves the note of
+// the move on disk if a checkout has to follow.
 func (b *Base) swap(m move) error {
 	note, err := json.Marshal(m)
 	if err != nil {

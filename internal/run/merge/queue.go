@@ -48,7 +48,7 @@ func (q Queue) Merge(ctx context.Context, batch []Change) error {
 		commit, err := q.Base.apply(s.top, change)
 		_, conflicts := errors.AsType[git.Conflict](err)
 		switch {
-		case conflicts && s.top != tip: // perhaps only with a change that will fail
+		case conflicts && s.top != tip: // the conflict may be only with a change that will fail
 			later, err = append(later, change), nil
 		case conflicts:
 			err = q.Refused(change.Key, err)
@@ -83,7 +83,7 @@ func (q Queue) land(ctx context.Context, s stack) error {
 		return err
 	case refusal == nil:
 		return q.Merged(s.commits)
-	case ctx.Err() != nil: // which may be why it was refused
+	case ctx.Err() != nil: // the interruption may be why it was refused
 		return ctx.Err()
 	case len(s.changes) == 1:
 		return q.Refused(s.changes[0].Key, refusal)

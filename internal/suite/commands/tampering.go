@@ -131,7 +131,7 @@ func (t *trace) interpreter(name string, args []string, at place) {
 			t.command(args[i+1:], at)
 		case arg == "--run" && i+1 < len(args):
 			t.packageScript(at.dir, args[i+1])
-		case arg == "--test" || arg == "--check" || arg == "-c" || arg == "-n" || arg == "-e" && !isShell:
+		case arg == "--test", arg == "--check", arg == "-c", arg == "-n", arg == "-e" && !isShell:
 			// What follows is tests, code to check, or a program in place.
 		case arg[0] == '-' || t.Before(path.Join(at.dir, arg)) == nil:
 			continue

@@ -23,7 +23,8 @@ func jsModifier(s site) bool {
 		declaresTest := hasTitle(call) || call == "(" || call[0] == '.' || containsAny(call, ",", ")(")
 		return declaresTest || s.inTest && startsStatement && !startsWithDigit(call[1:])
 	case "this", "t", "ctx", "context", "testInfo":
-		if root == chain && (s.inTest && !startsWithDigit(call[1:]) || (root == "t" || root == "context") && hasTitle(call)) {
+		givesReason := (root == "t" || root == "context") && hasTitle(call)
+		if root == chain && (givesReason || s.inTest && !startsWithDigit(call[1:])) {
 			return true
 		}
 	}

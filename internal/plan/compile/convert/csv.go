@@ -73,7 +73,9 @@ func isHeader(row []string) bool {
 
 // addRow makes a task of a row. The text of other columns goes into its body.
 func (l *list) addRow(header, row []string, line int) error {
-	if strings.TrimSpace(strings.Join(row, "")) == "" || slices.Equal(row, header) || len(row) == 1 && row[0] == "```" {
+	isBlank := strings.TrimSpace(strings.Join(row, "")) == ""
+	isFence := len(row) == 1 && row[0] == "```"
+	if isBlank || isFence || slices.Equal(row, header) {
 		return nil
 	}
 	t := &task{line: line}

@@ -92,7 +92,8 @@ func (f *finder) linked(label, address string) string {
 	switch {
 	case file == "" && strings.Contains(address, ":"), strings.HasPrefix(address, "#"):
 		return ""
-	case file == "" && (f.known[cleanPath(address)] || looksLikeFile(cleanPath(address)) && !strings.Contains(label, "/")):
+	case file == "" && f.known[cleanPath(address)],
+		file == "" && looksLikeFile(cleanPath(address)) && !strings.Contains(label, "/"):
 		return cleanPath(address)
 	case strings.Contains(label, "*"):
 		return label

@@ -117,9 +117,11 @@ func (l *list) find(names string) (found []*task, unknown []string) {
 // findOne reads a name, a range such as T1-T3, or names with only spaces between.
 func (l *list) findOne(piece string) (found []*task) {
 	if m := span().FindStringSubmatch(piece); m != nil {
-		from, ok1 := l.byName[lookupKey(m[1])]
-		to, ok2 := l.byName[lookupKey(m[2])]
-		if at, isID := l.byName[lookupKey(piece)]; ok1 && ok2 && from <= to && (!isID || l.tasks[at].ID != piece) {
+		from, fromKnown := l.byName[lookupKey(m[1])]
+		to, toKnown := l.byName[lookupKey(m[2])]
+		at, named := l.byName[lookupKey(piece)]
+		isID := named && l.tasks[at].ID == piece // An id can look like a range.
+		if fromKnown && toKnown && from <= to && !isID {
 			return l.tasks[from : to+1]
 		}
 	}

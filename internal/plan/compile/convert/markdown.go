@@ -125,7 +125,9 @@ func (r *reader) order(isAntigravity bool) error {
 		if i > 0 {
 			last := r.passages[i-1]
 			together := passage.isParallel && last.isParallel && passage.in == last.in
-			if isSpecKit && !together || !statesOrder && (isAntigravity || phases[r.tasks[i]] != phases[r.tasks[i-1]]) {
+			newPhase := phases[r.tasks[i]] != phases[r.tasks[i-1]]
+			orderIsImplied := !statesOrder && (isAntigravity || newPhase)
+			if orderIsImplied || isSpecKit && !together {
 				previous, current = current, nil
 			}
 		}

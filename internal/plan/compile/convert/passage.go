@@ -173,7 +173,9 @@ func listUnder(label line, rest []line) []line {
 	for i, l := range rest {
 		f, _ := labelled(l)
 		inList := l.depth > label.depth || l.follows && f == noField || label.level > 0 && i == 0
-		if l.level > 0 || !inList || checkbox().MatchString(l.text) || f != noField && f != scopeField {
+		startsTask := l.level > 0 || checkbox().MatchString(l.text)
+		isOtherField := f != noField && f != scopeField
+		if !inList || startsTask || isOtherField {
 			return rest[:i]
 		}
 	}

@@ -14,7 +14,8 @@ func (r *reader) placeFileless() {
 			continue
 		}
 		host, passage := before[i], r.passages[i]
-		if host < 0 || after[i] >= 0 && r.passages[host].in != passage.in && r.passages[after[i]].in == passage.in {
+		inSameSection := func(other int) bool { return other >= 0 && r.passages[other].in == passage.in }
+		if host < 0 || !inSameSection(host) && inSameSection(after[i]) {
 			host = after[i]
 		}
 		if host < 0 || !passage.isWork() {
