@@ -22,9 +22,13 @@ import (
 //
 //	exits N PROGRAM ARGS...   run a program and require its exit code
 //	expand FILE...            replace $VARIABLES in files
+//	unpack ARCHIVE            lay out a project of testdata/released in $WORK
 //	[git:2.45]                true if git is at least that version
 func TestScripts(t *testing.T) {
 	bin := testenv.Binaries(t)
+	commands := map[string]func(*testscript.TestScript, bool, []string){
+		"exits": exits, "expand": expand, "unpack": unpack,
+	}
 	areas, err := filepath.Glob("testdata/scripts/*")
 	if err != nil {
 		t.Fatal(err)
@@ -35,7 +39,7 @@ func TestScripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:                 area,
 				Setup:               func(env *testscript.Env) error { return setUp(env, bin) },
-				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "expand": expand},
+				Cmds:                commands,
 				Condition:           condition,
 				RequireExplicitExec: true,
 			})
