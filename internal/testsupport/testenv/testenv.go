@@ -33,14 +33,21 @@ var (
 	startEnv      = os.Environ()
 	goProgram, _  = exec.LookPath("go")
 	gitProgram, _ = exec.LookPath("git")
+
+	// coverDir is where the binaries write their coverage, if it is measured. See .ci/cover.
+	coverDir = os.Getenv("GATEHOUSE_COVER")
 )
 
 // Build compiles the four binaries as they are released and returns their folder.
 // The folder is kept between runs, so that the go command relinks only on change.
 var Build = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(Root(), ".cache", "bin")
-	cmd := exec.Command(goProgram, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o",
-		dir+string(filepath.Separator), "./cmd/...")
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"}
+	if coverDir != "" {
+		dir += "-cover"
+		args = append(args, "-cover", "-coverpkg=./...")
+	}
+	cmd := exec.Command(goProgram, append(args, "-o", dir+string(filepath.Separator), "./cmd/...")...)
 	cmd.Dir, cmd.Env = Root(), slices.Concat(startEnv, []string{"CGO_ENABLED=0"})
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
@@ -81,13 +88,17 @@ func Binaries(t testing.TB) string {
 // the tests were started with, and the system's own programs, less any agent client.
 func Env(home, bin string) []string {
 	path := append([]string{bin}, systemPath()...)
-	return []string{
+	env := []string{
 		"HOME=" + home, "USERPROFILE=" + home, "LANG=C.UTF-8", "TZ=UTC",
 		"PATH=" + strings.Join(path, string(filepath.ListSeparator)),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com",
 		"GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}
+	if coverDir != "" {
+		env = append(env, "GOCOVERDIR="+coverDir)
+	}
+	return env
 }
 
 // Isolate gives the test process itself the environment of Env, for tests that
