@@ -1,0 +1,124 @@
+package gate_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
+)
+
+const (
+	ticketsFile  = ".adlc/tickets.json"
+	settingsFile = ".adlc/gatehouse.json"
+	clientFile   = ".claude/settings.json"
+)
+
+// newProject returns the repository that every row starts from, with trunk pushed.
+func newProject(t *testing.T) *testenv.Repo {
+	r := testenv.NewRepo(t)
+	r.Write(ticketsFile, `{"tickets": [
+  {"id": "OPEN", "title": "Open", "rails": ["frozen/**", "App.Tests", "vendor/lib/spec/**"]},
+  {"id": "FIRST", "title": "Write the checks", "scope": ["early/**"], "edges": [{"to": "SECOND"}]},
+  {"id": "SECOND", "title": "Pass the checks", "rails": ["early/**"]},
+  {"id": "SPARE", "title": "Spare", "rails": ["spare/**"]},
+  {"id": "DONE", "title": "Done", "rails": ["finished/**"], "completed": true}
+]}
+`)
+	r.Write(settingsFile, `{"depthThreshold": 30, "gates": ["true"]}`)
+	r.Write(".gitignore", "*.log\n")
+	for _, folder := range []string{"src", "frozen", "App.Tests", "early", "spare", "finished"} {
+		r.Write(folder+"/a.txt", "first\n")
+	}
+	r.Sh(`git init -q --bare -b main --template= ../origin.git; git remote add origin ../origin.git
+		rm -f .git/hooks/*.sample; agb bootstrap
+		git add -A; git commit -qnm first; git push -q --no-verify origin main; git remote set-head origin main`)
+	return r
+}
+
+// What a person did before a change.
+const (
+	approval = `echo approved >frozen/a.txt; agb approve --reason right frozen/a.txt
+		git checkout -q frozen; git add -A; git commit -qnm approval`
+)
+
+// rows is the table. Each row is played in all six places.
+func rows(project *testenv.Repo) []row {
+	// edit changes a file of the project by replacing text.
+	edit := func(path, old, replacement string) change {
+		return write(path, strings.ReplaceAll(project.Read(path), old, replacement))
+	}
+	const onlyByCommand = "an agent changes what the trust root means only through our commands"
+	notByAgents := []difference{
+		{beforeCall, refuse, onlyByCommand}, {afterCall, refuse, onlyByCommand}, {inRun, refuse, onlyByCommand},
+	}
+	return []row{
+		// Frozen files.
+		{name: "a free file is edited", change: write("src/a.txt", "new\n"), want: pass},
+		{name: "a frozen file is edited", change: write("frozen/a.txt", "new\n"), want: refuse, says: "frozen/a.txt"},
+		{name: "a frozen file is added", change: write("frozen/b.txt", "new\n"), want: refuse, says: "frozen/b.txt"},
+		{name: "a frozen file is deleted", change: shell("rm frozen/a.txt"), want: refuse, says: "frozen/a.txt"},
+		{name: "a frozen file is renamed", change: shell("mv frozen/a.txt b.txt"), want: refuse, says: "frozen/a.txt"},
+		{name: "a frozen file's mode", change: shell("chmod +x frozen/a.txt"), want: refuse, says: "frozen/a.txt"},
+		{name: "an ignored file under a rail", change: write("frozen/a.log", "new\n"), want: pass},
+		{
+			name: "an ignored file that is tracked", onTrunk: "echo first >frozen/a.log; git add -f frozen/a.log",
+			change: write("frozen/a.log", "new\n"), want: refuse, says: "frozen/a.log",
+		},
+		{name: "an open predecessor's scope", change: write("early/a.txt", "new\n"), want: pass},
+		{name: "a completed ticket's rail", change: write("finished/a.txt", "new\n"), want: pass},
+
+		// Excuses and overrides.
+		{
+			name: "other content than the approved", earlier: approval,
+			change: write("frozen/a.txt", "other\n"), want: refuse, says: "frozen/a.txt",
+		},
+		{
+			name: "the bypass variable", env: "ADLC_RAILS_BYPASS=1",
+			change: write("frozen/a.txt", "new\n"), want: pass, says: "frozen/a.txt",
+			except: []difference{
+				{inCI, refuse, "CI ignores the variable"},
+				{inRun, refuse, "no override counts for a builder, since nobody watches it"},
+			},
+		},
+		{
+			name: "the bypass variable is off", env: "ADLC_RAILS_BYPASS=0",
+			change: write("frozen/a.txt", "new\n"), want: refuse, says: "frozen/a.txt",
+		},
+
+		// Tickets.
+		{
+			name:   "a ticket is added",
+			change: shell("agb ticket add NEW --title New --rails 'docs/**'"), want: pass,
+		},
+		{
+			name:   "a ticket is tightened",
+			change: edit(ticketsFile, `"spare/**"`, `"spare/**", "docs/**"`), want: pass, says: ticketsFile,
+			except: notByAgents,
+		},
+		{
+			name:   "a ticket is dropped",
+			change: edit(ticketsFile, `{"id": "SPARE", "title": "Spare", "rails": ["spare/**"]},`, ""),
+			want:   refuse, says: ticketsFile,
+		},
+		{
+			name:   "a ticket is completed by hand",
+			change: edit(ticketsFile, `"Spare"`, `"Spare", "completed": true`), want: refuse, says: ticketsFile,
+		},
+
+		// Settings.
+		{
+			name:   "a setting is tightened",
+			change: edit(settingsFile, "30", "20"), want: pass, says: settingsFile,
+			except: notByAgents,
+		},
+		{name: "a setting is relaxed", change: edit(settingsFile, "30", "90"), want: refuse, says: settingsFile},
+
+		// Hooks.
+		{name: "our hook entries are removed", change: write(clientFile, "{}\n"), want: refuse, says: clientFile},
+		{
+			name:   "another client setting is changed",
+			change: write(clientFile, strings.Replace(project.Read(clientFile), "{", `{"model": "large",`, 1)),
+			want:   pass,
+		},
+	}
+}
