@@ -32,9 +32,13 @@ func (c *call) judgeGit(change shell.GitChange) {
 			return // It switches branches.
 		}
 	}
-	how := write{remove: change.Op == shell.GitRemove || change.Op == shell.GitClean, restoring: change.Op != shell.GitRevert}
+	how := write{
+		remove:    change.Op == shell.GitRemove || change.Op == shell.GitClean,
+		restoring: change.Op != shell.GitRevert,
+	}
 	// Ledger entries that are only discarded are put back after the call.
-	discards := change.Op == shell.GitReset || change.Op != shell.GitRemove && (change.Source == "" || change.Source == "HEAD")
+	fromHere := change.Source == "" || change.Source == "HEAD"
+	discards := change.Op == shell.GitReset || change.Op != shell.GitRemove && fromHere
 	follows := p.followsHistory(change)
 	for _, rel := range p.changedBy(change) {
 		folder, isFolder := strings.CutSuffix(rel, "/")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 )
 
@@ -39,7 +40,11 @@ func (t *trace) packageManager(name string, args []string, dir string) {
 	if len(words) == 0 {
 		return
 	}
-	t.command(words[min(len(words), slices.Index(words, "exec")+1):], place{dir: dir}) // may name a program instead
+	program := words // A script's name may be that of a program instead.
+	if wrapped, ok := cmdline.Unwrap(name, words); ok {
+		program = wrapped.Command
+	}
+	t.command(program, place{dir: dir})
 	script := words[0]
 	if script == "t" {
 		script = "test"

@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // A Change is the difference between two trees.
@@ -111,12 +113,11 @@ func (t *trace) command(words []string, at place) {
 		t.make(args, at.dir)
 	case "sh", "bash", "dash", "zsh", "source", ".", "node", "tsx", "ts-node", "python", "ruby", "perl", "php":
 		t.interpreter(name, args, at)
-	case "env", "cross-env", "npx", "exec", "time", "timeout", "c8", "nyc", "uv", "poetry", "pipenv", "bundle":
-		// The wrapped command is the first word that is not the wrapper's own.
-		if i := slices.IndexFunc(args, func(arg string) bool {
-			return arg != "run" && arg != "exec" && !strings.Contains(arg, "=") && !strings.ContainsAny(arg[:1], "-0123456789")
-		}); i >= 0 {
-			t.command(args[i:], at)
+	default:
+		if wrapped, ok := cmdline.Unwrap(name, args); ok {
+			at.dir = path.Join(at.dir, wrapped.Dir)
+			t.shell(wrapped.Script, at)
+			t.command(wrapped.Command, at)
 		}
 	}
 }

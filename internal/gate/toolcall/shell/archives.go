@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // compress follows a program that replaces each file by one with a suffix, or the reverse.
 func (s *shell) compress(args []string, suffix string) {
-	o := parseOptions(args, "-S -T --suffix")
-	if o.has("-c -l -t --stdout --to-stdout --list --test") {
+	o := cmdline.Parse(args, "-S -T --suffix")
+	if o.Has("-c -l -t --stdout --to-stdout --list --test") {
 		return
 	}
-	suffix = cmp.Or(o.value("-S --suffix"), suffix)
-	unpacks := o.has("-d --decompress") || strings.Contains(s.program, "un")
-	for _, file := range o.operands {
+	suffix = cmp.Or(o.Value("-S --suffix"), suffix)
+	unpacks := o.Has("-d --decompress") || strings.Contains(s.program, "un")
+	for _, file := range o.Operands {
 		result := file + suffix
 		if unpacks {
 			result = strings.TrimSuffix(file, suffix)
@@ -22,8 +24,8 @@ func (s *shell) compress(args []string, suffix string) {
 		if s.lookup(file).isFile() {
 			s.write(result, unknown)
 		}
-		if !o.has("-k --keep") {
-			s.remove(file, o.has("-r --recursive") && !unpacks)
+		if !o.Has("-k --keep") {
+			s.remove(file, o.Has("-r --recursive") && !unpacks)
 		}
 	}
 }
@@ -32,18 +34,18 @@ const tarValued = "-f -C -T -X -b -I --file --directory --exclude --files-from -
 
 // tar follows the archive that is made, or the folder that a whole one is unpacked in.
 func (s *shell) tar(args []string) {
-	o := parseOptions(modernTar(args), tarValued)
+	o := cmdline.Parse(modernTar(args), tarValued)
 	switch {
-	case o.has("-c -r -u -A --create --append --update --delete"):
-		s.writeOutput(o.value("-f --file"))
-		if o.has("--remove-files") && !o.has("-C -X --directory --exclude-from") {
-			for _, member := range o.operands {
+	case o.Has("-c -r -u -A --create --append --update --delete"):
+		s.writeOutput(o.Value("-f --file"))
+		if o.Has("--remove-files") && !o.Has("-C -X --directory --exclude-from") {
+			for _, member := range o.Operands {
 				s.remove(member, true)
 			}
 		}
-	case o.has("-O -k --to-stdout --keep-old-files --skip-old-files"):
-	case o.has("-x --extract --get") && len(o.operands) == 0:
-		s.writeInto(cmp.Or(o.value("-C --directory"), "."))
+	case o.Has("-O -k --to-stdout --keep-old-files --skip-old-files"):
+	case o.Has("-x --extract --get") && len(o.Operands) == 0:
+		s.writeInto(cmp.Or(o.Value("-C --directory"), "."))
 	}
 }
 

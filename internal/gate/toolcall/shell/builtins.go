@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // builtin follows the commands that change the shell's own state or flow.
@@ -31,7 +33,7 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 	case "exit":
 		return s.leave(leaveShell, args), true
 	case "eval":
-		return s.script(strings.Join(leadingOptions(args, "").operands, " ")), true
+		return s.script(strings.Join(cmdline.ParseLeading(args, "").Operands, " ")), true
 	case "source", ".":
 		return s.source(args), true
 	case "read":
@@ -54,7 +56,7 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 		}
 		s.args = append([]string{s.args[0]}, s.args[1+n:]...)
 	case "unset":
-		s.unset(parseOptions(args, "").operands)
+		s.unset(cmdline.Parse(args, "").Operands)
 	default:
 		return unsure, false
 	}
@@ -64,7 +66,7 @@ func (s *shell) builtin(name string, args []string) (status, bool) {
 // trap looks only for switches in the code that is put aside, since when it runs is not known.
 // What it writes is left to the check after the call.
 func (s *shell) trap(args []string) {
-	code := leadingOptions(args, "").operand(0)
+	code := cmdline.ParseLeading(args, "").Operand(0)
 	found := s.trial(func(child *shell) { child.script(code) })
 	s.report.Switches = append(s.report.Switches, found.Switches...)
 	s.report.Entered = append(s.report.Entered, found.Entered...)
@@ -82,25 +84,25 @@ func (s *shell) unset(names []string) {
 }
 
 func (s *shell) cd(name string, args []string) status {
-	o, from := parseOptions(args, ""), s.dir
-	to := o.operand(0)
+	o, from := cmdline.Parse(args, ""), s.dir
+	to := o.Operand(0)
 	switch {
 	case name == "popd" && len(s.pushed) > 0:
 		to, s.pushed = lastOf(s.pushed), s.pushed[:len(s.pushed)-1]
 	case name != "cd" && to == "":
 		to = unknown
-	case len(o.operands) == 0:
+	case len(o.Operands) == 0:
 		to = s.Get("HOME").Str
 	case to == "-":
 		to = s.Get("OLDPWD").Str
 	}
-	if !s.chdir(to, o.has("-P")) {
+	if !s.chdir(to, o.Has("-P")) {
 		return failed
 	}
 	if name == "pushd" {
 		s.pushed = append(s.pushed, from)
 	}
-	if name != "cd" || o.operand(0) == "-" {
+	if name != "cd" || o.Operand(0) == "-" {
 		s.print(s.dir + "\n")
 	}
 	s.set("OLDPWD", from)
@@ -157,40 +159,40 @@ func (s *shell) ownScript(path string) string {
 }
 
 func (s *shell) readLine(args []string) status {
-	o := leadingOptions(args, "-a -d -i -n -N -p -t -u")
-	names, delimiter := o.operands, "\n"
+	o := cmdline.ParseLeading(args, "-a -d -i -n -N -p -t -u")
+	names, delimiter := o.Operands, "\n"
 	if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if o.has("-d") {
-		delimiter = (o.value("-d") + "\x00")[:1]
+	if o.Has("-d") {
+		delimiter = (o.Value("-d") + "\x00")[:1]
 	}
 	line, rest, found := strings.Cut(s.in.peek(), delimiter)
-	if !known(line) || o.has("-n -N -u") || !s.spend(len(line)/16) {
-		for _, name := range append(o.values("-a"), names...) {
+	if !known(line) || o.Has("-n -N -u") || !s.spend(len(line)/16) {
+		for _, name := range append(o.Values("-a"), names...) {
 			s.set(name, unknown)
 		}
 		return unsure
 	}
 	s.in.text = rest
 	config := &expand.Config{Env: s}
-	if o.has("-a") {
-		s.vars[o.value("-a")] = array(expand.ReadFields(config, line, -1, o.has("-r")))
+	if o.Has("-a") {
+		s.vars[o.Value("-a")] = array(expand.ReadFields(config, line, -1, o.Has("-r")))
 		return statusOf(found)
 	}
-	for i, field := range expand.ReadFields(config, line, len(names), o.has("-r")) {
+	for i, field := range expand.ReadFields(config, line, len(names), o.Has("-r")) {
 		s.set(names[i], field)
 	}
 	return statusOf(found)
 }
 
 func (s *shell) mapfile(args []string) {
-	o := leadingOptions(args, "-d -n -O -s -u -C -c")
+	o := cmdline.ParseLeading(args, "-d -n -O -s -u -C -c")
 	lines := []string{unknown}
-	if len(o.flags) == 1 && o.has("-t") {
+	if len(o.Flags) == 1 && o.Has("-t") {
 		lines = records(s.in.take(), "\n")
 	}
-	s.vars[cmp.Or(o.operand(0), "MAPFILE")] = array(lines)
+	s.vars[cmp.Or(o.Operand(0), "MAPFILE")] = array(lines)
 }
 
 // records splits text that ends each record with a terminator.
@@ -216,17 +218,17 @@ func (s *shell) setOptions(args []string) {
 		}
 	}
 	if len(args) > 0 {
-		s.args = append([]string{s.args[0]}, leadingOptions(args, "").operands...)
+		s.args = append([]string{s.args[0]}, cmdline.ParseLeading(args, "").Operands...)
 	}
 }
 
 func (s *shell) shopt(args []string) {
-	o := parseOptions(args, "")
-	if !o.has("-s -u") {
+	o := cmdline.Parse(args, "")
+	if !o.Has("-s -u") {
 		return
 	}
-	for _, name := range o.operands {
-		switch on := o.has("-s"); name {
+	for _, name := range o.Operands {
+		switch on := o.Has("-s"); name {
 		case "globstar":
 			s.globs.star = on
 		case "dotglob":

@@ -7,6 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 func (s *shell) call(call *syntax.CallExpr) status {
@@ -51,7 +53,7 @@ func (s *shell) run(argv []string) status {
 		return last
 	}
 	if name == "grep" {
-		return s.grep(parseOptions(args, ""))
+		return s.grep(cmdline.Parse(args, ""))
 	}
 	if s.printer(name, args) {
 		return unsure
@@ -87,7 +89,7 @@ func (s *shell) fileProgram(name string, args []string) bool {
 	case "cp", "mv", "install", "ln", "link":
 		s.transfer(name, args)
 	case "mkdir":
-		s.mkdir(parseOptions(args, "-m --mode").operands...)
+		s.mkdir(cmdline.Parse(args, "-m --mode").Operands...)
 	case "touch":
 		s.touch(args)
 	case "chmod":

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 func (s *shell) chmod(args []string) {
@@ -13,10 +15,10 @@ func (s *shell) chmod(args []string) {
 	isOption := func(arg string) bool {
 		return strings.HasPrefix(arg, "--") || strings.HasPrefix(arg, "-") && strings.Trim(arg, "-RcfvhHLP") == ""
 	}
-	o := parseOptions(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isOption(arg) }), "")
+	o := cmdline.Parse(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isOption(arg) }), "")
 	files := slices.DeleteFunc(slices.Clone(args), isOption)
 	mode := unknown
-	if !o.has("--reference") && len(files) > 0 {
+	if !o.Has("--reference") && len(files) > 0 {
 		mode, files = files[0], files[1:]
 	}
 	spares := func(path string) bool {
@@ -35,7 +37,7 @@ func (s *shell) chmod(args []string) {
 		if tree && seals {
 			s.record(at, Write{Kind: Seal})
 		}
-		if at.entry != nil && (!tree || o.has("-R --recursive")) {
+		if at.entry != nil && (!tree || o.Has("-R --recursive")) {
 			at.entry.newMode = true
 			s.record(at, Write{Kind: Mode, Tree: tree, Spares: spares})
 		}

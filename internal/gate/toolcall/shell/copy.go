@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // A transfer is the way in which cp, mv, ln or their like put a file in its new place.
@@ -26,13 +28,13 @@ func (s *shell) transfer(name string, args []string) {
 	if name == "install" {
 		valued += " -m -o -g --mode --owner --group"
 	}
-	o := parseOptions(args, valued)
-	if name == "install" && o.has("-d --directory") {
-		s.mkdir(o.operands...)
+	o := cmdline.Parse(args, valued)
+	if name == "install" && o.Has("-d --directory") {
+		s.mkdir(o.Operands...)
 		return
 	}
 	how := transferOf(name, o)
-	sources, dest := o.operands, o.value("-t --target-directory")
+	sources, dest := o.Operands, o.Value("-t --target-directory")
 	into := dest != ""
 	if len(sources) == 1 && name == "ln" && !into {
 		dest, into = ".", true
@@ -42,18 +44,20 @@ func (s *shell) transfer(name string, args []string) {
 			return
 		}
 		sources, dest = sources[:len(sources)-1], lastOf(sources)
-		at, _ := s.locate(dest, name != "ln" || !o.has("-n -h --no-dereference"))
-		into = !o.has("-T --no-target-directory") && (at.entry.IsDir() || len(sources) > 1 ||
-			strings.HasSuffix(dest, "/") && (s.unseenFiles || !s.lookup(sources[0]).IsDir()))
+		at, _ := s.locate(dest, name != "ln" || !o.Has("-n -h --no-dereference"))
+		// A folder that is sent to a missing "name/" takes that name.
+		spelledAsFolder := strings.HasSuffix(dest, "/") && (s.unseenFiles || !s.lookup(sources[0]).IsDir())
+		isFolder := at.entry.IsDir() || len(sources) > 1 || spelledAsFolder
+		into = isFolder && !o.Has("-T --no-target-directory")
 	}
 	for _, source := range sources {
-		if name == "ln" && o.has("-r --relative") {
+		if name == "ln" && o.Has("-r --relative") {
 			source = s.absolute(source)
 		}
 		switch {
 		case !into:
 			s.carry(source, dest, how)
-		case o.has("--parents"):
+		case o.Has("--parents"):
 			s.carry(source, dest+"/"+source, how)
 		default:
 			s.carry(source, dest+"/"+path.Base(source), how)
@@ -64,21 +68,21 @@ func (s *shell) transfer(name string, args []string) {
 	}
 }
 
-func transferOf(name string, o *options) transfer {
-	keep := o.has("-n --no-clobber") || o.value("--update") == "none"
+func transferOf(name string, o *cmdline.Options) transfer {
+	keep := o.Has("-n --no-clobber") || o.Value("--update") == "none"
 	switch name {
 	case "cp":
 		return transfer{
-			symlink: o.has("-s --symbolic-link"), hardlink: o.has("-l --link"), keep: keep,
-			recursive: o.has("-r -R -a --recursive --archive"), through: !o.has("--remove-destination"),
+			symlink: o.Has("-s --symbolic-link"), hardlink: o.Has("-l --link"), keep: keep,
+			recursive: o.Has("-r -R -a --recursive --archive"), through: !o.Has("--remove-destination"),
 		}
 	case "mv":
 		return transfer{move: true, recursive: true, keep: keep}
 	case "install":
 		return transfer{setsMode: true}
 	}
-	symlink := o.has("-s --symbolic")
-	return transfer{symlink: symlink, hardlink: !symlink, keep: !o.has("-f -b --force --backup")}
+	symlink := o.Has("-s --symbolic")
+	return transfer{symlink: symlink, hardlink: !symlink, keep: !o.Has("-f -b --force --backup")}
 }
 
 // carry follows the transfer of one source to exactly dest.
@@ -92,9 +96,11 @@ func (s *shell) carry(source, dest string, how transfer) {
 		to, ok = s.target(dest, how.through)
 	}
 	switch {
-	case ok && how.keep && to.entry != nil && !to.entry.IsDir(), ok && to.real == from.real && !how.symlink:
-		return
 	case !ok:
+	case how.keep && to.entry != nil && !to.entry.IsDir():
+		return
+	case to.real == from.real && !how.symlink:
+		return
 	case how.symlink:
 		s.record(to, Write{Kind: Replace})
 		s.disk.put(to, &entry{kind: fs.ModeSymlink, text: source})
@@ -162,25 +168,26 @@ func (s *shell) copyFile(from, to place, how transfer) {
 
 // rsync follows local copies that no filter but --exclude narrows.
 func (s *shell) rsync(args []string) {
-	o := parseOptions(args, "-e -T --rsh --exclude")
-	excludes := o.values("--exclude")
-	filtered := o.has("-f -F -R --include-from --filter --files-from --relative --existing") ||
-		len(o.values("--exclude-from")) > len(excludes) // --exclude counts as its abbreviation
-	if filtered || o.has("-n --dry-run --list-only") || len(o.operands) < 2 || strings.Contains(lastOf(o.operands), ":") {
+	o := cmdline.Parse(args, "-e -T --rsh --exclude")
+	excludes := o.Values("--exclude")
+	filtered := o.Has("-f -F -R --include-from --filter --files-from --relative --existing") ||
+		len(o.Values("--exclude-from")) > len(excludes) // --exclude counts as its abbreviation
+	remote := strings.Contains(lastOf(o.Operands), ":")
+	if filtered || remote || o.Has("-n --dry-run --list-only") || len(o.Operands) < 2 {
 		return
 	}
-	how := transfer{recursive: o.has("-a -r --archive --recursive"), keep: o.has("--ignore-existing")}
-	how.move = o.has("--remove-source-files") && len(excludes) == 0
+	how := transfer{recursive: o.Has("-a -r --archive --recursive"), keep: o.Has("--ignore-existing")}
+	how.move = o.Has("--remove-source-files") && len(excludes) == 0
 	for _, glob := range excludes {
 		how.excluded = append(how.excluded, wildcard(path.Base(strings.TrimRight(glob, "/*")), 0))
 	}
-	sources, dest := o.operands[:len(o.operands)-1], lastOf(o.operands)
+	sources, dest := o.Operands[:len(o.Operands)-1], lastOf(o.Operands)
 	for _, source := range sources {
 		from, to := s.lookup(source), dest
 		if !strings.HasSuffix(source, "/") && (from.IsDir() || s.lookup(dest).IsDir() || strings.HasSuffix(dest, "/")) {
 			to += "/" + path.Base(source)
 		}
-		if old := s.lookup(to); o.has("--delete-after") && from.IsDir() && old.IsDir() {
+		if old := s.lookup(to); o.Has("--delete-after") && from.IsDir() && old.IsDir() {
 			for _, child := range old.list() {
 				if from.child(child.name) == nil && !how.excludes(child.name) {
 					s.remove(to+"/"+child.name, true)

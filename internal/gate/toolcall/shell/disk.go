@@ -98,7 +98,10 @@ func (e *entry) equals(path string) bool {
 	content := e.content()
 	own, err := e.Info()
 	other, otherErr := os.Stat(path)
-	return known(content) && content == readSmall(path) && otherErr == nil && (err != nil || own.Mode() == other.Mode())
+	if otherErr != nil || !known(content) || content != readSmall(path) {
+		return false
+	}
+	return err != nil || own.Mode() == other.Mode() // A file that the command made has no mode to compare.
 }
 
 // readSmall returns the text of a regular file of modest size, or unknown.
@@ -218,5 +221,6 @@ func (at place) child(name string) place {
 // bulky reports whether a folder is of a kind that is large and holds no rails.
 // Walks leave it to the check after the call.
 func (at place) bulky() bool {
-	return among(at.entry.name, "node_modules .venv venv") || strings.HasSuffix(filepath.ToSlash(at.real), "/.git/objects")
+	gitObjects := strings.HasSuffix(filepath.ToSlash(at.real), "/.git/objects")
+	return gitObjects || among(at.entry.name, "node_modules .venv venv")
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // perl follows the in-place mode of perl and ruby. What their code opens is not followed.
@@ -14,40 +16,44 @@ func (s *shell) perl(name string, args []string) {
 	if name == "ruby" {
 		valued += " -r"
 	}
-	o := leadingOptions(args, valued)
-	if !o.has("-i") || o.has("-c") {
+	o := cmdline.ParseLeading(args, valued)
+	if !o.Has("-i") || o.Has("-c") {
 		return
 	}
-	files := o.operands
-	if !o.has("-e -E") {
+	files := o.Operands
+	if !o.Has("-e -E") {
 		files = after(files, 1)
 	}
-	script := parseSed(cmp.Or(strings.Join(o.values("-e -E"), "\n"), unknown), true)
-	script.always, script.whole = script.always || !o.has("-p"), true
-	s.editInPlace(files, o.value("-i"), false, script)
+	script := parseSed(cmp.Or(strings.Join(o.Values("-e -E"), "\n"), unknown), true)
+	script.always, script.whole = script.always || !o.Has("-p"), true
+	s.editInPlace(files, o.Value("-i"), false, script)
 }
 
 var awkOutput = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bprintf?\b(?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^;{}"(>\n])*>>?\s*(?:"([^"]+)"|(\w+))\s*(?:[;}\n]|$)`)
+	const (
+		statement = `\bprintf?\b(?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^;{}"(>\n])*`
+		target    = `(?:"([^"]+)"|(\w+))` // a quoted name, or a variable
+	)
+	return regexp.MustCompile(statement + `>>?\s*` + target + `\s*(?:[;}\n]|$)`)
 })
 
 // awk follows -i inplace, and output redirected to a literal name or a -v variable.
 func (s *shell) awk(args []string) {
-	o := leadingOptions(args, "-F -v -f -i --include --file")
-	program, files := o.operand(0), after(o.operands, 1)
-	if o.has("-f --file") {
-		program, files = "", o.operands
+	o := cmdline.ParseLeading(args, "-F -v -f -i --include --file")
+	program, files := o.Operand(0), after(o.Operands, 1)
+	if o.Has("-f --file") {
+		program, files = "", o.Operands
 	}
 	for _, match := range awkOutput().FindAllStringSubmatch(program, -1) {
 		file := match[1]
-		for _, assignment := range o.values("-v") {
+		for _, assignment := range o.Values("-v") {
 			if value, ok := strings.CutPrefix(assignment, match[2]+"="); ok {
 				file = value
 			}
 		}
 		s.write(file, unknown)
 	}
-	if slices.Contains(o.values("-i --include"), "inplace") {
+	if slices.Contains(o.Values("-i --include"), "inplace") {
 		for _, file := range files {
 			if !strings.Contains(file, "=") {
 				s.editInPlace([]string{file}, "", false, sedScript{unclear: true})
@@ -57,7 +63,12 @@ func (s *shell) awk(args []string) {
 }
 
 var saveCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[|:\x1b])[ \t]*[0-9,$%]*(?:wq?a?|write|xa?|xit|update|ZZ)!?(?:[ \t]+(?:>>[ \t]*)?([^|!\n]+?))?[ \t]*(?:\||$)`)
+	const (
+		start = `(?m)(?:^|[|:\x1b])[ \t]*[0-9,$%]*` // with a range of lines
+		verb  = `(?:wq?a?|write|xa?|xit|update|ZZ)!?`
+		file  = `(?:[ \t]+(?:>>[ \t]*)?([^|!\n]+?))?`
+	)
+	return regexp.MustCompile(start + verb + file + `[ \t]*(?:\||$)`)
 })
 
 // lineEditor follows ed, ex and vi when their commands save a file.
@@ -66,10 +77,10 @@ func (s *shell) lineEditor(name string, args []string) {
 	if name == "ed" {
 		valued = "-p"
 	}
-	o := parseOptions(args, valued)
-	commands := append(o.values("-c --cmd"), s.in.take())
+	o := cmdline.Parse(args, valued)
+	commands := append(o.Values("-c --cmd"), s.in.take())
 	var files []string
-	for _, operand := range o.operands {
+	for _, operand := range o.Operands {
 		if command, ok := strings.CutPrefix(operand, "+"); ok {
 			commands = append(commands, command)
 		} else if operand != "-" {

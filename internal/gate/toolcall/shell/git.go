@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 const gitValued = "-C -c --git-dir --work-tree --namespace --config-env"
@@ -14,20 +16,20 @@ const gitOwn = gitReaders + " add branch tag fetch init remote worktree cherry-p
 	"commit push pull merge rebase am config mv rm apply clone checkout switch restore reset revert stash clean"
 
 func (s *shell) git(args []string) {
-	o := leadingOptions(args, gitValued)
-	if len(o.operands) == 0 {
+	o := cmdline.ParseLeading(args, gitValued)
+	if len(o.Operands) == 0 {
 		return
 	}
 	s.process(func(s *shell) status {
-		for _, dir := range o.values("-C") {
+		for _, dir := range o.Values("-C") {
 			if !s.chdir(dir, true) {
 				return failed
 			}
 		}
-		if o.has("--git-dir") {
-			s.set("GIT_DIR", o.value("--git-dir"))
+		if o.Has("--git-dir") {
+			s.set("GIT_DIR", o.Value("--git-dir"))
 		}
-		command, args := o.operands[0], o.operands[1:]
+		command, args := o.Operands[0], o.Operands[1:]
 		settings := s.gitSettings(o)
 		if alias := s.gitAlias(command, settings); alias != "" {
 			s.runAlias(alias, inheritedSettings(o), args)
@@ -35,7 +37,7 @@ func (s *shell) git(args []string) {
 		}
 		s.program = "git " + command
 		s.checkGit(command, args, settings)
-		if tree := cmp.Or(o.value("--work-tree"), s.vars["GIT_WORK_TREE"].Str); tree != "" && !s.chdir(tree, true) {
+		if tree := cmp.Or(o.Value("--work-tree"), s.vars["GIT_WORK_TREE"].Str); tree != "" && !s.chdir(tree, true) {
 			return failed
 		}
 		s.gitCommand(command, args)
@@ -44,9 +46,9 @@ func (s *shell) git(args []string) {
 }
 
 // inheritedSettings returns the settings among git's own options, for an alias to inherit.
-func inheritedSettings(o *options) []string {
+func inheritedSettings(o *cmdline.Options) []string {
 	var args []string
-	for _, setting := range o.values("-c") {
+	for _, setting := range o.Values("-c") {
 		args = append(args, "-c", setting)
 	}
 	return args
@@ -99,19 +101,19 @@ func (s *shell) gitCommand(command string, args []string) {
 		return
 	}
 	defer s.opaque()
-	switch o := parseOptions(args, ""); command {
+	switch o := cmdline.Parse(args, ""); command {
 	case "mv":
-		if !o.has("-n --dry-run") {
-			s.transfer("mv", append([]string{"--"}, o.operands...))
+		if !o.Has("-n --dry-run") {
+			s.transfer("mv", append([]string{"--"}, o.Operands...))
 		}
 	case "apply":
 		s.gitApply(args)
 	case "clone":
-		if o = parseOptions(args, "-b -o -c -j --branch --origin --depth --reference"); len(o.operands) == 2 {
-			s.writeInto(o.operands[1])
+		if o = cmdline.Parse(args, "-b -o -c -j --branch --origin --depth --reference"); len(o.Operands) == 2 {
+			s.writeInto(o.Operands[1])
 		}
 	case "init":
-		s.mkdir(cmp.Or(parseOptions(args, "-b").operand(0), ".") + "/.git")
+		s.mkdir(cmp.Or(cmdline.Parse(args, "-b").Operand(0), ".") + "/.git")
 	case "stash":
 		s.gitStash(args)
 	default:
@@ -123,11 +125,11 @@ func (s *shell) gitCommand(command string, args []string) {
 	}
 }
 
-func movesHead(command string, o *options) bool {
+func movesHead(command string, o *cmdline.Options) bool {
 	switch command {
 	case "checkout", "switch", "reset":
-		newBranch := o.has("-b -c --create") && len(o.operands) == 1
-		return len(o.operands) > 0 && o.dashes < 0 && !newBranch
+		newBranch := o.Has("-b -c --create") && len(o.Operands) == 1
+		return len(o.Operands) > 0 && o.Dashes < 0 && !newBranch
 	}
 	return among(command, "commit merge pull fetch rebase am cherry-pick revert")
 }

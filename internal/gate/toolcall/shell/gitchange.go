@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // GitOp is a way in which git rewrites files of the worktree.
@@ -43,7 +45,8 @@ func (s *shell) noteGit(change GitChange) {
 		ok = ok && len(change.Paths) > 0
 	}
 	// A repository that the command makes is not the one that git would be asked about now.
-	if repo := s.lookup(s.worktree() + "/.git"); !ok || repo == nil || repo.origin == "" || at.entry == nil {
+	repo := s.lookup(s.worktree() + "/.git")
+	if !ok || repo == nil || repo.origin == "" || at.entry == nil {
 		return
 	}
 	if s.headMoved && change.Op != GitRemove && !change.Ignored {
@@ -63,75 +66,75 @@ func gitChange(command string, args []string) (GitChange, bool) {
 	case "revert":
 		valued = "-m -X"
 	}
-	o := parseOptions(args, valued)
-	if o.has("-p -h --patch --help --dry-run --pathspec-from-file") {
+	o := cmdline.Parse(args, valued)
+	if o.Has("-p -h --patch --help --dry-run --pathspec-from-file") {
 		return GitChange{}, false
 	}
 	switch command {
 	case "checkout", "switch":
 		return checkoutChange(command, o)
 	case "restore":
-		change := GitChange{Op: GitRestore, Source: o.value("-s --source"), Paths: o.operands}
-		if o.has("-S --staged") {
+		change := GitChange{Op: GitRestore, Source: o.Value("-s --source"), Paths: o.Operands}
+		if o.Has("-S --staged") {
 			change.Source = cmp.Or(change.Source, "HEAD")
 		}
-		return change, len(o.operands) > 0 && (!o.has("-S --staged") || o.has("-W --worktree"))
+		return change, len(o.Operands) > 0 && (!o.Has("-S --staged") || o.Has("-W --worktree"))
 	case "reset":
-		return GitChange{Op: GitReset, Source: cmp.Or(o.operand(0), "HEAD")}, o.has("--hard")
+		return GitChange{Op: GitReset, Source: cmp.Or(o.Operand(0), "HEAD")}, o.Has("--hard")
 	case "revert":
-		return GitChange{Op: GitRevert, Source: o.operand(0)}, len(o.operands) == 1
+		return GitChange{Op: GitRevert, Source: o.Operand(0)}, len(o.Operands) == 1
 	case "rm":
-		return GitChange{Op: GitRemove, Paths: o.operands}, len(o.operands) > 0 && !o.has("-n --cached")
+		return GitChange{Op: GitRemove, Paths: o.Operands}, len(o.Operands) > 0 && !o.Has("-n --cached")
 	case "clean":
 		return GitChange{
-			Op: GitClean, Paths: o.operands, Keep: o.values("-e --exclude"),
-			Untracked: !o.has("-X"), Ignored: o.has("-x -X"), Folders: o.has("-d") || len(o.operands) > 0,
-		}, o.has("-f --force") && !o.has("-n")
+			Op: GitClean, Paths: o.Operands, Keep: o.Values("-e --exclude"),
+			Untracked: !o.Has("-X"), Ignored: o.Has("-x -X"), Folders: o.Has("-d") || len(o.Operands) > 0,
+		}, o.Has("-f --force") && !o.Has("-n")
 	}
 	return GitChange{}, false
 }
 
-func checkoutChange(command string, o *options) (GitChange, bool) {
-	change := GitChange{Op: GitCheckout, Source: o.operand(0), Paths: after(o.operands, 1)}
+func checkoutChange(command string, o *cmdline.Options) (GitChange, bool) {
+	change := GitChange{Op: GitCheckout, Source: o.Operand(0), Paths: after(o.Operands, 1)}
 	switch {
-	case o.has("--ours --theirs"):
+	case o.Has("--ours --theirs"):
 		return change, false // a side of a merge
-	case o.dashes == 0:
-		change.Source, change.Paths = "", o.operands
-	case len(change.Paths) == 0 && o.has("-f --force --discard-changes") && change.Source != ".":
+	case o.Dashes == 0:
+		change.Source, change.Paths = "", o.Operands
+	case len(change.Paths) == 0 && o.Has("-f --force --discard-changes") && change.Source != ".":
 		return GitChange{Op: GitReset, Source: "HEAD"}, true
-	case o.dashes < 0:
+	case o.Dashes < 0:
 		change.SourceOrPath = true
 	}
-	return change, command == "checkout" && len(o.operands) > 0 && !o.has("-b -B --orphan")
+	return change, command == "checkout" && len(o.Operands) > 0 && !o.Has("-b -B --orphan")
 }
 
 func (s *shell) gitStash(args []string) {
-	o := parseOptions(args, "-m --message")
-	paths := o.operands
-	if o.dashes != 0 && len(paths) > 0 {
+	o := cmdline.Parse(args, "-m --message")
+	paths := o.Operands
+	if o.Dashes != 0 && len(paths) > 0 {
 		if among(paths[0], "pop apply") { // what this command stashed comes back
 			s.report.Git = slices.DeleteFunc(s.report.Git, func(c GitChange) bool { return c.Program == s.program })
 		}
 		if !among(paths[0], "push save") {
 			return
 		}
-		if paths = paths[1:]; o.operands[0] == "save" {
+		if paths = paths[1:]; o.Operands[0] == "save" {
 			paths = nil
 		}
 	}
-	if o.has("-p -S -h --patch --staged --help") {
+	if o.Has("-p -S -h --patch --staged --help") {
 		return
 	}
 	if len(paths) == 0 {
 		paths = []string{":/"}
 	}
 	source := "HEAD"
-	if o.has("-k --keep-index") {
+	if o.Has("-k --keep-index") {
 		source = ""
 	}
 	s.noteGit(GitChange{Op: GitRestore, Source: source, Paths: paths})
-	if o.has("-u -a --include-untracked --all") {
-		s.noteGit(GitChange{Op: GitClean, Paths: paths, Untracked: true, Ignored: o.has("-a --all"), Folders: true})
+	if o.Has("-u -a --include-untracked --all") {
+		s.noteGit(GitChange{Op: GitClean, Paths: paths, Untracked: true, Ignored: o.Has("-a --all"), Folders: true})
 	}
 }

@@ -3,17 +3,19 @@ package shell
 import (
 	"regexp"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // grep follows the filtering of a pipe, and the test of one file with -q. It searches no folders.
-func (s *shell) grep(o *options) status {
-	input, quiet := unknown, o.has("-q")
+func (s *shell) grep(o *cmdline.Options) status {
+	input, quiet := unknown, o.Has("-q")
 	switch {
-	case !o.only("-q -s -v -i -x -E -F"), !quiet && s.out == nil:
-	case len(o.operands) == 1:
+	case !o.Only("-q -s -v -i -x -E -F"), !quiet && s.out == nil:
+	case len(o.Operands) == 1:
 		input = s.in.take()
-	case len(o.operands) == 2 && quiet && !s.unseenFiles:
-		input = s.read(o.operands[1])
+	case len(o.Operands) == 2 && quiet && !s.unseenFiles:
+		input = s.read(o.Operands[1])
 	}
 	if input == unknown || !s.spend(len(input)/64) {
 		s.print(unknown)
@@ -22,7 +24,7 @@ func (s *shell) grep(o *options) status {
 	match, result := matcher(grepRegexp(o)), failed
 	for line := range strings.Lines(input) {
 		selected := match(strings.TrimSuffix(line, "\n"))
-		if o.has("-v") {
+		if o.Has("-v") {
 			selected = selected.not()
 		}
 		if result = or(result, selected); selected == unsure {
@@ -35,15 +37,15 @@ func (s *shell) grep(o *options) status {
 	return result
 }
 
-func grepRegexp(o *options) string {
-	expr := goRegexp(o.operand(0), o.has("-E"))
-	if o.has("-F") {
-		expr = regexp.QuoteMeta(o.operand(0))
+func grepRegexp(o *cmdline.Options) string {
+	expr := goRegexp(o.Operand(0), o.Has("-E"))
+	if o.Has("-F") {
+		expr = regexp.QuoteMeta(o.Operand(0))
 	}
-	if expr = strings.ReplaceAll(expr, "\n", "|"); o.has("-x") {
+	if expr = strings.ReplaceAll(expr, "\n", "|"); o.Has("-x") {
 		expr = "^(?:" + expr + ")$"
 	}
-	if o.has("-i") {
+	if o.Has("-i") {
 		return "(?i)" + expr
 	}
 	return expr

@@ -6,49 +6,50 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/files/patch"
 )
 
 func (s *shell) patch(args []string) {
-	o := parseOptions(args, "-p -i -o -d -r -B -D -F -V -Y -z --strip --input --output --directory --reject-file")
-	if o.has("--dry-run --check -C") {
+	o := cmdline.Parse(args, "-p -i -o -d -r -B -D -F -V -Y -z --strip --input --output --directory --reject-file")
+	if o.Has("--dry-run --check -C") {
 		return
 	}
-	if s = s.fork(); !s.chdir(o.value("-d --directory"), true) {
+	if s = s.fork(); !s.chdir(o.Value("-d --directory"), true) {
 		return
 	}
-	if file := cmp.Or(o.value("-o --output"), o.operand(0)); file != "" {
+	if file := cmp.Or(o.Value("-o --output"), o.Operand(0)); file != "" {
 		s.writeOutput(file)
 		return
 	}
-	strip, err := strconv.Atoi(o.value("-p --strip"))
+	strip, err := strconv.Atoi(o.Value("-p --strip"))
 	if err != nil {
 		strip = -1
 	}
-	for _, file := range diffTargets(s.readPatch(cmp.Or(o.value("-i --input"), "-")), strip) {
+	for _, file := range diffTargets(s.readPatch(cmp.Or(o.Value("-i --input"), "-")), strip) {
 		s.write(file, unknown)
 	}
 }
 
 func (s *shell) gitApply(args []string) {
-	o := parseOptions(args, "-p -C --directory --exclude --include --whitespace")
-	if o.has("--check --stat --numstat --summary --cached") && !o.has("--apply") || o.has("--exclude --include") {
+	o := cmdline.Parse(args, "-p -C --directory --exclude --include --whitespace")
+	if o.Has("--check --stat --numstat --summary --cached") && !o.Has("--apply") || o.Has("--exclude --include") {
 		return
 	}
-	strip, err := strconv.Atoi(o.value("-p"))
+	strip, err := strconv.Atoi(o.Value("-p"))
 	if err != nil {
 		strip = 1
 	}
-	if len(o.operands) == 0 {
-		o.operands = []string{"-"}
+	if len(o.Operands) == 0 {
+		o.Operands = []string{"-"}
 	}
-	for _, name := range o.operands {
+	for _, name := range o.Operands {
 		diff, base := s.readPatch(name), "."
 		if strings.Contains(diff, "diff --git ") {
 			base = s.worktree()
 		}
 		for _, file := range diffTargets(diff, strip) {
-			s.write(path.Join(base, o.value("--directory"), file), unknown)
+			s.write(path.Join(base, o.Value("--directory"), file), unknown)
 		}
 	}
 }
@@ -80,10 +81,10 @@ func diffTargets(diff string, strip int) []string {
 	lines := strings.Split(strings.ReplaceAll(diff, "\r\n", "\n"), "\n")
 	for i, line := range lines {
 		switch {
-		case strings.HasPrefix(line, "rename from "), strings.HasPrefix(line, "rename to "), strings.HasPrefix(line, "copy to "):
+		case hasAnyPrefix(line, "rename from ", "rename to ", "copy to "):
 			add(strings.SplitN(line, " ", 3)[2], max(0, strip-1))
 		case i == 0 || i+1 == len(lines):
-		case strings.HasPrefix(lines[i-1], "--- ") && strings.HasPrefix(line, "+++ ") && strings.HasPrefix(lines[i+1], "@@"):
+		case isHeader(lines[i-1], line, lines[i+1]):
 			if strings.HasPrefix(line, "+++ /dev/null") {
 				line = lines[i-1]
 			}
@@ -91,6 +92,11 @@ func diffTargets(diff string, strip int) []string {
 		}
 	}
 	return files
+}
+
+// isHeader reports whether three lines open the changes to one file.
+func isHeader(first, second, third string) bool {
+	return strings.HasPrefix(first, "--- ") && strings.HasPrefix(second, "+++ ") && strings.HasPrefix(third, "@@")
 }
 
 func (s *shell) applyPatch(args []string) {

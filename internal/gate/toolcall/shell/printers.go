@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // printer follows the programs whose output commonly names files or holds commands.
 func (s *shell) printer(name string, args []string) bool {
-	switch o := parseOptions(args, ""); {
+	switch o := cmdline.Parse(args, ""); {
 	case name == "printf" && len(args) > 2 && args[0] == "-v":
 		s.set(args[1], s.printf(args[2:]))
 	case name == "find":
@@ -23,10 +25,10 @@ func (s *shell) printer(name string, args []string) bool {
 	case name == "echo":
 		s.print(echo(args))
 	case name == "printf":
-		s.print(s.printf(leadingOptions(args, "").operands))
+		s.print(s.printf(cmdline.ParseLeading(args, "").Operands))
 	case name == "cat":
 		s.print(s.cat(o))
-	case name == "sort" && len(o.operands) == 0 && o.only("-z -u"):
+	case name == "sort" && len(o.Operands) == 0 && o.Only("-z -u"):
 		s.print(s.sort(o))
 	case name == "tr" && len(args) == 2 && args[0] == `\n` && among(args[1], `\0 \000`):
 		s.print(strings.ReplaceAll(s.in.take(), "\n", "\x00"))
@@ -77,13 +79,13 @@ func seq(args []string) string {
 }
 
 // sort follows the sorting of a pipe.
-func (s *shell) sort(o *options) string {
+func (s *shell) sort(o *cmdline.Options) string {
 	terminator := "\n"
-	if o.has("-z") {
+	if o.Has("-z") {
 		terminator = "\x00"
 	}
 	lines := slices.Sorted(slices.Values(records(s.in.take(), terminator)))
-	if o.has("-u") {
+	if o.Has("-u") {
 		lines = slices.Compact(lines)
 	}
 	return strings.Join(append(lines, ""), terminator)
@@ -107,36 +109,36 @@ func (s *shell) printf(args []string) string {
 	return unknown
 }
 
-func (s *shell) cat(o *options) string {
-	if len(o.flags) > 0 {
+func (s *shell) cat(o *cmdline.Options) string {
+	if len(o.Flags) > 0 {
 		return unknown
 	}
-	if len(o.operands) == 0 {
+	if len(o.Operands) == 0 {
 		return s.in.take()
 	}
 	var b strings.Builder
-	for _, file := range o.operands {
+	for _, file := range o.Operands {
 		b.WriteString(s.read(file))
 	}
 	return b.String()
 }
 
 // names returns the lines printed by a program that prints paths.
-func (s *shell) names(program string, o *options) []string {
-	first := o.operand(0)
+func (s *shell) names(program string, o *cmdline.Options) []string {
+	first := o.Operand(0)
 	switch {
-	case program == "ls" && o.only("-1 -d") && allKnown(o.operands):
+	case program == "ls" && o.Only("-1 -d") && allKnown(o.Operands):
 		return s.ls(o)
-	case program == "ls", !o.only("-f -e -m -P -L"), !known(first):
-	case len(o.operands) > 1 && program != "basename":
-	case program == "readlink" && len(o.flags) == 0:
+	case program == "ls", !o.Only("-f -e -m -P -L"), !known(first):
+	case len(o.Operands) > 1 && program != "basename":
+	case program == "readlink" && len(o.Flags) == 0:
 		if at, _ := s.locate(first, false); at.entry.isLink() {
 			return []string{at.entry.target()}
 		}
-	case program == "pwd" && !o.has("-P"):
+	case program == "pwd" && !o.Has("-P"):
 		return []string{s.dir}
 	case program == "basename":
-		return []string{strings.TrimSuffix(path.Base(first), o.operand(1))}
+		return []string{strings.TrimSuffix(path.Base(first), o.Operand(1))}
 	case program == "dirname":
 		return []string{path.Dir(strings.TrimSuffix(first, "/"))}
 	case program == "which":
@@ -149,10 +151,10 @@ func (s *shell) names(program string, o *options) []string {
 	return []string{unknown}
 }
 
-func (s *shell) ls(o *options) []string {
+func (s *shell) ls(o *cmdline.Options) []string {
 	var lines []string
-	dir, _ := s.locate(cmp.Or(o.operand(0), "."), true)
-	if len(o.operands) < 2 && dir.entry.IsDir() && !o.has("-d") {
+	dir, _ := s.locate(cmp.Or(o.Operand(0), "."), true)
+	if len(o.Operands) < 2 && dir.entry.IsDir() && !o.Has("-d") {
 		children, listed := s.listFolder(dir)
 		if !listed {
 			return []string{unknown}
@@ -164,8 +166,8 @@ func (s *shell) ls(o *options) []string {
 		}
 		return lines
 	}
-	for _, name := range o.operands {
-		if found := s.lookup(name); found == nil || found.IsDir() && !o.has("-d") {
+	for _, name := range o.Operands {
+		if found := s.lookup(name); found == nil || found.IsDir() && !o.Has("-d") {
 			name = unknown
 		}
 		lines = append(lines, name)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // readers write nothing and start nothing, whatever their arguments.
@@ -45,7 +47,8 @@ func onlyRuns(stmts []*syntax.Stmt, allowed func(argv []string) bool) bool {
 func inert(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.File, *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.ForClause,
-		*syntax.TimeClause, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.CmdSubst, *syntax.ProcSubst:
+		*syntax.TimeClause, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted,
+		*syntax.CmdSubst, *syntax.ProcSubst:
 		return true
 	case *syntax.Stmt:
 		return !node.Background
@@ -73,7 +76,8 @@ func inert(node syntax.Node) bool {
 
 // inertVariable reports whether setting name cannot change what a program runs.
 func inertVariable(name string) bool {
-	return name == strings.ToLower(name) && name != "path" || strings.HasPrefix(name, "LC_") || among(name, "LANG TZ NO_COLOR")
+	lowerCase := name == strings.ToLower(name) && name != "path" // zsh ties path to PATH.
+	return lowerCase || strings.HasPrefix(name, "LC_") || among(name, "LANG TZ NO_COLOR")
 }
 
 // readsOnly reports whether argv is known to write nothing.
@@ -100,7 +104,7 @@ func readsOnly(argv []string) bool {
 
 // mayHave reports whether args hold one of the options, even after a "--", which may be another's value.
 func mayHave(args []string, names string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool { return parseOptions([]string{arg}, "").has(names) })
+	return slices.ContainsFunc(args, func(arg string) bool { return cmdline.Parse([]string{arg}, "").Has(names) })
 }
 
 func readsWith(name string, args []string) bool {
@@ -114,7 +118,7 @@ func readsWith(name string, args []string) bool {
 	case "sort", "tree":
 		return !mayHave(args, "-o -R --output --compress-program")
 	case "uniq":
-		return allKnown(args) && len(parseOptions(args, "").operands) < 2
+		return allKnown(args) && len(cmdline.Parse(args, "").Operands) < 2
 	case "file":
 		return !mayHave(args, "-C --compile")
 	case "rg":
@@ -124,18 +128,18 @@ func readsWith(name string, args []string) bool {
 	case "find":
 		return findReadsOnly(args)
 	case "xargs":
-		o := leadingOptions(args, xargsValued)
-		return allKnown(args) && o.only("-0 -r -n -d -P --null --no-run-if-empty") && among(o.operand(0), readers)
+		o := cmdline.ParseLeading(args, xargsValued)
+		return allKnown(args) && o.Only("-0 -r -n -d -P --null --no-run-if-empty") && among(o.Operand(0), readers)
 	case "sed":
 		return sedReadsOnly(args)
 	case "awk":
-		o := leadingOptions(args, "-F -v")
-		return o.only("-F -v") && !strings.ContainsAny(o.operand(0), ">|@"+unknown) &&
-			!strings.Contains(o.operand(0), "system")
+		o := cmdline.ParseLeading(args, "-F -v")
+		return o.Only("-F -v") && !strings.ContainsAny(o.Operand(0), ">|@"+unknown) &&
+			!strings.Contains(o.Operand(0), "system")
 	case "git":
-		o := leadingOptions(args, gitValued)
-		return o.only("-C -P --no-pager --no-optional-locks") && allKnown(o.values("-C")) &&
-			gitReadsOnly(o.operand(0), after(o.operands, 1))
+		o := cmdline.ParseLeading(args, gitValued)
+		return o.Only("-C -P --no-pager --no-optional-locks") && allKnown(o.Values("-C")) &&
+			gitReadsOnly(o.Operand(0), after(o.Operands, 1))
 	}
 	return false
 }
@@ -151,12 +155,12 @@ func findReadsOnly(args []string) bool {
 }
 
 func gitReadsOnly(command string, args []string) bool {
-	o := parseOptions(args, "")
+	o := cmdline.Parse(args, "")
 	switch {
 	case mayHave(args, "--output -O --open-files-in-pager --ext-diff --textconv --filters"):
 		return false
 	case command == "branch", command == "remote", command == "tag":
-		return len(o.operands) == 0 && o.only("-a -r -v -l --list --all --show-current")
+		return len(o.Operands) == 0 && o.Only("-a -r -v -l --list --all --show-current")
 	case command == "stash", command == "worktree":
 		return len(args) > 0 && among(args[0], "list show")
 	}

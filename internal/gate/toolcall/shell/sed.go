@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 const sedValued = "-e -f -l -i? --expression --file --line-length"
@@ -13,33 +15,34 @@ func (s *shell) sed(args []string) {
 	for _, file := range script.outputs {
 		s.write(file, unknown)
 	}
-	if !o.has("-i -I --in-place") {
+	if !o.Has("-i -I --in-place") {
 		s.print(unknown)
 		return
 	}
-	script.always = script.always || o.has("-n -z --quiet --silent --null-data")
-	s.editInPlace(o.operands, o.value("-i --in-place"), o.has("--follow-symlinks"), script)
+	script.always = script.always || o.Has("-n -z --quiet --silent --null-data")
+	s.editInPlace(o.Operands, o.Value("-i --in-place"), o.Has("--follow-symlinks"), script)
 }
 
 func sedReadsOnly(args []string) bool {
 	script, o := sedCommand(args)
-	return !script.unclear && len(script.outputs) == 0 && o.only("-n -e -E -r -s -z --quiet --expression --regexp-extended")
+	const harmless = "-n -e -E -r -s -z --quiet --expression --regexp-extended"
+	return !script.unclear && len(script.outputs) == 0 && o.Only(harmless)
 }
 
 // sedCommand returns sed's script, and its options with only the files as operands.
-func sedCommand(args []string) (sedScript, *options) {
-	o := parseOptions(args, sedValued)
-	if o.has("-i") && len(o.operands) > 1 && o.operands[0] == "" {
-		o.operands = o.operands[1:] // BSD's -i ''
+func sedCommand(args []string) (sedScript, *cmdline.Options) {
+	o := cmdline.Parse(args, sedValued)
+	if o.Has("-i") && len(o.Operands) > 1 && o.Operands[0] == "" {
+		o.Operands = o.Operands[1:] // BSD's -i ''
 	}
-	source := strings.Join(o.values("-e --expression"), "\n")
+	source := strings.Join(o.Values("-e --expression"), "\n")
 	switch {
-	case o.has("-f --file"), slices.Contains(o.values("--expression"), ""): // abbreviated, it takes the next word
+	case o.Has("-f --file"), slices.Contains(o.Values("--expression"), ""): // abbreviated, it takes the next word
 		source = unknown
-	case !o.has("-e --expression"):
-		source, o.operands = o.operand(0), after(o.operands, 1)
+	case !o.Has("-e --expression"):
+		source, o.Operands = o.Operand(0), after(o.Operands, 1)
 	}
-	return parseSed(source, o.has("-E -r --regexp-extended")), o
+	return parseSed(source, o.Has("-E -r --regexp-extended")), o
 }
 
 func (s *shell) editInPlace(files []string, backup string, follow bool, script sedScript) {
@@ -187,7 +190,8 @@ func (p *sedParser) command() {
 		p.narrowed = p.narrowed || strings.ContainsAny(flags, "0123456789")
 		if c == 's' && from != "" {
 			pattern = from
-			if !strings.ContainsAny(to, `&\$@`) && !strings.Contains(flags, "p") { // s/ *$// matches every line, and changes few
+			// The replacement matters, because s/ *$// matches every line and changes few.
+			if !strings.ContainsAny(to, `&\$@`) && !strings.Contains(flags, "p") {
 				replacement = to
 			}
 		}

@@ -61,7 +61,7 @@ type world struct {
 	folders folders
 	steps   int
 	depth   int
-	// unseenFiles is set once a program may have made files that disk does not show.
+	// unseenFiles is set once a program may have made or changed files in a way that disk does not show.
 	unseenFiles bool
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.

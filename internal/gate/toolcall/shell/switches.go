@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/install/hookenv"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -86,8 +87,8 @@ func (s *shell) useTicket(reason, id string) {
 }
 
 // gitSettings returns the key=value pairs that options and variables give to one run of git.
-func (s *shell) gitSettings(o *options) []string {
-	settings := o.values("-c --config-env")
+func (s *shell) gitSettings(o *cmdline.Options) []string {
+	settings := o.Values("-c --config-env")
 	for name, key := range s.vars {
 		if n, ok := strings.CutPrefix(name, "GIT_CONFIG_KEY_"); ok {
 			settings = append(settings, key.Str+"="+s.vars["GIT_CONFIG_VALUE_"+n].Str)
@@ -100,7 +101,7 @@ func (s *shell) gitSettings(o *options) []string {
 func movesHooks(setting string) bool {
 	key, _, _ := strings.Cut(strings.ToLower(setting), "=")
 	// An included file may set core.hooksPath, now or later.
-	return among(key, "core.hookspath include.path") || strings.HasPrefix(key, "hook.") || strings.HasPrefix(key, "includeif.")
+	return among(key, "core.hookspath include.path") || hasAnyPrefix(key, "hook.", "includeif.")
 }
 
 func (s *shell) checkGit(command string, args, settings []string) {
@@ -112,10 +113,11 @@ func (s *shell) checkGit(command string, args, settings []string) {
 	}
 	valued := "-m -F -s -X -o -x -S? --message --file --strategy --strategy-option --push-option --exec"
 	if command == "commit" {
-		valued = "-m -F -c -C -t -S? -u? --message --file --author --date --template --trailer --fixup --squash --reuse-message --reedit-message"
+		valued = "-m -F -c -C -t -S? -u? --message --file --author --date --template " +
+			"--trailer --fixup --squash --reuse-message --reedit-message"
 	}
-	o := parseOptions(args, valued)
-	if o.has("-h --help --dry-run") || command == "push" && o.has("-n") {
+	o := cmdline.Parse(args, valued)
+	if o.Has("-h --help --dry-run") || command == "push" && o.Has("-n") {
 		return
 	}
 	if skipsHooks(command, o) {
@@ -127,19 +129,21 @@ func (s *shell) checkGit(command string, args, settings []string) {
 	s.checkHookManagers()
 	s.checkTicketVariables()
 	if command == "rebase" {
-		for _, script := range o.values("-x --exec") {
+		for _, script := range o.Values("-x --exec") {
 			s.interpreter([]string{"-c", script}, nil)
 		}
 	}
 }
 
-func skipsHooks(command string, o *options) bool {
+func skipsHooks(command string, o *cmdline.Options) bool {
 	skips := false
-	for _, f := range o.flags {
+	for _, f := range o.Flags {
 		switch {
-		case f.is("--no-verify") && len(f.name) >= len("--no-v"), f.name == "-n" && among(command, "commit am"):
+		case f.Is("--no-verify") && len(f.Name) >= len("--no-v"):
 			skips = true
-		case f.name == "--verify":
+		case f.Name == "-n" && among(command, "commit am"):
+			skips = true
+		case f.Name == "--verify":
 			skips = false
 		}
 	}
@@ -156,31 +160,33 @@ func (s *shell) checkHookManagers() {
 }
 
 func (s *shell) gitConfig(args []string) {
-	o := parseOptions(args, "-f -t --file --type --default --comment --blob")
+	o := cmdline.Parse(args, "-f -t --file --type --default --comment --blob")
 	verb := ""
-	if among(o.operand(0), "get list set unset remove-section rename-section edit") {
-		verb, o.operands = o.operands[0], o.operands[1:]
+	if among(o.Operand(0), "get list set unset remove-section rename-section edit") {
+		verb, o.Operands = o.Operands[0], o.Operands[1:]
 	}
-	key := strings.ToLower(o.operand(0))
-	section := strings.HasSuffix(verb, "-section") || o.has("--remove-section --rename-section")
-	unsets := verb == "unset" || o.has("--unset-all")
-	if verb == "get" || o.has("-l --list --get-all --get-regexp --get-urlmatch") || !section && !unsets && len(o.operands) < 2 {
+	key := strings.ToLower(o.Operand(0))
+	section := strings.HasSuffix(verb, "-section") || o.Has("--remove-section --rename-section")
+	unsets := verb == "unset" || o.Has("--unset-all")
+	reads := verb == "get" || o.Has("-l --list --get-all --get-regexp --get-urlmatch")
+	changes := section || unsets || len(o.Operands) >= 2
+	if reads || !changes {
 		return
 	}
-	if file := o.value("-f --file"); file != "" && !strings.HasSuffix(file, "config") {
+	if file := o.Value("-f --file"); file != "" && !strings.HasSuffix(file, "config") {
 		s.write(file, unknown)
 		return
 	}
 	switchOff := s.switchOff
-	if o.has("-f --file --global --system") {
+	if o.Has("-f --file --global --system") {
 		switchOff = s.switchOffEverywhere
 	}
 	switch {
 	case movesHooks(key), section && key == "core":
-		switchOff("changes " + o.operand(0) + ", which can decide what hooks git runs")
+		switchOff("changes " + o.Operand(0) + ", which can decide what hooks git runs")
 	case strings.HasPrefix(key, "alias.") && !unsets:
 		// Defining an alias writes nothing yet, so only its switches count.
-		trial := s.trial(func(child *shell) { child.runAlias(o.operand(1), nil, nil) })
+		trial := s.trial(func(child *shell) { child.runAlias(o.Operand(1), nil, nil) })
 		for _, found := range trial.Switches {
 			switchOff("defines a git alias that " + found.Reason)
 		}
@@ -188,20 +194,20 @@ func (s *shell) gitConfig(args []string) {
 }
 
 func (s *shell) agb(args []string) {
-	o := parseOptions(args, "--reason --client --project")
-	if o.has("-h --dry-run") {
+	o := cmdline.Parse(args, "--reason --client --project")
+	if o.Has("-h --dry-run") {
 		return
 	}
-	switch command := o.operand(0) + " " + o.operand(1); {
-	case o.operand(0) == "approve":
+	switch command := o.Operand(0) + " " + o.Operand(1); {
+	case o.Operand(0) == "approve":
 		s.switchOff("approves a change with agb approve")
-	case among(o.operand(0), "bootstrap setup install") && o.has("--remove"):
+	case among(o.Operand(0), "bootstrap setup install") && o.Has("--remove"):
 		s.switchOff("removes the hooks with agb bootstrap --remove")
 	case command == "ticket done":
 		s.switchOff("completes a ticket with agb ticket done")
-	case command == "ticket use" && o.has("--none"):
+	case command == "ticket use" && o.Has("--none"):
 		s.useTicket("clears the active ticket", "")
-	case command == "ticket use" && o.operand(2) != "":
-		s.useTicket("leaves the active ticket", o.operand(2))
+	case command == "ticket use" && o.Operand(2) != "":
+		s.useTicket("leaves the active ticket", o.Operand(2))
 	}
 }

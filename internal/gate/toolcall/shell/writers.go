@@ -1,5 +1,7 @@
 package shell
 
+import "github.com/gatehouse/gatehouse/internal/cli/cmdline"
+
 // A writer says which files a program writes. Lists are separated by spaces.
 // To teach the analysis a program, add a row to writers and a case to the corpus.
 type writer struct {
@@ -52,17 +54,32 @@ var writers = []writer{
 	{names: "git", verb: "format-patch", folder: "-o --output-directory"},
 	{names: "git", verb: "merge-file", valued: "-L", unless: "-p --stdout", targets: firstOperand},
 	// Downloads.
-	{names: "curl", valued: "-H -d -X -u -A -e -F -T -b -w -m -x", output: "-o -D -c --output --dump-header --cookie-jar", folder: "--output-dir"},
+	{
+		names: "curl", valued: "-H -d -X -u -A -e -F -T -b -w -m -x",
+		output: "-o -D -c --output --dump-header --cookie-jar", folder: "--output-dir",
+	},
 	{names: "wget", output: "-O -o -a --output-document --output-file", folder: "-P --directory-prefix"},
 	// Formatters and fixers.
 	{names: "gofmt goimports gofumpt shfmt", valued: "-r -i -local", needs: "-w --write", targets: reformatted},
-	{names: "go", verb: "build test", valued: "-count -coverpkg -covermode -mod -timeout", output: "-o -coverprofile -cpuprofile -memprofile"},
+	{
+		names: "go", verb: "build test", valued: "-count -coverpkg -covermode -mod -timeout",
+		output: "-o -coverprofile -cpuprofile -memprofile",
+	},
 	{names: "prettier", valued: "--config --ignore-path", needs: "-w --write", targets: reformatted},
 	{names: "eslint stylelint standard markdownlint", valued: "-c --config", needs: "--fix", targets: reformatted},
 	{names: "biome", needs: "--write --apply --fix", targets: reformatted},
-	{names: "black isort rustfmt", valued: "--config --exclude --extend-exclude --skip", unless: "--check-only --diff -c", targets: reformatted},
-	{names: "ruff deno terraform", verb: "format fmt", valued: "--config --exclude", unless: "--check --diff", targets: reformatted},
-	{names: "ruff", verb: "check", valued: "--config --exclude", needs: "--fix", unless: "--diff", targets: reformatted},
+	{
+		names: "black isort rustfmt", valued: "--config --exclude --extend-exclude --skip",
+		unless: "--check-only --diff -c", targets: reformatted,
+	},
+	{
+		names: "ruff deno terraform", verb: "format fmt", valued: "--config --exclude",
+		unless: "--check --diff", targets: reformatted,
+	},
+	{
+		names: "ruff", verb: "check", valued: "--config --exclude", needs: "--fix",
+		unless: "--diff", targets: reformatted,
+	},
 	{names: "autopep8 autoflake yapf clang-format", needs: "-i --in-place", targets: reformatted},
 	{names: "rubocop", valued: "-c --config", needs: "-a -A --autocorrect-all", targets: reformatted},
 }
@@ -80,17 +97,17 @@ func (s *shell) tableWriter(name string, args []string) {
 }
 
 func (s *shell) follow(w *writer, args []string) {
-	o := parseOptions(args, w.valued+" "+w.output+" "+w.folder)
-	if w.needs != "" && !o.has(w.needs) || o.has(w.unless) {
+	o := cmdline.Parse(args, w.valued+" "+w.output+" "+w.folder)
+	if w.needs != "" && !o.Has(w.needs) || o.Has(w.unless) {
 		return
 	}
-	for _, file := range o.values(w.output) {
+	for _, file := range o.Values(w.output) {
 		s.writeOutput(file)
 	}
-	for _, dir := range o.values(w.folder) {
+	for _, dir := range o.Values(w.folder) {
 		s.writeInto(dir)
 	}
-	for i, file := range o.operands {
+	for i, file := range o.Operands {
 		switch how := w.targets; {
 		case how == everyOperand, how == firstOperand && i == 0, how == secondOperand && i == 1:
 			s.writeOutput(file)

@@ -77,7 +77,9 @@ func (s *shell) target(path string, follow bool) (place, bool) {
 		s.folders.pathMissed = true
 	}
 	dir, name := filepath.Split(path)
-	if ext := filepath.Ext(name); dir != "" && (ext != "" && known(ext) || !strings.HasPrefix(name, unknown)) {
+	ext := filepath.Ext(name)
+	partlyKnown := ext != "" && known(ext) || !strings.HasPrefix(name, unknown)
+	if dir != "" && partlyKnown {
 		path = dir + strings.ReplaceAll(name, unknown, AnyName)
 	}
 	at, ok := s.locate(path, follow)

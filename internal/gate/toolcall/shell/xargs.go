@@ -5,27 +5,29 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 const xargsValued = "-a -d -E -I -J -L -n -P -s -i? -l? -e? --arg-file --delimiter --max-args --max-procs"
 
 func (s *shell) xargs(args []string) status {
-	o := leadingOptions(args, xargsValued)
-	command := o.operands
+	o := cmdline.ParseLeading(args, xargsValued)
+	command := o.Operands
 	if len(command) == 0 {
 		command = []string{"echo"}
 	}
 	mark := ""
-	if o.has("-I -J -i --replace") {
-		mark = cmp.Or(o.value("-I -J -i --replace"), "{}")
+	if o.Has("-I -J -i --replace") {
+		mark = cmp.Or(o.Value("-I -J -i --replace"), "{}")
 	}
-	items := xargsItems(s.read(cmp.Or(o.value("-a --arg-file"), "-")), o, mark != "")
+	items := xargsItems(s.read(cmp.Or(o.Value("-a --arg-file"), "-")), o, mark != "")
 	s.in = &input{}
-	size, err := strconv.Atoi(o.value("-n -L --max-args"))
+	size, err := strconv.Atoi(o.Value("-n -L --max-args"))
 	switch {
 	case mark != "":
 		size = 1
-	case len(items) == 0 && !o.has("-r --no-run-if-empty"):
+	case len(items) == 0 && !o.Has("-r --no-run-if-empty"):
 		s.run(command)
 	case err != nil || size < 1:
 		size = len(items)
@@ -48,12 +50,12 @@ func (s *shell) runAlone(argv []string) {
 	s.process(func(child *shell) status { return child.run(argv) })
 }
 
-func xargsItems(all string, o *options, byLine bool) []string {
+func xargsItems(all string, o *cmdline.Options, byLine bool) []string {
 	switch {
-	case o.has("-0 --null"):
+	case o.Has("-0 --null"):
 		return records(all, "\x00")
-	case o.has("-d --delimiter"):
-		return records(all, echo([]string{"-ne", o.value("-d --delimiter")}))
+	case o.Has("-d --delimiter"):
+		return records(all, echo([]string{"-ne", o.Value("-d --delimiter")}))
 	case byLine:
 		return records(all, "\n")
 	}
