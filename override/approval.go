@@ -2,6 +2,7 @@ package override
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -35,48 +36,62 @@ func RailEntry(ticket string, content Content, reason string) Entry {
 	return e
 }
 
-// Approves reports whether a rail override names this content: the same path,
-// the same hash or blob, and the same mode if both sides know it.
-func (h History) Approves(content Content) bool {
-	return h.anyMention(content, content.approvedBy)
-}
+// Approves reports whether an entry approves this content. See [History.Approvals].
+func (h History) Approves(content Content) bool { return len(h.Approvals(content)) > 0 }
 
 // ApprovesSigned is like Approves, but trusts only what a signature made with
 // key vouches for. With an empty key, nothing is approved.
 func (h History) ApprovesSigned(content Content, key string) bool {
-	return h.anyMention(content, func(r hashchain.Record) bool {
-		vouched, err := hashchain.Parse(r.Vouched(key))
-		return err == nil && content.approvedBy(vouched)
-	})
+	return slices.ContainsFunc(h.Approvals(content), func(e Entry) bool { return e.ApprovesSigned(content, key) })
 }
 
-// anyMention parses only the lines that could name content, so that a long
-// ledger costs one search through its bytes.
-func (h History) anyMention(content Content, accept func(hashchain.Record) bool) bool {
+// Approvals returns the rail overrides that name this content: the same path, the
+// same hash or blob, and the same mode if both sides know it. Uninstalling the
+// hooks approves the files that it leaves, too.
+func (h History) Approvals(content Content) (entries []Entry) {
+	// Only the lines that could name the content are parsed, so that a long ledger
+	// costs one search through its bytes.
 	clues := []string{content.SHA256, content.Blob}
 	if content.Missing {
-		clues = []string{":null}"}
+		clues = []string{":null"}
 	}
-	for _, clue := range clues {
-		if clue == "" {
-			continue
-		}
-		for _, c := range h.chains {
+	for _, c := range h.chains {
+		for _, clue := range slices.DeleteFunc(slices.Clone(clues), func(clue string) bool { return clue == "" }) {
 			for line := range hashchain.LinesWith(c.text, []byte(clue)) {
-				if !bytes.Contains(line, []byte(GateRailsBypass)) { // An entry of another gate can name thousands of files.
-					continue
-				}
-				if r, err := hashchain.Parse(line); err == nil && accept(r) {
-					return true
+				isListed := slices.ContainsFunc(entries, func(e Entry) bool { return bytes.Equal(e.Line, line) })
+				if e := approvalIn(line, c.name); !isListed && e.approves(content) {
+					entries = append(entries, e)
 				}
 			}
 		}
 	}
-	return false
+	return entries
 }
 
-func (c Content) approvedBy(r hashchain.Record) bool {
-	e := entryOf(r, "", nil)
+// approvalIn returns the zero Entry for a line of another gate, which can name thousands of files.
+func approvalIn(line []byte, segment string) Entry {
+	if !bytes.Contains(line, []byte(GateRailsBypass)) && !bytes.Contains(line, []byte(GateHooksRemoved)) {
+		return Entry{}
+	}
+	r, err := hashchain.Parse(line)
+	if err != nil {
+		return Entry{}
+	}
+	return entryOf(r, segment, line)
+}
+
+// ApprovesSigned reports whether the part of an entry that a signature made with
+// key vouches for approves content.
+func (e Entry) ApprovesSigned(content Content, key string) bool {
+	r, err := hashchain.Parse(e.Line)
+	return err == nil && approvalIn(r.Vouched(key), e.Segment).approves(content)
+}
+
+func (e Entry) approves(c Content) bool {
+	if e.Gate == GateHooksRemoved {
+		hash, named := e.Files[c.Path]
+		return named && hash == c.SHA256 && c.Missing == (hash == "")
+	}
 	path := e.Detail("path")
 	// Converting to runes replaces invalid UTF-8 as storing the path did.
 	if e.Gate != GateRailsBypass || pattern.Key(path, false) != pattern.Key(string([]rune(c.Path)), false) {

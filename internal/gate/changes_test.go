@@ -102,7 +102,8 @@ func rows(project *testenv.Repo) []row {
 		},
 		{
 			name:   "a ticket is completed by hand",
-			change: edit(ticketsFile, `"Spare"`, `"Spare", "completed": true`), want: refuse, says: ticketsFile,
+			change: edit(ticketsFile, `"Spare"`, `"Spare", "completed": true`), want: pass, says: ticketsFile,
+			except: notByAgents,
 		},
 
 		// Settings.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"slices"
 	"sort"
@@ -17,9 +18,10 @@ type Entry struct {
 
 // Modes that are not those of a regular file.
 const (
-	ModeLink      = "120000"
-	ModeSubmodule = "160000"
-	modeTree      = "40000"
+	ModeExecutable = "100755"
+	ModeLink       = "120000"
+	ModeSubmodule  = "160000"
+	modeTree       = "40000"
 )
 
 // Exists reports whether there is anything at the path.
@@ -102,4 +104,15 @@ func Compose(first, then []Change) []Change {
 		}
 	}
 	return slices.DeleteFunc(net, func(c Change) bool { return c.Old == c.New })
+}
+
+// ModeOf returns the mode that git would record for something on disk.
+func ModeOf(mode fs.FileMode) string {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return ModeLink
+	case mode&0o100 != 0:
+		return ModeExecutable
+	}
+	return "100644"
 }

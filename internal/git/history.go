@@ -4,29 +4,24 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // A Commit is one step of history.
 type Commit struct {
-	ID       string
-	Parents  []string
-	Authored time.Time
-	Changes  []Change // set by AddChanges
+	ID      string
+	Parents []string
+	Changes []Change // set by AddChanges
 }
 
 // Commits lists the commits that rev-list arguments select, parents first.
 func (r *Repo) Commits(selection ...string) ([]Commit, error) {
-	command := []string{"rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%at %H %P"}
+	command := []string{"rev-list", "--topo-order", "--reverse", "--parents"}
 	out, err := r.Output(slices.Concat(command, selection, []string{"--"})...)
 	var commits []Commit
 	for line := range strings.Lines(out) {
-		stamp, rest, _ := strings.Cut(line, " ")
-		if ids := strings.Fields(rest); len(ids) > 0 {
-			seconds, _ := strconv.ParseInt(stamp, 10, 64) // A commit with a malformed date is just old.
-			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Authored: time.Unix(seconds, 0)})
+		if ids := strings.Fields(line); len(ids) > 0 {
+			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:]})
 		}
 	}
 	return commits, err

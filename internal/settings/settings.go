@@ -15,6 +15,7 @@ import (
 	"github.com/gatehouse/gatehouse/depthsignal"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 
 // File is where the settings are, relative to a project's root.
@@ -22,11 +23,15 @@ const File = adlc.SettingsFile
 
 // Settings are a project's own, with defaults filled in.
 type Settings struct {
+	Standing   Standing
 	Thresholds depthsignal.Thresholds // "depthThreshold" and "bytesThreshold"
 	Gates      []string               // exact gate commands that pass besides the strict ones
 	Models     []Model
 	Unknown    []string // keys that mean nothing to this release
 }
+
+// Standing is the patterns of the rules that need no ticket, each in its normal form.
+type Standing struct{ Frozen, AddOnly, Tests []string }
 
 // Default returns the settings of a project that has no file.
 func Default() Settings {
@@ -77,6 +82,12 @@ func (s *Settings) set(name string, value gjson.Result) (err error) {
 		s.Thresholds.Depth, err = count(value)
 	case is("bytesThreshold"):
 		s.Thresholds.Bytes, err = count(value)
+	case is("frozen"):
+		s.Standing.Frozen, err = patterns(value)
+	case is("addOnly"):
+		s.Standing.AddOnly, err = patterns(value)
+	case is("tests"):
+		s.Standing.Tests, err = patterns(value)
 	case is("gates"):
 		var ok bool
 		if s.Gates, ok = textfile.Strings(value); !ok {
@@ -97,6 +108,21 @@ func count(value gjson.Result) (int64, error) {
 		return 0, fmt.Errorf("want a whole number, zero or more, not %.40s", value.Raw)
 	}
 	return n, nil
+}
+
+func patterns(value gjson.Result) ([]string, error) {
+	texts, ok := textfile.Strings(value)
+	if !ok {
+		return nil, errors.New(`want an array of patterns, such as ["tests/**"]`)
+	}
+	for i, text := range texts {
+		p, err := pattern.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		texts[i] = string(p)
+	}
+	return texts, nil
 }
 
 func (s *Settings) setModels(value gjson.Result) error {
@@ -121,7 +147,8 @@ func (s *Settings) setModels(value gjson.Result) error {
 	return nil
 }
 
-// Relaxed describes each way in which after lets more through than before.
+// Relaxed describes each way in which after lets more through than before,
+// apart from the standing rules, which package decide compares.
 func Relaxed(before, after Settings) []string {
 	var ways []string
 	if was, is := before.Thresholds.Depth, after.Thresholds.Depth; is > was {

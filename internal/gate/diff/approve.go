@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -22,7 +23,7 @@ import (
 // it approves only those. It returns the paths that it recorded.
 func Approve(repo *git.Repo, reason string, names []string, held []override.Content) ([]string, error) {
 	g := newGate(repo)
-	defer g.close()
+	defer g.Close()
 	chosen, err := g.choose(names)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func Approve(repo *git.Repo, reason string, names []string, held []override.Cont
 	}
 	for _, name := range chosen.unmatched(append(paths, report.Approved...)) {
 		if !isTrustRoot(name, g.fold) || !slices.Contains(report.Changed, name) {
-			return nil, cmp.Or(g.err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
+			return nil, cmp.Or(g.Err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
 		}
 		paths, others = append(paths, name), append(others, g.workContent(name))
 	}
@@ -58,8 +59,8 @@ func Approve(repo *git.Repo, reason string, names []string, held []override.Cont
 }
 
 func isTrustRoot(path string, fold bool) bool {
-	kind := rules.TrustRoot(path, fold)
-	return kind != rules.None && kind != rules.Ledger || hookfiles.MayHoldHooks(path)
+	kind := decide.PartOf(path, fold)
+	return kind != decide.None && kind != decide.Ledger || hookfiles.MayHoldHooks(path)
 }
 
 // awaitingApproval judges as CI will, and as a first push would.
@@ -74,17 +75,21 @@ func (g *gate) awaitingApproval() (*Report, error) {
 		base, tip = head, head
 	}
 	// With a key, an override that is not signed is made again.
-	signed := os.Getenv(override.EnvKey) != ""
-	drafts := g.uncommitted()
-	report := g.judgeDrafts(base, tip, drafts, policy{signedOnly: signed, standing: g.committedElsewhere(l, head)}, l)
+	accepted := anyOverride
+	if os.Getenv(override.EnvKey) != "" {
+		accepted = signedOverrides
+	}
+	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)
+	inPullRequest.given = g.committedElsewhere(l, head)
+	report := g.judgeDrafts(base, tip, drafts, inPullRequest, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {
 		base = g.unpublishedBase(head, "")
-		report.add(g.judgeDrafts(base, base, drafts, policy{signedOnly: signed, landed: true}, l))
+		report.add(g.judgeDrafts(base, base, drafts, inCI(fromNextCommit, accepted), l))
 	}
 	if !report.Guarded {
-		g.note(fmt.Errorf("%w, so nothing is frozen; `agb bootstrap` creates one", ticket.ErrNoStore))
+		g.Fail(fmt.Errorf("%w, so nothing is frozen; `agb bootstrap` creates one", ticket.ErrNoStore))
 	}
-	return report, g.err
+	return report, g.Err
 }
 
 // A choice is the files that a person named. Without names it is all files.
@@ -133,7 +138,7 @@ func (g *gate) workContent(path string) override.Content {
 	if !filepath.IsAbs(path) {
 		place = g.repo.Abs(path)
 	}
-	data, err := readWorkFile(place)
+	data, err := rules.ReadWorkFile(place)
 	if err != nil {
 		return override.Content{Path: path, Missing: true}
 	}

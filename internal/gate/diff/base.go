@@ -14,7 +14,7 @@ import (
 // An origin is what rails-guard compares with.
 type origin struct {
 	base, tip string
-	landed    bool // the span is already on trunk
+	loosening timing // fromNextCommit if the span is already on trunk
 }
 
 // A pipeline is what a CI service says about the change that it runs for.
@@ -106,7 +106,7 @@ func (g *gate) beforePush(before string) (origin, error) {
 	if base == "" {
 		return origin{}, g.noBase(fmt.Sprintf("this clone lacks %s, the commit before the push (`git fetch origin %[1]s`)", before))
 	}
-	return origin{base: base, tip: base, landed: true}, nil
+	return origin{base: base, tip: base, loosening: fromNextCommit}, nil
 }
 
 func (g *gate) noBase(cause string) error {

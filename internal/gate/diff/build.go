@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -12,14 +13,16 @@ import (
 // one allows. No override counts, and the trust root must be untouched.
 func Build(repo *git.Repo, base, commit string, tickets []ticket.Ticket, id string) (*Report, error) {
 	g := newGate(repo)
-	defer g.close()
-	rules := g.newStore(true, tickets)
-	own, known := rules.find(id)
+	defer g.Close()
+	inForce := rules.New(tickets, g.At(base).Settings, g.fold)
+	own, known := inForce.Find(id)
 	if !known {
 		return nil, fmt.Errorf("ticket %q is not in the run's store", id)
 	}
+	p := inRun(inForce, own.Body)
+	p.given = append(p.given, rules.InWorktree(repo).WithTickets(nil)) // The person's standing rules may be newer.
 	net := g.diff(base, commit)
 	s := &span{base: base, tip: base, end: commit, net: net, commits: []git.Commit{{ID: commit, Changes: net}}}
-	report := g.judge(s, policy{sealed: true, standing: []*store{rules}, ownRails: true, everywhere: true, body: own.Body}, g.newLocal(nil))
-	return report, g.err
+	report := g.judge(s, p, g.newLocal(rules.New(nil, inForce.Settings, g.fold)))
+	return report, g.Err
 }

@@ -15,32 +15,32 @@ func (g *gate) record(violations []Violation, reason string, more ...override.Co
 		if len(v.Tickets) > 0 {
 			id = v.Tickets[0]
 		}
-		entries = append(entries, override.RailEntry(id, version{v.File, v.content}.content(g.content(v.content)), reason))
+		entries = append(entries, override.RailEntry(id, g.named(version{v.File, v.content}).Content, reason))
 	}
 	for _, content := range more {
 		entries = append(entries, override.RailEntry("", content, reason))
 	}
-	if g.err != nil {
-		return g.err
+	if g.Err != nil {
+		return g.Err
 	}
 	return override.Open(g.repo.Root).Append(entries...)
 }
 
 // bypass lifts a report's violations if ADLC_RAILS_BYPASS covers them all.
 // An override that cannot be recorded lifts nothing.
-func (g *gate) bypass(report *Report, door string) {
+func (g *gate) bypass(report *Report, place string) {
 	if report.Passed() {
 		return
 	}
 	bypass, err := override.RailsBypass()
-	if err == nil && slices.ContainsFunc(report.Violations, func(v Violation) bool { return !v.approvable || !bypass.Covers(v.File, g.fold) }) {
+	if err == nil && slices.ContainsFunc(report.Violations, func(v Violation) bool { return !v.bypassed }) {
 		if bypass.On() {
 			report.notice(override.EnvRailsBypass + " does not cover all of this, so nothing is recorded")
 		}
 		return
 	}
 	if err == nil {
-		err = g.record(report.Violations, override.EnvRailsBypass+" at "+door)
+		err = g.record(report.Violations, override.EnvRailsBypass+" at "+place)
 	}
 	if err != nil {
 		report.notice(fmt.Sprintf("the override is refused: %v", err))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
@@ -14,34 +15,34 @@ import (
 // ledger entries that let it pass are staged, so they go into the same commit.
 func Commit(repo *git.Repo) (*Report, error) {
 	g := newGate(repo)
-	defer g.close()
+	defer g.Close()
 	staged := g.startStaged()
-	g.note(g.objects.Start())
+	g.Fail(g.Objects.Start())
 	amending := git.Amending()
 	l, err := g.openLocal()
 	if err != nil {
 		staged()
-		return &Report{Violations: []Violation{{File: rules.Dir, Type: TrustRoot, Message: untrusted(err)}}}, nil
+		return &Report{Violations: []Violation{{File: adlc.Dir, Type: TrustRoot, Message: untrusted(err)}}}, nil
 	}
 	ledger := override.Open(repo.Root)
 	_, _ = ledger.PutBack() // What cannot be put back now stays pending.
-	g.loadRules(g.head())
+	g.UseCache(g.head())
 	report := g.judgeCommit(staged(), l, amending)
 	if !report.Passed() && g.entriesAreStashed(ledger) {
-		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + rules.Dir + "` and commit again")
-		return report, g.err
+		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + adlc.Dir + "` and commit again")
+		return report, g.Err
 	}
 	g.bypass(report, "commit")
 	if report.Passed() && report.uncommittedRecords && g.stageLedger(ledger) {
 		report = g.judgeCommit(g.indexDraft(), l, amending)
 	}
 	g.explainUnstaged(report, l)
-	return report, g.err
+	return report, g.Err
 }
 
 func (g *gate) judgeCommit(d draft, l *local, amending bool) *Report {
-	if storeChanges(d.fromHead) != nil {
-		g.forgetStores()
+	if rules.RuleChanges(d.fromHead) != nil {
+		g.DropCache()
 	}
 	if amending {
 		return g.judgeAmend(d, l)
@@ -52,7 +53,7 @@ func (g *gate) judgeCommit(d draft, l *local, amending bool) *Report {
 // judgeAmend judges the commit that will replace HEAD. If trunk has HEAD, the
 // rails that it declared hold already, so it stays a step of its own.
 func (g *gate) judgeAmend(d draft, l *local) *Report {
-	g.forgetStores()
+	g.DropCache()
 	head, parent := g.head(), g.resolve("HEAD^")
 	if g.resolve("HEAD^2") != "" || slices.Contains(g.repo.ShallowEdges(), head) {
 		return g.judgeDraft(d, l)
@@ -61,12 +62,12 @@ func (g *gate) judgeAmend(d draft, l *local) *Report {
 		parent = g.emptyTree()
 	}
 	if g.mergeBase(g.trunk().ID, head) == head {
-		return g.judge(g.spanTo(parent, parent, d), policy{landed: true}, l)
+		return g.judge(g.spanTo(parent, parent, d), atCommitOrPush(), l)
 	}
 	// What HEAD holds already may be older than a working ticket, so HEAD answers for that.
 	replaced := g.span(parent, parent, head)
 	suspects := pathsOf(d.fromHead)
-	for _, v := range g.judge(replaced, policy{landed: true}, l).Violations {
+	for _, v := range g.judge(replaced, atCommitOrPush(), l).Violations {
 		suspects = append(suspects, v.File)
 	}
 	d.fromHead = git.Compose(replaced.net, d.fromHead)
@@ -81,7 +82,8 @@ func (g *gate) judgeAmend(d draft, l *local) *Report {
 // which shows whether it puts a file back or takes trunk's own change.
 func (g *gate) judgeDraft(d draft, l *local) *Report {
 	parent := d.Parents[0]
-	p := policy{landed: true, standing: g.committedElsewhere(l, parent)}
+	p := atCommitOrPush()
+	p.given = g.committedElsewhere(l, parent)
 	report := g.judge(g.spanTo(parent, parent, d), p, l)
 	suspects := g.broughtByMerge(d.Parents)
 	var lostEntries []Violation
@@ -103,7 +105,7 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 	if base == "" {
 		return report
 	}
-	g.forgetStores()
+	g.DropCache()
 	whole := g.judge(g.spanTo(base, tip, d), p, l)
 	whole.keepOnly(suspects)
 	whole.Violations = slices.DeleteFunc(whole.Violations, func(v Violation) bool { // Earlier commits' markers.
@@ -129,20 +131,20 @@ func (g *gate) entriesAreStashed(ledger *override.Ledger) bool {
 		return false
 	}
 	pending, err := ledger.Uncommitted()
-	g.note(err)
+	g.Fail(err)
 	working, err := ledger.Read()
-	g.note(err)
+	g.Fail(err)
 	return len(pending.Without(working).Entries()) > 0
 }
 
 // stageLedger reports whether there was anything to stage: git may ignore the ledger.
 func (g *gate) stageLedger(ledger *override.Ledger) bool {
 	working, err := ledger.Read()
-	g.note(err)
+	g.Fail(err)
 	files := slices.DeleteFunc(working.Files(), func(file string) bool {
-		return !g.listing(indexID)[file].Exists() && g.repo.Ignored(file, false)
+		return !g.Listing(indexID)[file].Exists() && g.repo.Ignored(file, false)
 	})
-	g.note(g.repo.Stage(files))
+	g.Fail(g.repo.Stage(files))
 	return len(files) > 0
 }
 
@@ -150,7 +152,7 @@ func (g *gate) stageLedger(ledger *override.Ledger) bool {
 func (g *gate) explainUnstaged(report *Report, l *local) {
 	for _, v := range report.Violations {
 		for _, id := range v.Tickets {
-			if l.has(id) && !g.store(indexID).has(id) && !l.committed().has(id) && !g.repo.Ignored(rules.Dir, true) {
+			if l.Has(id) && !g.At(indexID).Has(id) && !l.committed().Has(id) && !g.repo.Ignored(adlc.Dir, true) {
 				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")
 				return
 			}

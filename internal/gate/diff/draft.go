@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -17,17 +18,17 @@ type comparer func(from string) ([]git.Change, error)
 
 func (g *gate) indexDraft() draft {
 	changes, err := g.repo.Staged(g.head())
-	g.note(err)
+	g.Fail(err)
 	return g.newDraft(indexID, changes, g.repo.Staged)
 }
 
 func (g *gate) workDraft() draft {
 	changes, err := g.repo.Uncommitted(g.head())
-	g.note(err)
+	g.Fail(err)
 	for _, c := range changes {
 		// A staged file that a sparse checkout leaves out is not on disk.
-		if c.New.Exists() && !writtenAt(g.repo.Abs(c.Path)).IsZero() || c.New.Mode == git.ModeLink {
-			g.onDisk[c.New.ID] = c.Path
+		if c.New.Exists() && stamp.Of(g.repo.Abs(c.Path)).Exists() {
+			g.OnDisk(c.New.ID, c.Path)
 		}
 	}
 	return g.newDraft(workID, changes, g.repo.Uncommitted)
@@ -38,11 +39,10 @@ func (g *gate) newDraft(id string, changes []git.Change, compare comparer) draft
 	d := draft{git.Commit{ID: id, Parents: []string{g.head()}, Changes: changes}, changes}
 	for _, other := range g.repo.MergeHeads() {
 		theirs, err := compare(other)
-		g.note(err)
+		g.Fail(err)
 		d.Parents, d.Changes = append(d.Parents, other), differingFrom(d.Changes, theirs)
 	}
-	g.listings[id] = g.listing(g.head()).with(changes)
-	delete(g.stores, id)
+	g.Derive(id, g.head(), changes)
 	return d
 }
 

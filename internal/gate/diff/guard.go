@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -43,48 +45,46 @@ type Result struct {
 // Guard compares the index and the work tree with the base.
 func Guard(repo *git.Repo, o Options) (*Result, error) {
 	g := newGate(repo)
-	defer g.close()
+	defer g.Close()
 	from, err := g.findBase(o.Base)
 	if err != nil {
-		return nil, cmp.Or(g.err, err)
+		return nil, cmp.Or(g.Err, err)
 	}
 	l, storeErr := g.openNamed(o.Tickets)
 	p, err := g.guardPolicy(o, from, l)
 	if err != nil {
-		return nil, cmp.Or(g.err, storeErr, err)
+		return nil, cmp.Or(g.Err, storeErr, err)
 	}
 	report := g.judgeDrafts(from.base, from.tip, g.uncommitted(), p, l)
-	if storeErr != nil && !p.ownRails && !report.has(TrustRoot) { // Unless this change broke it.
+	if storeErr != nil && p.readsRules() && !report.has(TrustRoot) { // Unless this change broke it.
 		if o.Tickets != "" {
 			return nil, fmt.Errorf("--tickets: %w", storeErr)
 		}
 		return nil, errors.New(untrusted(storeErr))
 	}
-	if p.railsOnly && !cli.InCI() {
+	if p.focus != nil && !cli.InCI() {
 		g.bypass(report, "rails-guard")
 	}
 	rails := g.railsOf(p, from, l)
 	switch {
-	case !p.railsOnly && !report.Passed():
+	case p.focus == nil && !report.Passed():
 		g.explainUnstaged(report, l)
-	case p.ticket != "" && rails == nil:
-		report.notice("ticket " + p.ticket + " is completed, so its rails no longer hold")
+	case p.focus != nil && p.focus.ticket != "" && rails == nil:
+		report.notice("ticket " + o.Ticket + " is completed, so its rails no longer hold")
 	case o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded:
 		report.notice("nothing differs from the base, which is HEAD itself; to judge earlier commits, name one with --base")
 	}
 	result := newResult(report, cmp.Or(o.Base, from.base), o.Ticket, rails)
-	if o.Record && result.Passed && report.Guarded && g.err == nil {
-		g.note(g.recordCheck(result, rails))
+	if o.Record && result.Passed && report.Guarded && g.Err == nil {
+		g.Fail(g.recordCheck(result, rails))
 	}
-	return result, g.err
+	return result, g.Err
 }
 
 func (g *gate) openNamed(path string) (*local, error) {
-	disk, err := ticket.OpenNamed(g.repo.Root, path)
-	if err != nil {
-		return g.newLocal(nil), unlessNoStore(err)
-	}
-	return g.newLocal(disk), nil
+	store, err := ticket.OpenNamed(g.repo.Root, path)
+	l := g.newLocal(rules.WithStore(g.repo, store, err))
+	return l, l.StoreErr
 }
 
 func untrusted(err error) string {
@@ -92,20 +92,20 @@ func untrusted(err error) string {
 }
 
 func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
-	p := policy{landed: from.landed, signedOnly: !o.AcceptOverrides}
-	p.railsOnly = o.Ticket != "" || len(o.Rails) > 0
-	p.everywhere = p.railsOnly
-	if _, elsewhere := g.placeElsewhere(l); elsewhere {
-		p.standing = append(g.committedElsewhere(l, from.tip), l.store)
+	p := inCI(from.loosening, signedOverrides)
+	if o.AcceptOverrides {
+		p.overrides = anyOverride
 	}
-	own, known := l.find(o.Ticket)
-	atTip, knownAtTip := g.store(from.tip).find(o.Ticket)
+	if _, elsewhere := g.placeElsewhere(l); elsewhere {
+		p.given = append(g.committedElsewhere(l, from.tip), l.InForce)
+	}
+	own, known := l.Find(o.Ticket)
+	atTip, knownAtTip := g.At(from.tip).Find(o.Ticket)
 	if !known {
 		own = atTip
 	}
-	p.body = own.Body
 	switch {
-	case o.Ticket != "" && !l.exists && !g.store(from.tip).exists:
+	case o.Ticket != "" && !l.HasStore && !g.At(from.tip).HasStore:
 		return p, fmt.Errorf("ticket %q not found: %w", o.Ticket, ticket.ErrNoStore)
 	case o.Ticket != "" && !known && !knownAtTip:
 		return p, fmt.Errorf("ticket %q not found; `agb ticket list` shows the tickets", o.Ticket)
@@ -115,41 +115,42 @@ func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
 				return p, fmt.Errorf("--rails: %w", err)
 			}
 		}
-		p.ownRails, p.standing = true, []*store{g.newStore(true, []ticket.Ticket{{Rails: o.Rails}})}
+		named := rules.New([]ticket.Ticket{{Rails: o.Rails}}, settings.Default(), g.fold)
+		p.focus, p.given = &focus{body: own.Body}, []*rules.InForce{named}
 	case o.Ticket == "":
 	case len(own.Rails)+len(atTip.Rails) == 0:
 		return p, fmt.Errorf("ticket %q has no rails declared, and no --rails was given", o.Ticket)
 	default:
-		p.ticket, p.standing = o.Ticket, append(p.standing, g.uncommittedRails(l))
+		p.focus, p.given = &focus{o.Ticket, own.Body}, append(p.given, uncommittedRails(l))
 	}
 	return p, nil
 }
 
 // uncommittedRails returns the working store less the rails that HEAD has.
 // Those left have no commit to hold from, so a named ticket's hold from the base.
-func (g *gate) uncommittedRails(l *local) *store {
-	committed := railSet(l.committed())
-	tickets := slices.Clone(l.tickets)
+func uncommittedRails(l *local) *rules.InForce {
+	committed := rules.SetOf(l.committed())
+	tickets := slices.Clone(l.Tickets)
 	for i, t := range tickets {
 		tickets[i].Rails = slices.DeleteFunc(slices.Clone(t.Rails), func(rail string) bool {
-			return committed[rules.Rail{Ticket: t.ID, Pattern: pattern.Pattern(rail)}]
+			return committed[decide.Rule{Kind: decide.Rail, Pattern: rail, Ticket: t.ID}]
 		})
 	}
-	return g.newStore(true, tickets)
+	return l.WithTickets(tickets)
 }
 
-// railsOf returns the rails that a policy judged by.
+// railsOf returns the patterns that a policy froze.
 func (g *gate) railsOf(p policy, from origin, l *local) []pattern.Pattern {
-	stores := p.standing
-	if !p.ownRails {
-		stores = append(slices.Clone(stores), g.store(from.tip), l.committed(), l.store)
+	moments := p.given
+	if p.readsRules() {
+		moments = append(slices.Clone(moments), g.At(from.tip), l.committed(), l.InForce)
 	}
 	var patterns []pattern.Pattern
-	seen := map[pattern.Pattern]bool{}
-	for _, s := range stores {
-		for _, r := range s.rails.All() {
-			if (p.ticket == "" || r.Ticket == p.ticket) && !seen[r.Pattern] {
-				patterns, seen[r.Pattern] = append(patterns, r.Pattern), true
+	seen := map[string]bool{}
+	for _, inForce := range moments {
+		for _, r := range inForce.All() {
+			if r.Kind != decide.Tests && p.counts(r) && !seen[r.Pattern] {
+				patterns, seen[r.Pattern] = append(patterns, pattern.Pattern(r.Pattern)), true
 			}
 		}
 	}

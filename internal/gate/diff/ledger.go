@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -17,7 +17,7 @@ func (j *judgement) checkLedger() {
 	if changed < 0 {
 		return
 	}
-	before, after := j.ledger(j.base), j.records.ledgers[0]().History
+	before, after := j.Ledger(j.base), j.records.atEnd()
 	options := override.VerifyOptions{Key: j.records.key}
 	v := Violation{File: j.net[changed].Path, Type: Ledger}
 	if lost := before.Without(after).Entries(); len(lost) > 0 {
@@ -27,7 +27,7 @@ func (j *judgement) checkLedger() {
 		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
 	} else if edited := j.editedEntries(after); len(edited) > 0 {
 		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. `agb ledger mend` puts the original back; then `git add %s`",
-			edited[0].Seq, edited[0].Gate, rules.Dir)
+			edited[0].Seq, edited[0].Gate, adlc.Dir)
 	} else {
 		return
 	}
@@ -36,12 +36,12 @@ func (j *judgement) checkLedger() {
 
 func (j *judgement) editedEntries(h override.History) []override.Entry {
 	edited, err := override.Open(j.repo.Root).EditedIn(h)
-	j.note(err)
+	j.Fail(err)
 	return edited
 }
 
 func (j *judgement) ledgerFileOf(e override.Entry) string {
-	if segment := override.SegmentDir + "/" + e.Segment; j.listing(j.base)[segment].Exists() {
+	if segment := override.SegmentDir + "/" + e.Segment; j.Listing(j.base)[segment].Exists() {
 		return segment
 	}
 	return override.RootFile

@@ -1,106 +1,131 @@
 package diff
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// A local is what the work tree knows and history may not: tickets that are
+// A local is what the work tree knows and history may not: rules that are
 // uncommitted or ignored, and the active ticket.
 type local struct {
-	*store
-	disk      *ticket.Store // nil if there is none, or it cannot be trusted
-	committed func() *store // HEAD's
-	whole     func() *store // with the tickets' bodies
-	earlier   func() *store // as if no predecessor had been completed yet
+	*rules.InForce
+	committed func() *rules.InForce // HEAD's
+	whole     func() *rules.InForce // with the tickets' bodies
+	earlier   func() *rules.InForce // as if no predecessor had been completed yet
 
-	active      string
-	activeSince time.Time
+	active string
+	since  func() map[string]string   // see rules.Since
+	before map[string]map[string]bool // what isMadeSince has found: the commits that each of those has
 }
 
-// openLocal reads the working store. With an error, the result has no tickets.
+// openLocal reads the work tree's rules. With an error, the result has no tickets.
 func (g *gate) openLocal() (*local, error) {
-	if _, err := ticket.Locate(g.repo.Root); err != nil {
-		return g.newLocal(nil), unlessNoStore(err)
-	}
-	disk, err := ticketcache.Open(g.repo.Root, g.repo.StateDir())
-	if err != nil {
-		return g.newLocal(nil), err
-	}
-	l := g.newLocal(disk)
-	l.whole = sync.OnceValue(func() *store {
-		whole, err := ticket.OpenPath(disk.Path)
-		g.note(err)
-		if err != nil {
-			return l.store
-		}
-		return g.newStore(true, whole.Tickets)
-	})
-	return l, nil
+	l := g.newLocal(rules.InWorktree(g.repo))
+	return l, l.StoreErr
 }
 
-func (g *gate) newLocal(disk *ticket.Store) *local {
-	l := &local{store: g.newStore(false, nil), disk: disk}
-	l.whole = func() *store { return l.store }
-	l.committed = sync.OnceValue(func() *store { return g.store(g.head()) })
-	l.earlier = sync.OnceValue(func() *store {
-		tickets := slices.Clone(l.whole().tickets)
+func (g *gate) newLocal(inForce *rules.InForce) *local {
+	l := &local{InForce: inForce, before: map[string]map[string]bool{}}
+	l.committed = sync.OnceValue(func() *rules.InForce { return g.At(g.head()) })
+	l.since = sync.OnceValue(func() map[string]string { return rules.Since(g.repo) })
+	l.whole = sync.OnceValue(func() *rules.InForce {
+		if l.Store == nil {
+			return inForce
+		}
+		whole, err := ticket.OpenPath(l.Store.Path)
+		if g.Fail(err); err != nil {
+			return inForce
+		}
+		return l.WithTickets(whole.Tickets)
+	})
+	l.earlier = sync.OnceValue(func() *rules.InForce {
+		tickets := slices.Clone(l.Tickets)
 		for i, t := range tickets {
 			if t.Completed {
 				tickets[i] = ticket.Ticket{ID: t.ID, Edges: t.Edges, Scope: t.Scope}
 			}
 		}
-		return g.newStore(l.exists, tickets)
+		return l.WithTickets(tickets)
 	})
-	if disk == nil {
-		return l
-	}
-	l.store = g.newStore(true, disk.Tickets)
-	// A pointer left over from another branch must not hold up a person's commit.
-	if active, err := disk.Active(g.repo.Root); err == nil && active != nil {
-		l.active = active.ID
-	}
-	if os.Getenv(ticket.EnvTicket) == "" {
-		l.activeSince = writtenAt(g.repo.Abs(ticket.PointerFile))
+	if l.Store != nil {
+		// A pointer left over from another branch must not hold up a person's commit.
+		if active, err := l.Store.Active(g.repo.Root); err == nil && active != nil {
+			l.active = active.ID
+		}
 	}
 	return l
 }
 
-// railsDuring returns the working store's rails on a change. A commit that is
+// rulesDuring returns the work tree's rules on a change. A commit that is
 // already made may have written a successor's tests while that was allowed.
-func (l *local) railsDuring(commit *git.Commit, c git.Change) []rules.Rail {
-	if rails := l.railsOn(c); len(rails) == 0 || isUncommitted(commit) {
-		return rails
+func (l *local) rulesDuring(commit *git.Commit, c git.Change) []decide.Rule {
+	if found := rulesOn(l.InForce, c); len(found) == 0 || isUncommitted(commit) {
+		return found
 	}
-	return l.earlier().railsOn(c)
+	return rulesOn(l.earlier(), c)
 }
 
-// binds reports whether a working ticket was there when a change was made.
-// Within one second that cannot be told, and then a new file is taken to be
-// one of those that the ticket was written to freeze.
-func (l *local) binds(id string, c *git.Commit, change git.Change) bool {
-	if isUncommitted(c) {
+// bindsUncommitted reports whether a rule that is not committed holds for a change.
+func (j *judgement) bindsUncommitted(r decide.Rule, commit *git.Commit, c git.Change) bool {
+	if r.Ticket == standingRules {
+		return isUncommitted(commit)
+	}
+	if _, isNoted := j.local.since()[r.Ticket]; !isNoted && j.Entry(j.base, c.Path).Exists() {
+		return true // The ticket was written by hand. It may be meant for the files that the span adds, and no others.
+	}
+	return j.isMadeSince(r.Ticket, commit, c)
+}
+
+// wasActive reports whether the active ticket was so when a change was made.
+func (j *judgement) wasActive(commit *git.Commit, c git.Change) bool {
+	return j.local.active != "" && (os.Getenv(ticket.EnvTicket) != "" || j.isMadeSince(rules.ActiveTicket, commit, c))
+}
+
+// isMadeSince reports whether a change was made after our commands added or chose a ticket.
+// Of a ticket that was written by hand, that is known only for what is not committed.
+func (j *judgement) isMadeSince(id string, commit *git.Commit, c git.Change) bool {
+	if isUncommitted(commit) {
 		return true
 	}
-	written := writtenAt(l.disk.Path)
-	if own := writtenAt(filepath.Join(l.disk.Path, ticket.FileName(id))); !own.IsZero() {
-		written = own
+	since := j.resolve(j.local.since()[id])
+	if since == "" {
+		return false
 	}
-	return c.Authored.After(written) || c.Authored.Equal(written) && change.Old.Exists()
+	if _, listed := j.local.before[since]; !listed {
+		commits, err := j.repo.Output("rev-list", since)
+		j.Fail(err)
+		j.local.before[since] = setOf(strings.Fields(commits))
+	}
+	// A rebase gives an earlier commit a new id, but leaves its content.
+	return !j.local.before[since][commit.ID] && j.Entry(since, c.Path) != c.New
 }
 
-func unlessNoStore(err error) error {
-	if errors.Is(err, ticket.ErrNoStore) {
+// placeElsewhere returns where the working store is, if that is not the usual
+// place: its path in the worktree, or "" outside it.
+func (g *gate) placeElsewhere(l *local) (rel string, elsewhere bool) {
+	if l.Store == nil {
+		return "", false
+	}
+	abs, err := filepath.Abs(l.Store.Path)
+	g.Fail(err)
+	rel, _ = g.repo.Rel(git.RealPath(abs))
+	return rel, !rules.IsStoreFile(rel)
+}
+
+// committedElsewhere returns what a commit has of a store that is not in the
+// usual place. Its history is not followed.
+func (g *gate) committedElsewhere(l *local, commit string) []*rules.InForce {
+	rel, elsewhere := g.placeElsewhere(l)
+	if !elsewhere || rel == "" {
 		return nil
 	}
-	return err
+	return []*rules.InForce{g.Elsewhere(commit, rel, l.Store.IsDirectory)}
 }

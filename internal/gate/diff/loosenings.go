@@ -3,127 +3,111 @@ package diff
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// loosenings is what became of the tickets that a span makes protect less.
+// loosenings is what became of the rules that a span makes protect less. Its maps
+// are keyed by ticket, with standingRules for the settings.
 type loosenings struct {
-	steps   []looseStep
-	thawed  map[string]bool // tickets whose loosening has taken effect
-	excused map[rules.Loosening]bool
-	done    map[string]bool      // tickets whose completion is excused
-	merged  map[string]time.Time // what mergedByRun has answered
+	steps     []looseStep
+	inEffect  map[string]bool
+	completed map[string]bool
+	excused   map[decide.Loosening]bool
 }
+
+// standingRules is the ticket of a rule that has none.
+const standingRules = ""
 
 // A looseStep is a commit with loosenings that have not taken effect.
 type looseStep struct {
-	commit  int
-	before  *store          // at least the loosened tickets, and their predecessors
-	changes []git.Change    // to the store's files
-	tickets map[string]bool // the loosened ones
+	commit   int
+	before   *rules.InForce  // at least the loosened tickets, and their predecessors
+	changes  []git.Change    // to the store's files
+	loosened map[string]bool // by ticket
 }
 
 func newLoosenings() loosenings {
-	return loosenings{thawed: map[string]bool{}, excused: map[rules.Loosening]bool{}, done: map[string]bool{}, merged: map[string]time.Time{}}
+	return loosenings{inEffect: map[string]bool{}, completed: map[string]bool{}, excused: map[decide.Loosening]bool{}}
 }
 
-// noteLoosenings compares the i-th commit's store with its parents'.
+// noteLoosenings compares the i-th commit's rules with its parents'.
 func (j *judgement) noteLoosenings(i int) {
 	c, l := &j.commits[i], &j.loosened
-	changes := storeChanges(c.Changes)
-	if changes == nil || len(c.Parents) == 0 {
+	if rules.RuleChanges(c.Changes) == nil || len(c.Parents) == 0 {
 		return
 	}
-	step := looseStep{i, j.store(c.Parents[0]), changes, map[string]bool{}}
+	step := looseStep{i, j.At(c.Parents[0]), rules.StoreChanges(c.Changes), map[string]bool{}}
+	note := func(id string, excused bool) {
+		if excused && j.loosening == fromNextCommit {
+			l.inEffect[id] = true
+		} else {
+			step.loosened[id] = true
+		}
+	}
 	for _, loosening := range j.ownLoosenings(c) {
 		excused := j.excuses(loosening, step, c.ID)
 		l.excused[loosening] = l.excused[loosening] || excused
-		l.done[loosening.Ticket] = l.done[loosening.Ticket] || excused && loosening.Completed
-		if excused && j.landed {
-			l.thawed[loosening.Ticket] = true
-		} else {
-			step.tickets[loosening.Ticket] = true
-		}
+		l.completed[loosening.Ticket] = l.completed[loosening.Ticket] || loosening.Completed
+		note(loosening.Ticket, excused)
 	}
-	if len(step.tickets) > 0 {
-		step.before = j.newStore(true, step.before.withPredecessors(step.tickets))
+	was, is := decide.Standing(step.before.Settings.Standing), decide.Standing(j.At(c.ID).Settings.Standing)
+	if change, changed := byPath(c.Changes)[settings.File]; changed && decide.Narrowed(was, is, j.Tree(j.base)) != nil {
+		note(standingRules, !stands(j.verdict(change, nil)))
+	}
+	if len(step.loosened) > 0 {
+		step.before = step.before.Only(step.loosened)
 		l.steps = append(l.steps, step)
 	}
 }
 
 // ownLoosenings leaves out what a merge only takes over from one side.
-func (j *judgement) ownLoosenings(c *git.Commit) []rules.Loosening {
-	after := j.store(c.ID).tickets
-	own := rules.Loosenings(j.store(c.Parents[0]).tickets, after)
+func (j *judgement) ownLoosenings(c *git.Commit) []decide.Loosening {
+	own := j.loosenings(j.At(c.Parents[0]), c.ID)
 	for _, parent := range c.Parents[1:] {
-		theirs := rules.Loosenings(j.store(parent).tickets, after)
-		own = slices.DeleteFunc(own, func(l rules.Loosening) bool { return !slices.Contains(theirs, l) })
+		theirs := j.loosenings(j.At(parent), c.ID)
+		own = slices.DeleteFunc(own, func(l decide.Loosening) bool { return !slices.Contains(theirs, l) })
 	}
 	return own
 }
 
-// stillHeld returns the rails on a change that earlier commits loosened to no effect.
-func (l *loosenings) stillHeld(commit int, c git.Change) (rails []rules.Rail) {
+func (j *judgement) loosenings(before *rules.InForce, commit string) []decide.Loosening {
+	return decide.Loosenings(before.Tickets, j.At(commit).Tickets, j.Tree(j.base))
+}
+
+// stillHeld returns the rules on a change that earlier commits loosened to no effect.
+func (l *loosenings) stillHeld(commit int, c git.Change) (held []decide.Rule) {
 	for _, step := range l.steps {
 		if step.commit >= commit {
 			break
 		}
-		for _, r := range step.before.railsOn(c) {
-			if step.tickets[r.Ticket] && !l.thawed[r.Ticket] {
-				rails = append(rails, r)
+		for _, r := range rulesOn(step.before, c) {
+			if step.loosened[r.Ticket] && !l.inEffect[r.Ticket] {
+				held = append(held, r)
 			}
 		}
 	}
-	return rails
+	return held
 }
 
-// mergedByRun returns when a run merged a ticket that it then completed, or the
-// zero time. A run builds on at once, and the completion is committed later.
-func (j *judgement) mergedByRun(id string) time.Time {
-	at, known := j.loosened.merged[id]
-	if known || !j.landed {
-		return at
-	}
-	committed, _ := j.store(j.end).find(id)
-	working, _ := j.local.find(id)
-	if committed.Completed || working.Completed {
-		working, _ = j.local.whole().find(id)
-		if entry, found := j.records.lastMerge(id); found && j.records.completes(committed, working) {
-			at = entry.Time.Truncate(time.Second) // Dates outlast a rebase; the commit's id does not.
-			commit := entry.Detail("commit")
-			if i := slices.IndexFunc(j.commits, func(c git.Commit) bool { return c.ID == commit }); i >= 0 {
-				at = j.commits[i].Authored
-			}
-		}
-	}
-	j.loosened.merged[id] = at
-	return at
+// excuses reports whether a loosening passes, as the store stands in a commit.
+func (j *judgement) excuses(l decide.Loosening, step looseStep, commit string) bool {
+	return !slices.ContainsFunc(j.blame(l, step, commit), func(c git.Change) bool { return stands(j.verdict(c, nil, l)) })
 }
 
-// excuses reports whether a loosening is on record, as the store stands in a commit.
-func (j *judgement) excuses(l rules.Loosening, step looseStep, commit string) bool {
-	was, _ := step.before.find(l.Ticket)
-	is, _ := j.store(commit).find(l.Ticket)
-	if l.Completed && j.records.completes(was, is) {
-		return true
-	}
-	return !slices.ContainsFunc(j.blame(l, step, commit), func(v version) bool { return !j.accepts(v) })
-}
-
-// blame returns the files behind a loosening: the ticket's own if that changed,
-// else all that did, one of which is a new predecessor.
-func (j *judgement) blame(l rules.Loosening, step looseStep, commit string) []version {
-	var own, all []version
+// blame returns the changes behind a loosening, as they stand in a commit: that of the
+// ticket's own file if there is one, else all of them, since one is a new predecessor.
+func (j *judgement) blame(l decide.Loosening, step looseStep, commit string) []git.Change {
+	var own, all []git.Change
 	for _, c := range step.changes {
-		v := version{c.Path, j.listing(commit)[c.Path]}
-		all = append(all, v)
-		if c.Path == ticket.SingleFile || j.holds(c.Old, l.Ticket) || j.holds(v.entry, l.Ticket) {
-			own = append(own, v)
+		c.New = j.Listing(commit)[c.Path]
+		all = append(all, c)
+		if c.Path == ticket.SingleFile || j.HoldsTicket(c.Old, l.Ticket) || j.HoldsTicket(c.New, l.Ticket) {
+			own = append(own, c)
 		}
 	}
 	if own == nil {
@@ -134,52 +118,52 @@ func (j *judgement) blame(l rules.Loosening, step looseStep, commit string) []ve
 
 // checkStore refuses a store that ends up broken, or loosened without a record.
 func (j *judgement) checkStore() {
-	net := storeChanges(j.net)
-	if net != nil {
-		if err := j.storeFault(j.end); err != nil {
-			j.report.Violations = append(j.report.Violations, Violation{File: net[0].Path, Type: TrustRoot, Message: untrusted(err)})
+	if net := rules.StoreChanges(j.net); net != nil {
+		if err := j.CheckStore(j.end); err != nil {
+			broken := Violation{File: net[0].Path, Type: TrustRoot, Message: untrusted(err)}
+			j.report.Violations = append(j.report.Violations, broken)
 			return
 		}
 	}
-	steps := j.loosened.steps
-	if net != nil && !j.isLinear() {
-		// A merge or a rewrite can lose a rail without any commit removing it.
-		whole := looseStep{before: j.store(j.base), changes: net, tickets: map[string]bool{}}
-		for _, t := range whole.before.tickets {
-			whole.tickets[t.ID] = !j.loosened.thawed[t.ID]
-		}
-		steps = append(slices.Clone(steps), whole)
-	}
-	faults := map[version][]string{}
-	for _, step := range steps {
-		for _, l := range rules.Loosenings(step.before.tickets, j.store(j.end).tickets) {
-			if step.tickets[l.Ticket] {
-				j.checkLoosening(l, step, faults)
+	changes, behind := map[string]git.Change{}, map[string][]decide.Loosening{}
+	for _, step := range j.looseSteps() {
+		for _, l := range j.loosenings(step.before, j.end) {
+			if !step.loosened[l.Ticket] || j.passesWithNotice(l, step) {
+				continue
+			}
+			for _, c := range j.blame(l, step, j.end) {
+				if !slices.Contains(behind[c.Path], l) {
+					changes[c.Path], behind[c.Path] = c, append(behind[c.Path], l)
+				}
 			}
 		}
 	}
-	for v, ways := range faults {
-		j.refuse(Violation{File: v.path, Type: TrustRoot, Message: strings.Join(ways, "; ")}, v.entry)
+	for path, c := range changes {
+		j.refuse(c, j.verdict(c, nil, behind[path]...))
 	}
 }
 
-func (j *judgement) checkLoosening(l rules.Loosening, step looseStep, faults map[version][]string) {
+// looseSteps adds the span as a whole, since a merge or a rewrite can lose a rail
+// without any commit removing it.
+func (j *judgement) looseSteps() []looseStep {
+	net := rules.StoreChanges(j.net)
+	if net == nil || j.isLinear() {
+		return j.loosened.steps
+	}
+	whole := looseStep{before: j.At(j.base), changes: net, loosened: map[string]bool{}}
+	for _, t := range whole.before.Tickets {
+		whole.loosened[t.ID] = !j.loosened.inEffect[t.ID]
+	}
+	return append(slices.Clone(j.loosened.steps), whole)
+}
+
+func (j *judgement) passesWithNotice(l decide.Loosening, step looseStep) bool {
 	// What follows a completion, such as archiving, loosens no further.
-	if j.loosened.excused[l] || j.loosened.done[l.Ticket] || j.excuses(l, step, j.end) {
-		if !j.landed {
-			j.report.notice(fmt.Sprintf("%s; this takes effect once it is merged", l))
-		}
-		return
+	passes := j.loosened.excused[l] || j.loosened.completed[l.Ticket] || j.excuses(l, step, j.end)
+	if passes && j.loosening == onceMerged {
+		j.report.notice(fmt.Sprintf("%s; this takes effect once it is merged", l))
 	}
-	way := l.String()
-	if l.Completed {
-		way += ", but not by `agb ticket done`"
-	}
-	for _, v := range j.blame(l, step, j.end) {
-		if !j.accepts(v) && !slices.Contains(faults[v], way) {
-			faults[v] = append(faults[v], way)
-		}
-	}
+	return passes
 }
 
 // isLinear reports whether the commits lead from base to end in one line.

@@ -13,7 +13,7 @@ func (j *judgement) checkPlans() {
 		if !c.New.IsFile() || !planfile.MayBePlan(c.Path) {
 			continue
 		}
-		kind, problems := planfile.Check(c.Path, j.content(c.New), planfile.Rules(j.settings()))
+		kind, problems := planfile.Check(c.Path, j.Content(c.New), planfile.Rules(j.settings()))
 		if len(problems) > 0 && !j.byTrunk()[version{c.Path, c.New}] {
 			j.report.Violations = append(j.report.Violations, Violation{
 				File: c.Path, Type: InvalidPlan, Message: "the " + string(kind) + " is invalid: " + strings.Join(problems.Strings(), "; "),
@@ -24,12 +24,8 @@ func (j *judgement) checkPlans() {
 
 // settings returns those that the span ends with, else the work tree's.
 func (j *judgement) settings() settings.Settings {
-	s, err := settings.Load(j.repo.Root)
-	if entry, committed := j.listing(j.end)[settings.File]; committed {
-		s, err = settings.Parse(j.content(entry))
+	if j.Listing(j.end)[settings.File].Exists() {
+		return j.At(j.end).Settings
 	}
-	if err != nil {
-		return settings.Default()
-	}
-	return s
+	return j.local.Settings
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -15,7 +15,7 @@ import (
 // have. Commits that the remote already has are not held against a branch.
 func Push(repo *git.Repo, remote string, refs []hooks.PushedRef) (*Report, error) {
 	g := newGate(repo)
-	defer g.close()
+	defer g.Close()
 	l, _ := g.openLocal() // What is pushed has tickets of its own.
 	_, _ = override.Open(repo.Root).PutBack()
 	trunk := g.trunk()
@@ -27,16 +27,16 @@ func Push(repo *git.Repo, remote string, refs []hooks.PushedRef) (*Report, error
 		case head == "": // A deletion, or a tag on something that is no commit.
 		case ref.RemoteRef == trunkName:
 			base := g.trunkPushBase(head, there, trunk)
-			report.add(g.judge(g.span(base, base, head), policy{landed: true}, l))
+			report.add(g.judge(g.span(base, base, head), atCommitOrPush(), l))
 		default:
 			report.add(g.judgeBranch(head, there, remote, trunk, l))
 		}
 	}
 	g.bypass(report, "push")
 	if report.Passed() && report.uncommittedRecords && !repo.Ignored(override.RootFile, false) {
-		report.notice("the ledger entries that allow this are not in it; commit " + rules.Dir + " and push again, or CI will refuse")
+		report.notice("the ledger entries that allow this are not in it; commit " + adlc.Dir + " and push again, or CI will refuse")
 	}
-	return report, g.err
+	return report, g.Err
 }
 
 // isPublished reports whether trunk is a remote's. A local one may be just what
@@ -49,7 +49,7 @@ func (g *gate) nameOnRemote(trunk git.Ref) string {
 		return trunk.Name
 	}
 	name, err := g.repo.Output("rev-parse", "--symbolic-full-name", trunk.Name)
-	g.note(err)
+	g.Fail(err)
 	_, branch, _ := strings.Cut(strings.TrimPrefix(name, "refs/remotes/"), "/")
 	return "refs/heads/" + branch
 }
@@ -84,7 +84,7 @@ func (g *gate) judgeBranch(head, there, remote string, trunk git.Ref, l *local) 
 		tip = base
 	}
 	s := g.span(base, tip, head)
-	report := g.judge(s, policy{landed: true}, l)
+	report := g.judge(s, atCommitOrPush(), l)
 	if report.Passed() && report.Approved == nil {
 		return report
 	}
@@ -106,7 +106,7 @@ func (g *gate) unknownTo(head, there, remotes string) map[string][]string {
 		selection = append(selection, there)
 	}
 	commits, err := g.repo.Commits(selection...)
-	g.note(err)
+	g.Fail(err)
 	parents := map[string][]string{}
 	for _, c := range commits {
 		parents[c.ID] = c.Parents
@@ -130,8 +130,8 @@ func (g *gate) unpublishedBase(head, there string) string {
 
 // beforeStore returns the last commit before .adlc first appears, or the empty tree.
 func (g *gate) beforeStore(head string) string {
-	out, err := g.repo.Output("rev-list", "--first-parent", "--reverse", head, "--", rules.Dir)
-	g.note(err)
+	out, err := g.repo.Output("rev-list", "--first-parent", "--reverse", head, "--", adlc.Dir)
+	g.Fail(err)
 	if first, _, _ := strings.Cut(out, "\n"); first != "" {
 		if parent := g.resolve(first + "^"); parent != "" {
 			return parent

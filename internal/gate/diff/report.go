@@ -3,8 +3,8 @@ package diff
 import (
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
-	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 // A Report is the gate's verdict.
@@ -52,13 +52,13 @@ func (r *Report) add(other *Report) {
 // keepOnly drops the violations and approvals of all other files. A broken store
 // or ledger is the fault of any of its files.
 func (r *Report) keepOnly(paths []string) {
-	files, parts := map[string]bool{}, map[rules.Kind]bool{}
+	files, parts := map[string]bool{}, map[decide.Part]bool{}
 	for _, path := range paths {
-		files[path], parts[rules.TrustRoot(path, false)] = true, true
+		files[path], parts[decide.PartOf(path, false)] = true, true
 	}
-	delete(parts, rules.None)
+	delete(parts, decide.None)
 	r.Violations = slices.DeleteFunc(r.Violations, func(v Violation) bool {
-		return !files[v.File] && (v.approvable || !parts[rules.TrustRoot(v.File, false)])
+		return !files[v.File] && (v.approvable || !parts[decide.PartOf(v.File, false)])
 	})
 	r.Approved = slices.DeleteFunc(r.Approved, func(file string) bool { return !files[file] })
 }

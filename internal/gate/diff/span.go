@@ -42,7 +42,7 @@ func (g *gate) head() string {
 
 func (g *gate) emptyTree() string {
 	id, err := g.repo.EmptyTree()
-	g.note(err)
+	g.Fail(err)
 	return id
 }
 
@@ -50,7 +50,7 @@ func (g *gate) emptyTree() string {
 func (g *gate) trunk() git.Ref {
 	trunk, err := g.repo.Trunk()
 	if !errors.Is(err, git.ErrNoTrunk) {
-		g.note(err)
+		g.Fail(err)
 	}
 	return trunk
 }
@@ -65,7 +65,7 @@ func (g *gate) mergeBase(one string, others ...string) string {
 		return g.resolve(one)
 	}
 	base, err := g.repo.MergeBase(one, others...)
-	g.note(err)
+	g.Fail(err)
 	return base
 }
 
@@ -74,7 +74,7 @@ func (g *gate) diff(from, to string) []git.Change {
 		return nil
 	}
 	changes, err := g.repo.Diff(from, to)
-	g.note(err)
+	g.Fail(err)
 	return changes
 }
 
@@ -92,8 +92,8 @@ func (g *gate) history(base string, heads ...string) []git.Commit {
 		heads = append(heads, "^"+edge)
 	}
 	commits, err := g.repo.Commits(heads...)
-	g.note(err)
-	g.note(g.repo.AddChanges(commits))
+	g.Fail(err)
+	g.Fail(g.repo.AddChanges(commits))
 	return commits
 }
 

@@ -16,7 +16,7 @@ func (j *judgement) checkSuppressions() {
 	for _, s := range j.steps {
 		for _, c := range s.Changes {
 			if !ticketed[c.Path] && suppress.Scanned(c.Path) {
-				ticketed[c.Path] = j.everywhere || j.isTicketed(s, c)
+				ticketed[c.Path] = j.focus != nil || j.isTicketed(s, c)
 			}
 		}
 	}
@@ -24,8 +24,8 @@ func (j *judgement) checkSuppressions() {
 	if len(added) == 0 {
 		return
 	}
-	forbidden := func(h suppress.Hit) bool { return !h.AllowedBy(j.body) }
-	if !j.everywhere {
+	forbidden := func(h suppress.Hit) bool { return !h.AllowedBy(j.focus.body) }
+	if j.focus == nil {
 		lines := j.forbiddenLines()
 		forbidden = func(h suppress.Hit) bool { return lines[markedLineOf(h)] }
 	}
@@ -62,23 +62,23 @@ func (j *judgement) isTicketed(commit step, c git.Change) bool {
 // anyAnswerable reports whether accept is true of a ticket that a change was
 // made under: the active one, or an open one that has the file in scope.
 func (j *judgement) anyAnswerable(commit step, c git.Change, accept func(id string) bool) bool {
-	if j.local.active != "" && (isUncommitted(commit.Commit) || !commit.Authored.Before(j.local.activeSince)) && accept(j.local.active) {
+	if j.wasActive(commit.Commit, c) && accept(j.local.active) {
 		return true
 	}
-	return slices.ContainsFunc(commit.owners[c.Path], accept) || slices.ContainsFunc(j.local.scopes().Rails(c.Path), func(scope rules.Rail) bool {
-		id := scope.Ticket
-		return (isUncommitted(commit.Commit) || !j.local.committed().has(id) && j.local.binds(id, commit.Commit, c)) && accept(id)
+	uncommittedOwners := slices.DeleteFunc(j.local.Owners(c.Path), func(id string) bool {
+		return !isUncommitted(commit.Commit) && (j.local.committed().Has(id) || !j.isMadeSince(id, commit.Commit, c))
 	})
+	return slices.ContainsFunc(commit.owners[c.Path], accept) || slices.ContainsFunc(uncommittedOwners, accept)
 }
 
 // allows reports whether a ticket permits a marker. Adding the permission to a
 // committed ticket is a loosening, and is judged as one.
 func (j *judgement) allows(id string, h suppress.Hit, commit step) bool {
-	permits := func(s *store) bool {
-		t, known := s.find(id)
+	permits := func(s *rules.InForce) bool {
+		t, known := s.Find(id)
 		return known && h.AllowedBy(t.Body)
 	}
-	return permits(j.store(j.end)) || permits(j.store(j.tip)) || permits(j.local.whole()) || permits(j.store(commit.ID))
+	return permits(j.At(j.end)) || permits(j.At(j.tip)) || permits(j.local.whole()) || permits(j.At(commit.ID))
 }
 
 // addedMarkers returns the markers that changes add to the wanted files.
@@ -91,7 +91,7 @@ func (g *gate) addedMarkers(changes []git.Change, wanted func(path string) bool)
 		}
 	}
 	marked := false
-	g.each(entries, func(i int, content []byte) {
+	g.Each(entries, func(i int, content []byte) {
 		marked = marked || suppress.Find(changes[i].Path, decoded(content)) != nil
 	})
 	if !marked {
@@ -100,9 +100,9 @@ func (g *gate) addedMarkers(changes []git.Change, wanted func(path string) bool)
 	// A marker may have come from any of the files, wanted or not.
 	var tally suppress.Tally
 	for _, c := range changes {
-		tally.Add(c.Path, decoded(g.content(c.Old)), decoded(g.content(c.New)))
+		tally.Add(c.Path, decoded(g.Content(c.Old)), decoded(g.Content(c.New)))
 		for _, theirs := range c.Merged {
-			tally.Add(c.Path, decoded(g.content(theirs)), "")
+			tally.Add(c.Path, decoded(g.Content(theirs)), "")
 		}
 	}
 	return slices.DeleteFunc(tally.Added(), func(h suppress.Hit) bool { return !wanted(h.Path) })

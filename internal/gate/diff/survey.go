@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/suite/suppress"
@@ -11,9 +12,9 @@ import (
 // A step is a commit, with what the committed tickets of its time say about it.
 type step struct {
 	*git.Commit
-	judged []git.Change            // its changes, and those that it merges past a rail
-	rails  map[string][]rules.Rail // its parents' rails, by path
-	owners map[string][]string     // the open tickets that have a source file in scope, by path
+	judged []git.Change             // its changes, and those that it merges past a rail
+	rules  map[string][]decide.Rule // its parents' rules, by path
+	owners map[string][]string      // the open tickets that have a source file in scope, by path
 }
 
 // survey goes through the commits once, and notes all that their stores say.
@@ -27,51 +28,42 @@ func (j *judgement) survey() {
 	}
 	for i := range j.commits {
 		c := &j.commits[i]
-		j.inherit(c)
+		if len(c.Parents) == 1 {
+			j.At(c.Parents[0]) // Loaded first, so that the commit can inherit it.
+			j.Derive(c.ID, c.Parents[0], c.Changes)
+		}
 		s := step{Commit: c, judged: c.Changes}
-		if !j.ownRails {
+		if j.readsRules() {
 			s.judged = slices.Concat(c.Changes, j.mergedPastRails(c))
-			s.rails = j.parentRails(c, s.judged)
-			j.noteNewRails(c)
+			s.rules = j.parentRules(c, s.judged)
+			j.noteDeclared(c)
 			j.noteLoosenings(i)
 		}
-		if !j.everywhere {
+		if j.focus == nil {
 			s.owners = j.ownersIn(c)
 		}
 		j.steps = append(j.steps, s)
 		for _, parent := range c.Parents {
 			if lastChild[parent] == i && parent != j.base && parent != j.tip {
-				delete(j.stores, parent)
-				delete(j.listings, parent)
+				j.Forget(parent)
 			}
 		}
 	}
 }
 
-// inherit gives a commit what it leaves alone of its parent's trust root, unread.
-func (j *judgement) inherit(c *git.Commit) {
-	if len(c.Parents) != 1 {
-		return
-	}
-	j.listings[c.ID] = j.listing(c.Parents[0]).with(c.Changes)
-	if storeChanges(c.Changes) == nil {
-		j.stores[c.ID] = j.store(c.Parents[0])
-	}
-}
-
-func (j *judgement) parentStores(c *git.Commit) []*store {
-	var stores []*store
+func (j *judgement) inParents(c *git.Commit) []*rules.InForce {
+	var stores []*rules.InForce
 	for _, parent := range c.Parents {
-		stores = append(stores, j.store(parent))
+		stores = append(stores, j.At(parent))
 	}
 	return stores
 }
 
-func (j *judgement) parentRails(c *git.Commit, changes []git.Change) map[string][]rules.Rail {
-	rails := map[string][]rules.Rail{}
-	for _, s := range j.parentStores(c) {
+func (j *judgement) parentRules(c *git.Commit, changes []git.Change) map[string][]decide.Rule {
+	rails := map[string][]decide.Rule{}
+	for _, s := range j.inParents(c) {
 		for _, change := range changes {
-			if found := s.railsOn(change); found != nil {
+			if found := rulesOn(s, change); found != nil {
 				rails[change.Path] = append(rails[change.Path], found...)
 			}
 		}
@@ -79,22 +71,22 @@ func (j *judgement) parentRails(c *git.Commit, changes []git.Change) map[string]
 	return rails
 }
 
-func (j *judgement) noteNewRails(c *git.Commit) {
-	if storeChanges(c.Changes) == nil {
+func (j *judgement) noteDeclared(c *git.Commit) {
+	if rules.RuleChanges(c.Changes) == nil {
 		return
 	}
-	inherited := railSet(j.parentStores(c)...)
-	for _, r := range j.store(c.ID).rails.All() {
+	inherited := rules.SetOf(j.inParents(c)...)
+	for _, r := range j.At(c.ID).All() {
 		if !inherited[r] {
-			j.newRails[r] = true
+			j.declared[r] = true
 		}
 	}
 }
 
 func (j *judgement) ownersIn(c *git.Commit) map[string][]string {
-	stores := append(j.parentStores(c), j.store(c.ID))
-	if !j.landed {
-		stores = append(stores, j.store(j.tip))
+	stores := append(j.inParents(c), j.At(c.ID))
+	if j.loosening == onceMerged {
+		stores = append(stores, j.At(j.tip))
 	}
 	owners := map[string][]string{}
 	for _, s := range slices.Compact(stores) {
@@ -102,9 +94,7 @@ func (j *judgement) ownersIn(c *git.Commit) map[string][]string {
 			if !change.New.IsFile() || !suppress.Scanned(change.Path) {
 				continue
 			}
-			for _, scope := range s.scopes().Rails(change.Path) {
-				owners[change.Path] = append(owners[change.Path], scope.Ticket)
-			}
+			owners[change.Path] = append(owners[change.Path], s.Owners(change.Path)...)
 		}
 	}
 	return owners
@@ -116,16 +106,16 @@ func (j *judgement) mergedPastRails(c *git.Commit) (changes []git.Change) {
 	if len(c.Parents) < 2 || isUncommitted(c) {
 		return nil
 	}
-	stores := j.parentStores(c)
+	stores := j.inParents(c)
 	for i, parent := range c.Parents {
-		known := railSet(append(slices.Delete(slices.Clone(stores), i, i+1), j.store(j.tip))...)
-		isNew := func(r rules.Rail) bool { return !known[r] }
-		if !slices.ContainsFunc(stores[i].rails.All(), isNew) {
+		known := rules.SetOf(append(slices.Delete(slices.Clone(stores), i, i+1), j.At(j.tip))...)
+		isNew := func(r decide.Rule) bool { return !known[r] }
+		if !slices.ContainsFunc(stores[i].All(), isNew) {
 			continue
 		}
 		for _, change := range j.diff(parent, c.ID) {
 			// A file that ends as the base has it is trunk's own.
-			if _, differs := j.netByPath[change.Path]; differs && slices.ContainsFunc(stores[i].railsOn(change), isNew) {
+			if _, differs := j.netByPath[change.Path]; differs && slices.ContainsFunc(rulesOn(stores[i], change), isNew) {
 				changes = append(changes, change)
 			}
 		}

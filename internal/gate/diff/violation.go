@@ -1,10 +1,12 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
@@ -32,6 +34,7 @@ type Violation struct {
 	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
 
 	approvable bool
+	bypassed   bool      // ADLC_RAILS_BYPASS covers it
 	content    git.Entry // what an approval would name
 }
 
@@ -40,10 +43,13 @@ type violationKey struct{ file, violationType, marker, line string }
 
 func (v Violation) key() violationKey { return violationKey{v.File, v.Type, v.Marker, v.Line} }
 
-func railViolation(o offence) Violation {
-	v := Violation{File: o.Path, Type: RailEdit}
-	for _, r := range o.rails {
-		v.Globs = appendNew(v.Globs, string(r.Pattern))
+func violationOf(path string, verdict decide.Verdict) Violation {
+	if verdict.Rules == nil {
+		return Violation{File: path, Type: TrustRoot, Message: cmp.Or(verdict.Reason, "it is part of "+string(verdict.Part))}
+	}
+	v := Violation{File: path, Type: RailEdit}
+	for _, r := range verdict.Rules {
+		v.Globs = appendNew(v.Globs, r.Pattern)
 		if r.Ticket != "" {
 			v.Tickets = appendNew(v.Tickets, r.Ticket)
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
-	"github.com/gatehouse/gatehouse/internal/settings"
 )
 
 func (c *call) watched() watch.Call {
@@ -133,11 +132,10 @@ func (c *call) checkPlan(place string) {
 		return
 	}
 	data, err := textfile.ReadBytes(place)
-	configured, settingsErr := settings.Load(p.Root)
-	if err != nil || settingsErr != nil {
+	if err != nil || p.rules().SettingsErr != nil {
 		return
 	}
-	if kind, problems := planfile.Check(rel, data, planfile.Rules(configured)); len(problems) > 0 {
+	if kind, problems := planfile.Check(rel, data, planfile.Rules(p.rules().Settings)); len(problems) > 0 {
 		c.refuse(rel+" is written, but it is an invalid "+string(kind)+": "+briefList(problems.Strings()),
 			"Fix it: a commit of it would be refused. `agb validate FILE` lists every problem.")
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/gatehouse/gatehouse/depthsignal"
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
-	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -24,23 +23,22 @@ func (c *call) judgeBuild(p *project) {
 		c.report("writes are refused while frozen files stay changed: ", holds, nil)
 		return
 	}
-	store, storeErr := p.store()
-	if errors.Is(storeErr, ticket.ErrNoStore) {
+	inForce := p.rules()
+	if !inForce.HasStore {
 		return
 	}
-	configured, settingsErr := settings.Load(p.Root)
-	if err := errors.Join(storeErr, settingsErr); err != nil {
+	if err := inForce.Err(); err != nil {
 		c.untrusted(p, err)
 		return
 	}
-	active, err := store.Active(p.Root)
+	active, err := inForce.Store.Active(p.Root)
 	switch {
 	case err != nil:
 		c.refuse(err.Error(), "Writes are refused until then; reading still works.")
 	case active == nil:
 		c.note("no ticket is active, so the build gate does not apply")
 	default:
-		c.judgeDepth(p, *active, configured.Thresholds)
+		c.judgeDepth(p, *active, inForce.Settings.Thresholds)
 	}
 }
 

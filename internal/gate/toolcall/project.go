@@ -9,7 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
+	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -17,8 +17,8 @@ import (
 type project struct {
 	*git.Repo
 	storePath func() (string, error)
-	store     func() (*ticket.Store, error)
-	rails     func() *rules.Set
+	rules     func() *rules.InForce
+	ledger    func() override.History
 	holds     func() []watch.Change
 	files     func() []string // the protected files that exist
 	// forced holds the files that are tracked although git's rules ignore them.
@@ -28,7 +28,7 @@ type project struct {
 func newProject(repo *git.Repo) *project {
 	p := &project{Repo: repo}
 	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
-	p.store = sync.OnceValues(func() (*ticket.Store, error) { return ticketcache.Open(repo.Root, repo.StateDir()) })
+	p.rules = sync.OnceValue(func() *rules.InForce { return rules.InWorktree(repo) })
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {
@@ -39,12 +39,9 @@ func newProject(repo *git.Repo) *project {
 		}
 		return keys, err
 	})
-	p.rails = sync.OnceValue(func() *rules.Set {
-		store, err := p.store()
-		if err != nil {
-			return rules.New(nil, false) // The broken store itself refuses every write.
-		}
-		return rules.New(store.Tickets, repo.IgnoreCase())
+	p.ledger = sync.OnceValue(func() override.History {
+		history, _ := override.Open(repo.Root).Read() // A ledger that cannot be read approves nothing.
+		return history
 	})
 	return p
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
@@ -13,7 +14,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/program"
-	"github.com/gatehouse/gatehouse/override"
 )
 
 // judgeGuardFile reports whether a write could switch off the guard of p, which
@@ -33,7 +33,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 	switch {
 	case p.isRestoredBy(rel, w):
 	case inside && hookfiles.MayHoldHooks(rel):
-		c.protect(p, rel, w, "", rel+": "+why, adviceGuard)
+		c.judgeChange(p, rel, w, decide.Protection{SwitchesOff: func() string { return why }})
 	default:
 		c.refuse(rel+": "+why, adviceGuard)
 	}
@@ -115,7 +115,7 @@ func (c *call) configChanged() {
 			why = hooks.Weakened(place, before, now)
 		}
 	}
-	if why != "" && !p.personChose(rel, now) {
+	if why != "" && !p.approves(rel, fileOf(now), decide.Anyone) {
 		c.refuse(c.ConfigFile+" is not loaded: "+why, "This session keeps its hooks. If the user made the change, it applies to their next session; otherwise undo it.")
 	}
 }
@@ -133,18 +133,4 @@ func (p *project) earlierConfigs(place, rel string) [][]byte {
 		earlier = append(earlier, installed)
 	}
 	return append(earlier, committed...)
-}
-
-// personChose reports whether the ledger has this content as approved, or as what
-// `agb bootstrap --remove` left.
-func (p *project) personChose(rel string, content []byte) bool {
-	want := ""
-	if content != nil {
-		want = override.Hash(content)
-	}
-	history, _ := override.Open(p.Root).Read()
-	return slices.ContainsFunc(history.Entries(), func(e override.Entry) bool {
-		sum, named := e.Files[rel]
-		return named && sum == want && (e.Gate == override.GateHooksRemoved || e.Gate == override.GateRailsBypass)
-	})
 }

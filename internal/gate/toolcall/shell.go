@@ -46,8 +46,8 @@ func (c *call) judgeSwitch(attempt shell.Switch) {
 		c.refuse("the command "+attempt.Reason, adviceGuard)
 		return
 	}
-	store, err := p.store()
-	if err != nil {
+	store := p.rules().Store
+	if store == nil {
 		return // The command fails on it too.
 	}
 	if active, _ := store.Active(p.Root); active != nil && tickets.UseLoosens(store, active.ID, attempt.Ticket) {
@@ -89,7 +89,7 @@ func (c *call) judgeWrite(w shell.Write) (protected bool) {
 	}
 	how := write{remove: w.Kind == shell.Remove, restoring: c.mayRestore(w)}
 	if w.Kind == shell.Mode {
-		how.result = func(before []byte) ([]byte, bool) { return before, true }
+		how.chmod = true
 	} else if w.Text != nil {
 		how.result = func([]byte) ([]byte, bool) { return w.Text, true }
 	}

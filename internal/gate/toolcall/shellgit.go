@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 func (c *call) gitAlias(dir, name string) string {
@@ -47,7 +47,7 @@ func (c *call) judgeGit(change shell.GitChange) {
 			return
 		case isFolder && change.Folders:
 			c.judgeTree(p.Abs(folder), how, nil)
-		case isFolder, discards && rules.TrustRoot(rel, p.IgnoreCase()) == rules.Ledger:
+		case isFolder, discards && decide.PartOf(rel, p.IgnoreCase()) == decide.Ledger:
 		default:
 			c.judgeUnless(func() bool { return follows(rel) }, p.Abs(rel), how)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
@@ -15,12 +16,12 @@ import (
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
-	"github.com/gatehouse/gatehouse/override"
 )
 
 // A write is what a call would do to a path.
 type write struct {
 	remove bool
+	chmod  bool // it changes whether the file is executable, and nothing else
 	// result gives the file's content after the write from its content before,
 	// which is nil if it is missing. It is nil if the content cannot be known.
 	result func(before []byte) (after []byte, known bool)
@@ -30,10 +31,13 @@ type write struct {
 
 // after returns what the file at place would hold; nil means that it is gone.
 func (w write) after(place string) (content []byte, known bool) {
-	if w.remove || w.result == nil {
+	if w.remove || w.result == nil && !w.chmod {
 		return nil, w.remove
 	}
 	before, _ := textfile.ReadBytes(place) // What cannot be read counts as missing.
+	if w.chmod {
+		return before, true
+	}
 	if content, known = w.result(before); content == nil {
 		content = []byte{}
 	}
@@ -96,7 +100,7 @@ func (c *call) judgePath(place string, w write) {
 	p, dir := c.projectOf(filepath.Dir(place))
 	if p == nil {
 		if home := c.home(); home != nil && home.isStore(place) {
-			c.refuse(fmt.Sprintf("%s is %s, part of the trust root", place, rules.Store), adviceTrustRoot)
+			c.refuse(fmt.Sprintf("%s is %s, part of the trust root", place, decide.Store), adviceTrustRoot)
 		}
 		c.judgeGuardFile(c.home(), place, w)
 		c.note("%s is in no git repository", place)
@@ -111,32 +115,33 @@ func (c *call) judgePath(place string, w write) {
 		return
 	}
 	if p.guarded() {
-		c.judgeInProject(p, rel, w)
+		c.judgeInProject(p, rel, w, p.rules().Rules)
 	} else {
 		c.note("%s has no ticket store, so it is not guarded", p.Root)
 	}
-	if outer, _ := c.projectOf(filepath.Dir(p.Root)); outer != nil && outer != p && outer.guarded() && outer.rails().Enter(outer.Repo, p.Repo) {
-		rel, _ := outer.Rel(place)
-		c.judgeInProject(outer, rel, w)
+	if outer, _ := c.projectOf(filepath.Dir(p.Root)); outer != nil && outer != p && outer.guarded() {
+		if reaching := rules.InNested(outer.rules().Rules, outer.Repo, p.Repo); !reaching.IsEmpty() {
+			rel, _ := outer.Rel(place)
+			c.judgeInProject(outer, rel, w, reaching)
+		}
 	}
 }
 
-func (c *call) judgeInProject(p *project, rel string, w write) {
-	if p.isRestoredBy(rel, w) || w.restoring && !w.remove && p.isBroken(rel) {
+func (c *call) judgeInProject(p *project, rel string, w write, inForce *decide.Rules) {
+	if p.isRestoredBy(rel, w) || p.isRepairedBy(rel, w) { // Holds and broken rules refuse every other write.
 		c.note("this may restore %s", rel)
 		return
 	}
 	c.writesIn(p)
-	switch kind := rules.TrustRoot(rel, p.IgnoreCase()); {
-	case kind == rules.Ledger:
-		c.refuse(fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceLedger)
-	case kind != rules.None:
-		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, kind), adviceTrustRoot)
-	case p.isStore(p.Abs(rel)):
-		c.protect(p, rel, w, "", fmt.Sprintf("%s is %s, part of the trust root", rel, rules.Store), adviceTrustRoot)
-	default:
-		c.judgeRails(p, rel, w)
+	protection := inForce.Protect(decide.Change{Path: rel})
+	if protection.Part == decide.None && p.isStore(p.Abs(rel)) {
+		protection.Part = decide.Store
 	}
+	if protection.IsEmpty() {
+		c.note("no rail freezes %s", rel)
+		return
+	}
+	c.judgeChange(p, rel, w, protection)
 }
 
 // writesIn makes the call subject to the build gate of p.
@@ -144,40 +149,6 @@ func (c *call) writesIn(p *project) {
 	if !slices.Contains(c.written, p) {
 		c.written = append(c.written, p)
 	}
-}
-
-func (c *call) judgeRails(p *project, rel string, w write) {
-	rails := p.rails().Rails(rel)
-	switch {
-	case len(rails) == 0:
-		c.note("no rail freezes %s", rel)
-	case p.Ignored(rel, false) && !p.tracks(rel):
-		c.note("%s matches %s, but git ignores it", rel, rails[0])
-	default:
-		c.protect(p, rel, w, rails[0].Ticket, fmt.Sprintf("%s is frozen by %s", rel, rails[0]), adviceRail)
-	}
-}
-
-// protect refuses a write, unless the person's ADLC_RAILS_BYPASS covers it.
-func (c *call) protect(p *project, rel string, w write, ticketID, what, advice string) {
-	bypass, err := override.RailsBypass()
-	if err != nil {
-		advice += "\n" + err.Error()
-	}
-	if !bypass.Covers(rel, p.IgnoreCase()) {
-		c.refuse(what, advice)
-		return
-	}
-	content := override.Content{Path: rel}
-	if after, known := w.after(p.Abs(rel)); known && after == nil {
-		content.Missing = true
-	} else if known {
-		content.SHA256 = override.Hash(after)
-	} else {
-		c.unseen = true // The after-call check records what it turns out to be.
-	}
-	c.needOverride(p, what, func() override.Entry { return override.RailEntry(ticketID, content, what) },
-		c.Session, c.Call, c.Command, rel, content.SHA256)
 }
 
 // tracks reports whether git tracks a file that its rules ignore.
@@ -193,15 +164,15 @@ func (p *project) isStore(place string) bool {
 	return err == nil && inside
 }
 
-// isBroken reports whether a file is part of rules that cannot be read.
-func (p *project) isBroken(rel string) bool {
-	var err error
-	if rel == settings.File {
-		_, err = settings.Load(p.Root)
-	} else if p.isStore(p.Abs(rel)) {
-		_, err = p.store()
+// isRepairedBy reports whether a write may put back a file of the rules that cannot be read.
+func (p *project) isRepairedBy(rel string, w write) bool {
+	if !w.restoring || w.remove {
+		return false
 	}
-	return err != nil
+	if rel == settings.File {
+		return p.rules().SettingsErr != nil
+	}
+	return p.rules().StoreErr != nil && p.isStore(p.Abs(rel))
 }
 
 // isRestoredBy reports whether a file is held, and the write may put it back.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -21,6 +22,25 @@ type Change struct {
 	Ticket string // whose rail that is, if it is one
 
 	was, now file
+	bypassed bool // ADLC_RAILS_BYPASS covers it
+}
+
+// isSetting reports whether the file is watched as part of the trust root, or for the hooks that it can hold.
+func (c Change) isSetting() bool { return c.was.follow || c.now.follow }
+
+// forVerdict returns the change as package decide takes it.
+func (c Change) forVerdict(repo *git.Repo) decide.Change {
+	kept := func() ([]byte, bool) {
+		data, _ := contents(repo, c.was)
+		content, isKept := data[c.Path]
+		return content, isKept
+	}
+	onDisk := func() ([]byte, bool) { return c.now.read(repo) }
+	return decide.Change{
+		Path:   c.Path,
+		Before: decide.File{Mode: c.was.gitMode(), ID: c.was.sha256, Read: kept},
+		After:  decide.File{Mode: c.now.gitMode(), ID: c.now.sha256, Read: onDisk},
+	}
 }
 
 // What returns "added", "deleted" or "changed".
@@ -68,7 +88,7 @@ func check(before *snapshot, p period) (changes []Change, after *snapshot, err e
 		return nil, after, nil
 	}
 	c := newComparison(repo, before, after, p)
-	defer c.reader.Close()
+	defer c.commits.Close()
 	differences := c.differences()
 	if len(differences) == 0 {
 		return nil, after, nil
@@ -128,14 +148,13 @@ func (c *comparison) olderThanBefore(top, file string) bool {
 
 // recordBypasses records the changes that ADLC_RAILS_BYPASS covers, and returns the rest.
 func (c *comparison) recordBypasses(changes []Change) ([]Change, error) {
-	bypass, err := override.RailsBypass()
+	_, err := override.RailsBypass()
 	var entries []override.Entry
 	rest := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
-		covered := bypass.Covers(change.Path, c.repo.IgnoreCase()) && !override.IsFile(change.Path)
-		if covered {
+		if change.bypassed {
 			entries = append(entries, override.RailEntry(change.Ticket, c.content(change), change.Why))
 		}
-		return covered
+		return change.bypassed
 	})
 	if len(entries) > 0 {
 		err = override.Open(c.repo.Root).Append(entries...)

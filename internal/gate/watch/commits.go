@@ -49,7 +49,7 @@ func (c *comparison) tree(commit string) map[string]git.Entry {
 				above[dir] = true
 			}
 		}
-		c.trees[commit], _ = c.reader.List(commit, "", func(dir string) bool { return above[dir] }) // What cannot be read excuses nothing.
+		c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] }) // What cannot be read excuses nothing.
 	}
 	return c.trees[commit]
 }

@@ -148,15 +148,10 @@ func blobID(data []byte, digits int) string {
 
 // gitMode returns the file's mode as git records it, or "" if it is missing.
 func (f file) gitMode() string {
-	switch {
-	case !f.exists():
+	if !f.exists() {
 		return ""
-	case f.mode&fs.ModeSymlink != 0:
-		return git.ModeLink
-	case f.mode&0o100 != 0:
-		return "100755"
 	}
-	return "100644"
+	return git.ModeOf(f.mode)
 }
 
 func (f file) sameAs(other file) bool {

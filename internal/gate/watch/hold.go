@@ -10,10 +10,10 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -95,6 +95,10 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		return nil, nil
 	}
 	fresh := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return h.has(change.Path) })
+	for _, change := range changes {
+		// Without the note, the person has to approve once more.
+		_ = cachefile.Replace(reportedNote(c.repo, change.Path), []byte(change.now.sha256))
+	}
 	return changes, errors.Join(h.with(c.before, changes).save(c.repo, held), record(c.repo, fresh))
 }
 
@@ -152,6 +156,9 @@ func Holds(repo *git.Repo) []Change {
 	h := loadHolding(repo, held)
 	changes, restored := h.outstanding(repo)
 	// What cannot be released now is released next time.
+	for _, path := range restored {
+		_ = os.Remove(reportedNote(repo, path))
+	}
 	if len(restored) > 0 {
 		_ = holding{h.good, restored}.save(repo, released)
 	}
@@ -179,16 +186,16 @@ func (h holding) outstanding(repo *git.Repo) (changes []Change, restored []strin
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
 	c := newComparison(repo, h.good, current(repo, loadSnapshot(latestFile(repo))), sinceHold)
-	defer c.reader.Close()
-	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.kind(path) == rules.Store })
-	railsHoldNow := !storeIsHeld && c.railsAfter() != nil
+	defer c.commits.Close()
+	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.partOf(path) == decide.Store })
+	railsHoldNow := !storeIsHeld && c.rulesAfter() != nil
 	for _, path := range h.paths {
 		was, _ := h.good.find(path)
 		_, watched := c.after.find(path)
 		switch now := c.present(path); {
 		case was.sameAs(now):
 			restored = append(restored, path)
-		case !watched && railsHoldNow && !was.follow && (!was.exists() || len(c.railsAfter().Rails(path)) == 0):
+		case !watched && railsHoldNow && !was.follow && (!was.exists() || len(c.rulesAfter().On(path)) == 0):
 			// A person has had git ignore the added file, or has completed the ticket.
 		default:
 			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: now})

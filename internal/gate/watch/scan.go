@@ -6,11 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/internal/rules/ticketcache"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -55,15 +56,14 @@ func scan(repo *git.Repo, last *snapshot) *snapshot {
 func (s *scanner) frozenFiles(trustRoot []string) []string {
 	sources := relative(s.repo, append(s.repo.IgnoreFiles(), s.repo.ConfigFiles()...)...)
 	for _, path := range trustRoot {
-		if s.next.kind(path) == rules.Store {
+		if part := s.next.partOf(path); part == decide.Store || part == decide.Settings {
 			sources = append(sources, path)
 		}
 	}
 	s.next.rules = s.mark(sources...)
-	store, err := ticketcache.Open(s.repo.Root, s.repo.StateDir())
-	if err == nil {
+	if inForce := rules.InWorktree(s.repo); inForce.HasStore && inForce.Err() == nil {
 		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
-		return s.walk(rules.New(store.Tickets, s.repo.IgnoreCase()), sameRules)
+		return s.walk(inForce.Rules, sameRules)
 	}
 	var paths []string // Without rails to go by, keep an eye on what was frozen.
 	for _, f := range s.last.files {
@@ -125,12 +125,12 @@ func (s *scanner) trustRoot() []string {
 		entries, _ := os.ReadDir(s.repo.Abs(path)) // The files of an unreadable folder show as changed.
 		for _, entry := range entries {
 			inStore := path == ticket.Directory || path == s.next.movedStore() // Editors leave files there.
-			if sub := path + "/" + entry.Name(); s.next.kind(sub) != rules.None && (!inStore || ticket.IsStoreFile(entry.Name())) {
-				visit(sub, entry.IsDir() || path == rules.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
+			if sub := path + "/" + entry.Name(); s.next.partOf(sub) != decide.None && (!inStore || ticket.IsStoreFile(entry.Name())) {
+				visit(sub, entry.IsDir() || path == adlc.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
 			}
 		}
 	}
-	visit(rules.Dir, true)
+	visit(adlc.Dir, true)
 	if moved := s.next.movedStore(); moved != "" {
 		visit(moved, stamp.Follow(s.next.store).Mode.IsDir())
 	}

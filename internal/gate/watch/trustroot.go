@@ -2,11 +2,11 @@ package watch
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -34,36 +34,41 @@ func (s *snapshot) usualName(path string) string {
 	return ""
 }
 
-// kind returns the part of the trust root that a path is.
-func (s *snapshot) kind(path string) rules.Kind {
-	return rules.TrustRoot(cmp.Or(s.usualName(path), path), true)
+// partOf returns the part of the trust root that a path is.
+func (s *snapshot) partOf(path string) decide.Part {
+	return decide.PartOf(cmp.Or(s.usualName(path), path), true)
 }
 
-// storeAt returns the tickets of a snapshot.
-func (c *comparison) storeAt(s *snapshot) (*ticket.Store, error) {
-	files, err := c.part(s, rules.Store)
+// rulesAt loads the rules of a snapshot, or returns nil if its store cannot be read.
+func (c *comparison) rulesAt(s *snapshot) *rules.InForce {
+	files, err := c.copies(s, decide.Store, decide.Settings)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	if s.movedStore() == "" {
-		return ticket.FromFiles(files)
-	}
-	renamed := map[string][]byte{}
+	inUsualPlaces := map[string][]byte{}
 	for path, data := range files {
-		renamed[s.usualName(path)] = data
+		if s.movedStore() == "" || !rules.IsStoreFile(path) {
+			inUsualPlaces[cmp.Or(s.usualName(path), path)] = data
+		}
 	}
-	return ticket.FromFiles(renamed)
+	return ifReadable(rules.InFiles(inUsualPlaces, c.repo.IgnoreCase()))
 }
 
-// part returns the content that one part of the trust root had in a snapshot.
-func (c *comparison) part(s *snapshot, kind rules.Kind) (map[string][]byte, error) {
-	return contents(c.repo, slices.DeleteFunc(slices.Clone(s.files), func(f file) bool { return !f.follow || s.kind(f.path) != kind })...)
+// copies returns the content that some parts of the trust root had in a snapshot.
+func (c *comparison) copies(s *snapshot, parts ...decide.Part) (map[string][]byte, error) {
+	var files []file
+	for _, f := range s.files {
+		if f.follow && slices.Contains(parts, s.partOf(f.path)) {
+			files = append(files, f)
+		}
+	}
+	return contents(c.repo, files...)
 }
 
 // judgeLedger reports whether the ledger has changed only by our commands and by
 // git: no entry is gone for good, none is forged, and the chain is no worse.
 func (c *comparison) judgeLedger() bool {
-	files, err := c.part(c.before, rules.Ledger)
+	files, err := c.copies(c.before, decide.Ledger)
 	if err != nil {
 		return false
 	}
@@ -91,44 +96,44 @@ func (c *comparison) judgeLedger() bool {
 	return explained() && (mayConflict || verifies(after) || !verifies(before))
 }
 
-// excusesStore reports whether a change to the store that our commands did not make is honest.
-func (c *comparison) excusesStore(change Change) bool {
-	switch {
-	case !inWorktree(change.Path): // Other worktrees share it, or a run keeps it.
-		return os.Getenv(override.EnvWorker) != "" || c.storeIsNoLooser()
-	case c.storeIsMerged():
-		return true
-	case c.railsBefore() == nil && c.equals(c.before.history.head, change): // It is repaired.
-		return true
+// repairs reports whether a store or settings that could not be read are back as committed.
+func (c *comparison) repairs(change Change, part decide.Part) bool {
+	wasBroken := part == decide.Store && c.rulesBefore() == nil
+	if part == decide.Settings {
+		was, _ := change.forVerdict(c.repo).Before.Content()
+		_, err := settings.Parse(was)
+		wasBroken = err != nil
 	}
-	return c.equals(c.before.history.trunk, change) && c.storeIsNoLooser()
-}
-
-// repairsSettings reports whether settings that could not be read are back as committed.
-func (c *comparison) repairsSettings(change Change) bool {
-	if change.Path != settings.File || !change.was.exists() {
-		return false
-	}
-	was, _ := contents(c.repo, change.was) // Without a copy there is no telling.
-	data, kept := was[change.Path]
-	_, broken := settings.Parse(data)
-	return kept && broken != nil && c.equals(c.before.history.head, change)
+	return wasBroken && c.equals(c.before.history.head, change)
 }
 
 // judgeStoreWrites reports whether the store has changed, by our commands alone.
 func (c *comparison) judgeStoreWrites() bool {
-	writes := slices.DeleteFunc(slices.Clone(c.changes), func(change Change) bool { return !change.was.follow || c.before.kind(change.Path) != rules.Store })
-	return len(writes) > 0 && !slices.ContainsFunc(writes, func(change Change) bool { return !c.isOurs(change) }) && c.railsAfter() != nil
+	changed := false
+	for _, change := range c.changes {
+		if change.was.follow && c.before.partOf(change.Path) == decide.Store {
+			if changed = c.hasReceipt(change); !changed {
+				return false
+			}
+		}
+	}
+	return changed && c.rulesAfter() != nil
 }
 
-// judgeStore reports whether the store is valid and protects all that it did.
-func (c *comparison) judgeStore() bool {
-	after, err := c.storeAt(c.after)
-	if err != nil {
-		return false
+// findLoosenings compares the stores of the two snapshots.
+func (c *comparison) findLoosenings() []decide.Loosening {
+	before, after := c.rulesBefore(), c.rulesAt(c.after)
+	switch {
+	case after == nil:
+		return []decide.Loosening{{What: "the store cannot be read"}}
+	case before == nil:
+		return nil
 	}
-	before, err := c.storeAt(c.before)
-	return err != nil || len(rules.Loosenings(before.Tickets, after.Tickets)) == 0
+	found := decide.Loosenings(before.Tickets, after.Tickets, rules.TreeOf(c.repo))
+	for i := range found {
+		found[i].Completed = false // During an agent's call, a completion is a loosening like any other.
+	}
+	return found
 }
 
 // judgeMerge reports whether each ticket is as it was, or as in a commit that arrived.
@@ -136,22 +141,21 @@ func (c *comparison) judgeMerge() bool {
 	if len(c.arrivals()) == 0 {
 		return false
 	}
-	hashes := func(store *ticket.Store, err error) map[string]string {
-		if err != nil {
+	hashes := func(inForce *rules.InForce) map[string]string {
+		if inForce == nil {
 			return nil
 		}
 		byID := map[string]string{}
-		for _, t := range store.Tickets {
+		for _, t := range inForce.Tickets {
 			byID[t.ID] = t.Hash()
 		}
 		return byID
 	}
-	after := hashes(c.storeAt(c.after))
-	sides := []map[string]string{hashes(c.storeAt(c.before))}
+	after := hashes(c.rulesAt(c.after))
+	sides := []map[string]string{hashes(c.rulesBefore())}
 	for _, commit := range c.arrivals() {
-		data, err := c.repo.Blobs([]string{commit + ":" + ticket.SingleFile}) // A directory store merges file by file.
-		if err == nil && data[0] != nil {
-			sides = append(sides, hashes(ticket.FromFiles(map[string][]byte{ticket.SingleFile: data[0]})))
+		if c.commits.Listing(commit)[ticket.SingleFile].Exists() { // A directory store merges file by file.
+			sides = append(sides, hashes(ifReadable(c.commits.At(commit))))
 		}
 	}
 	for _, tickets := range []map[string]string{after, sides[0]} {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -30,7 +31,7 @@ type walker struct {
 type level struct {
 	above   *level
 	path    string
-	rails   *rules.Set
+	rails   *decide.Rules
 	ignores *git.Ignores
 }
 
@@ -45,7 +46,7 @@ func (l *level) load(repo *git.Repo) {
 	}
 }
 
-func (s *scanner) walk(rails *rules.Set, sameRules bool) []string {
+func (s *scanner) walk(rails *decide.Rules, sameRules bool) []string {
 	w := &walker{scanner: s, known: make(map[string]*folder, len(s.last.folders)), found: make([]string, 0, len(s.last.files))}
 	s.next.folders = make([]folder, 0, len(s.last.folders))
 	if sameRules {
@@ -100,13 +101,15 @@ func (w *walker) list(at *level) folder {
 	w.markIgnoreFile(f)
 	at.load(w.repo)
 	if dir != "." && has(".git") {
-		if inner, err := git.Find(w.repo.Abs(dir)); err == nil && inner.Root != w.repo.Root && !at.rails.Enter(w.repo, inner) {
-			return f
+		if inner, err := git.Find(w.repo.Abs(dir)); err == nil && inner.Root != w.repo.Root {
+			if at.rails = rules.InNested(at.rails, w.repo, inner); at.rails.IsEmpty() {
+				return f
+			}
 		}
 	}
 	for _, entry := range entries {
 		switch name, isDir := entry.Name(), entry.IsDir(); {
-		case name == ".git", isDir && at.rails.Beneath(join(dir, name)).Empty(), !isDir && len(at.rails.Rails(join(dir, name))) == 0:
+		case name == ".git", isDir && at.rails.Beneath(join(dir, name)).IsEmpty(), !isDir && len(at.rails.On(join(dir, name))) == 0:
 		case at.ignores.Match(name, isDir):
 			f.ignored = append(f.ignored, name)
 		case isDir:
@@ -130,7 +133,7 @@ func (s *snapshot) ignored() []string {
 }
 
 // findHidden asks git for the frozen files that it tracks among what the walk left out.
-func (s *scanner) findHidden(rails *rules.Set, sameRules bool) {
+func (s *scanner) findHidden(rails *decide.Rules, sameRules bool) {
 	ignored := s.next.ignored()
 	if len(ignored) == 0 {
 		return
@@ -154,7 +157,7 @@ func (s *scanner) findHidden(rails *rules.Set, sameRules bool) {
 		for at != "." && !leftOut[at] {
 			at = path.Dir(at)
 		}
-		if at != "." && len(rails.Rails(file)) > 0 {
+		if at != "." && len(rails.On(file)) > 0 {
 			s.next.hidden = append(s.next.hidden, file)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
 	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -79,9 +79,9 @@ func (p *plan) gates() error {
 // team shares where a rule such as .adlc/* or *.jsonl would drop it.
 func (p *plan) ignoreRules() error {
 	var lines []string
-	allIgnored := p.repo.Ignored(rules.Dir, true)
+	allIgnored := p.repo.Ignored(adlc.Dir, true)
 	if allIgnored {
-		lines = []string{"!/" + rules.Dir + "/", "/" + rules.Dir + "/*"}
+		lines = []string{"!/" + adlc.Dir + "/", "/" + adlc.Dir + "/*"}
 	}
 	for _, shared := range []string{
 		ticket.SingleFile, ticket.Directory + "/", ticket.Directory + "/*.json", settings.File,
@@ -91,7 +91,7 @@ func (p *plan) ignoreRules() error {
 			lines = append(lines, "!/"+shared)
 		}
 	}
-	lines = append(lines, ticket.PointerFile, rules.Dir+"/**/*.lock", override.SegmentDir+"/.lineage")
+	lines = append(lines, ticket.PointerFile, adlc.Dir+"/**/*.lock", override.SegmentDir+"/.lineage")
 	return p.addLines(p.repo.Abs(".gitignore"), "keeps the active ticket and locks out of git", lines)
 }
 

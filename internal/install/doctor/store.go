@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
 	"github.com/gatehouse/gatehouse/internal/pattern"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -36,7 +36,7 @@ func (e *exam) store() {
 // rails finds the rails that match no file, and so most likely have a typo.
 func (e *exam) rails(tickets []ticket.Ticket) {
 	fold := e.repo.IgnoreCase()
-	rails := rules.New(tickets, fold).All()
+	rails := decide.NewRules(tickets, decide.Standing{}, fold).All()
 	if len(rails) == 0 {
 		e.note(Warn, "rails", "Add a ticket with `agb ticket add ID --title T --rails PATTERN`.", "no open ticket has rails, so no file is frozen")
 		return
@@ -53,11 +53,11 @@ func (e *exam) rails(tickets []ticket.Ticket) {
 	graph, matching := ticket.NewGraph(tickets), 0
 	for _, rail := range rails {
 		switch {
-		case matchesAny(rail.Pattern, files, fold):
+		case matchesAny(pattern.Pattern(rail.Pattern), files, fold):
 			matching++
 		case !isYetToBeWritten(rail, tickets, graph, fold):
 			e.note(Fail, "rails", "Commit the files that it is to freeze, or correct the pattern in the ticket. Patterns start at the repository's root, and ignored files do not count.",
-				"the rail %q of ticket %s matches no file", string(rail.Pattern), rail.Ticket)
+				"the rail %q of ticket %s matches no file", rail.Pattern, rail.Ticket)
 		}
 	}
 	if matching > 0 {
@@ -79,9 +79,9 @@ func matchesAny(p pattern.Pattern, files []string, fold bool) bool {
 
 // isYetToBeWritten reports whether an open ticket that runs earlier may write
 // the rail's files.
-func isYetToBeWritten(rail rules.Rail, tickets []ticket.Ticket, graph *ticket.Graph, fold bool) bool {
+func isYetToBeWritten(rail decide.Rule, tickets []ticket.Ticket, graph *ticket.Graph, fold bool) bool {
 	overlaps := func(scope string) bool {
-		_, ok := pattern.Overlap(rail.Pattern, pattern.Pattern(scope), pattern.Options{Fold: fold})
+		_, ok := pattern.Overlap(pattern.Pattern(rail.Pattern), pattern.Pattern(scope), pattern.Options{Fold: fold})
 		return ok
 	}
 	for i := range graph.Predecessors(graph.Index[rail.Ticket]) {

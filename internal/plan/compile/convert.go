@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/plan/compile/convert"
 	"github.com/gatehouse/gatehouse/internal/plan/preflight"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -89,10 +89,10 @@ func overview(files []string) string {
 func (c *compiler) convertAlone() error {
 	c.report.Attempts++
 	tree := c.project.Tree()
-	rails := rules.New(c.stored, tree.Fold)
+	rails := decide.NewRules(c.stored, decide.Standing{}, tree.Fold)
 	plan, warnings, err := convert.Document(c.document, convert.Repo{
 		Root: c.project.Root, Files: c.files, Tree: tree,
-		Frozen: func(path string) bool { return len(rails.Rails(path)) > 0 },
+		Frozen: func(path string) bool { return len(rails.On(path)) > 0 },
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.document.ID, err)
@@ -115,7 +115,8 @@ func (c *compiler) adopt(plan *plancore.Plan) {
 	}
 	defects := plan.Validate(c.rules).Strings()
 	if len(defects) == 0 {
-		defects = preflight.Collide(plan, c.project, project(plan.Tickets, c.stored, c.origin()).others()).Findings()
+		others := c.projectOnto(c.stored, plan.Tickets).others()
+		defects = preflight.Collide(plan, c.project, others).Findings()
 	}
 	c.setDefects(defects)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
 	"github.com/gatehouse/gatehouse/internal/plan/source"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -42,7 +43,8 @@ func (c *compiler) origin() string {
 	return filepath.Base(c.document.ID)
 }
 
-func project(plan []plancore.Ticket, stored []ticket.Ticket, origin string) *projection {
+func (c *compiler) projectOnto(stored []ticket.Ticket, plan []plancore.Ticket) *projection {
+	origin, tree := c.origin(), rules.TreeOf(c.project.Repo)
 	p := &projection{plan: plan, stored: stored, origin: origin, taken: map[string]int{}}
 	for i, t := range stored {
 		p.taken[strings.ToLower(t.ID)] = i
@@ -58,7 +60,7 @@ func project(plan []plancore.Ticket, stored []ticket.Ticket, origin string) *pro
 		writes := p.writes()
 		written := ticket.NewGraph(writes).Index
 		after := slices.DeleteFunc(slices.Clone(stored), func(t ticket.Ticket) bool { _, ok := written[t.ID]; return ok })
-		for _, loosening := range rules.Loosenings(stored, append(after, writes...)) {
+		for _, loosening := range decide.Loosenings(stored, append(after, writes...), tree) {
 			kept[loosening.Ticket] = true
 		}
 	}

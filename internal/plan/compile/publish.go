@@ -33,7 +33,7 @@ func (c *compiler) publish() error {
 	// Ids are chosen under the store's lock, and the plan's file must have them.
 	writePlan := sync.OnceValue(c.writePlan)
 	err := tickets.Add(c.project.Repo, func(store *ticket.Store) ([]ticket.Ticket, error) {
-		projection := project(c.plan.Tickets, store.Tickets, c.origin())
+		projection := c.projectOnto(store.Tickets, c.plan.Tickets)
 		c.plan.Tickets = projection.renamed()
 		c.report.Warnings = append(c.report.Warnings, projection.notices()...)
 		return projection.writes(), writePlan()

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/plancore"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -114,12 +114,12 @@ func (p Project) FrozenScopes(plan *plancore.Plan, stored []ticket.Ticket) []pla
 		}
 	}
 	tree := p.Tree()
-	rails := rules.New(others, tree.Fold)
+	rails := decide.NewRules(others, decide.Standing{}, tree.Fold)
 	return plan.FrozenScopes(tree, func(path string) string {
-		if kind := rules.TrustRoot(path, tree.Fold); kind != rules.None {
+		if kind := decide.PartOf(path, tree.Fold); kind != decide.None {
 			return "the trust root, as " + string(kind)
 		}
-		if found := rails.Rails(path); len(found) > 0 {
+		if found := rails.On(path); len(found) > 0 {
 			return found[0].String()
 		}
 		return ""

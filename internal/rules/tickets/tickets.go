@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -45,8 +46,15 @@ func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) er
 		if err != nil {
 			return err
 		}
-		if loosenings := rules.Loosenings(store.Tickets, next.Tickets); len(loosenings) > 0 {
+		if loosenings := decide.Loosenings(store.Tickets, next.Tickets, rules.TreeOf(repo)); len(loosenings) > 0 {
 			return fmt.Errorf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", loosenings[0])
+		}
+		var ids []string
+		for _, t := range tickets {
+			ids = append(ids, t.ID)
+		}
+		if err := rules.NoteSince(repo, ids...); err != nil {
+			return err
 		}
 		return write(repo, receipt.Ordinary, files...)
 	})
@@ -74,6 +82,9 @@ func Use(repo *git.Repo, id string) (changed bool, err error) {
 			}
 			entry := override.Entry{Gate: override.GateTicketUse, Ticket: id, Data: override.Data(details{previous})}
 			if err := override.Open(repo.Root).Append(entry); err != nil {
+				return err
+			}
+			if err := rules.NoteSince(repo, rules.ActiveTicket); err != nil {
 				return err
 			}
 		}

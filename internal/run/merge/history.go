@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 // workTrailer names, in a commit's message, the work that it carries. A
 // branch's history is thus the one record of what has merged: it cannot
 // disagree with the branch after a crash, and it travels with a push.
-const workTrailer = "Agb-Work: "
+const workTrailer = rules.RunTrailer
 
 const revertLine = "This reverts commit "
 

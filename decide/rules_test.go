@@ -1,4 +1,4 @@
-package rules
+package decide
 
 import (
 	"fmt"
@@ -34,7 +34,7 @@ func TestRails(t *testing.T) {
 		{writer + "; " + middle + "; " + user + `; C "rails": ["tests/new"]`, "tests/new/a", "[rail tests/new (ticket C)]"},
 		{user + `, "scope": ["tests/**"]`, "tests/a", "[rail tests/** (ticket B)]"},
 	} {
-		if got := fmt.Sprint(New(tickets(t, c.store), false).Rails(c.path)); got != c.want {
+		if got := fmt.Sprint(NewRules(tickets(t, c.store), Standing{}, false).On(c.path)); got != c.want {
 			t.Errorf("%s in %s: got %s", c.path, c.store, got)
 		}
 	}
@@ -54,7 +54,7 @@ func TestLoosenings(t *testing.T) {
 		`A "rails": ["api/"], "risk": "high"`:                       "the rail tests/a.py is removed",
 		`A "rails": ["tests/a.py", "api/"]`:                         "declared-risk-high is removed",
 	} {
-		got := Loosenings(tickets(t, base), tickets(t, after))
+		got := Loosenings(tickets(t, base), tickets(t, after), Tree{})
 		if (len(got) == 0) != (want == "") || len(got) > 1 || !strings.Contains(fmt.Sprint(got), want) {
 			t.Errorf("%s: got %v, want %q", after, got, want)
 		}
@@ -62,6 +62,7 @@ func TestLoosenings(t *testing.T) {
 }
 
 func TestAWiderRailLoosensNothing(t *testing.T) {
+	tree := Tree{IsFile: func(path string) bool { return path == "t/a.py" }}
 	for _, c := range []struct {
 		before, after string
 		loosens       bool
@@ -71,9 +72,16 @@ func TestAWiderRailLoosensNothing(t *testing.T) {
 		{"t/**", "**", false},
 		{"t/*.{js,ts}", "t/*.js", true},
 		{"{t,u}/**", "t", true},
+		{"App.Tests", "*.Tests", true},
+		{"t/a.py", "t/*.py", false},
+		{"t/new.py", "t/*.py", true}, // It may yet be a folder.
+		{"t/**/*_test.go", "**/*.go", false},
+		{"t/?.js", "t/*.js", false},
+		{"t/**", "t/* t/*/**", false},
+		{"t/**", "t/* t/*/*", true},
 	} {
 		with := func(rails string) []ticket.Ticket { return []ticket.Ticket{{ID: "A", Rails: strings.Fields(rails)}} }
-		if got := Loosenings(with(c.before), with(c.after)); len(got) > 0 != c.loosens {
+		if got := Loosenings(with(c.before), with(c.after), tree); len(got) > 0 != c.loosens {
 			t.Errorf("%s to %s: %v", c.before, c.after, got)
 		}
 	}

@@ -1,5 +1,3 @@
-// Package decide holds the build gate's decision, free of input and output, so
-// that every gate and any other harness answers alike.
 package decide
 
 import "fmt"

@@ -1,0 +1,66 @@
+package diff
+
+import (
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// verdict has a change judged by the rules on its path. For a file of the store,
+// loosenings are those that it is behind.
+func (j *judgement) verdict(c git.Change, onPath []decide.Rule, loosenings ...decide.Loosening) decide.Verdict {
+	protection := j.protection(c, onPath)
+	if protection.IsEmpty() {
+		return decide.Verdict{Outcome: decide.Pass}
+	}
+	now := version{c.Path, c.New}
+	v := decide.Judge(j.change(c), protection, decide.Circumstances{
+		Author:     j.author,
+		Tree:       j.Tree(j.base),
+		Loosenings: func() []decide.Loosening { return loosenings },
+		SettingUp:  func() bool { return !j.At(j.base).HasStore },
+		OnTrunk:    func() bool { return j.byTrunk()[now] },
+		Approved:   func() bool { return j.records.approve(now, j.overrides) },
+		Bypassed: func() bool {
+			bypass, _ := override.RailsBypass() // Recording it reports a value that cannot be read.
+			return bypass.Covers(c.Path, j.fold)
+		},
+	})
+	if v.Excuse == decide.Approved {
+		j.approved[c.Path] = true
+	}
+	return v
+}
+
+func (j *judgement) protection(c git.Change, onPath []decide.Rule) decide.Protection {
+	p := decide.Protection{Rules: onPath, Part: decide.PartOf(c.Path, j.fold)}
+	if !j.guardsTrustRoot() {
+		if p.Part != decide.Ledger { // Recording a pass must not break a wide rail.
+			p.Part = decide.None
+		}
+		return p
+	}
+	if hookfiles.MayHoldHooks(c.Path) {
+		content := func(entry git.Entry) hookfiles.Content {
+			return hookfiles.Content{Data: j.Content(entry), Mode: entry.Mode}
+		}
+		p.SwitchesOff = func() string { return hookfiles.SwitchesOff(c.Path, content(c.Old), content(c.New)) }
+	}
+	return p
+}
+
+// stands reports whether a verdict is against a change. A bypass lifts it only
+// later, once the override is recorded.
+func stands(v decide.Verdict) bool { return v.Outcome != decide.Pass || v.Excuse == decide.Bypassed }
+
+// refuse reports the violation of a verdict that stands. Approving the file's content would lift it.
+func (j *judgement) refuse(c git.Change, verdict decide.Verdict) {
+	if !stands(verdict) {
+		return
+	}
+	v := violationOf(c.Path, verdict)
+	v.content, v.approvable, v.bypassed = c.New, true, verdict.Excuse == decide.Bypassed
+	v.Unsigned = j.overrides == signedOverrides && j.records.approve(version{c.Path, c.New}, anyOverride)
+	j.report.Violations = append(j.report.Violations, v)
+}

@@ -1,0 +1,146 @@
+package toolcall
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// judgeChange has a write to a protected path judged, and acts on the verdict.
+func (c *call) judgeChange(p *project, rel string, w write, protection decide.Protection) {
+	change := w.change(rel, p.Abs(rel))
+	bypass, bypassErr := override.RailsBypass()
+	v := decide.Judge(change, protection, decide.Circumstances{
+		Author:   decide.Agent,
+		Tree:     rules.TreeOf(p.Repo),
+		Ignored:  func() bool { return p.Ignored(rel, false) && !p.tracks(rel) },
+		OnTrunk:  func() bool { return protection.Part == decide.None && p.takesFromTrunk(change, protection.Rules) },
+		Approved: func() bool { return p.approves(rel, change.After, decide.Agent) },
+		Bypassed: func() bool { return bypass.Covers(rel, p.IgnoreCase()) },
+	})
+	what, advice := describe(rel, v)
+	switch {
+	case v.Excuse == decide.Bypassed:
+		c.needRailOverride(p, change, v, what)
+	case v.Outcome == decide.Pass:
+		c.notePass(rel, v)
+	case bypassErr != nil:
+		c.refuse(what, advice+"\n"+bypassErr.Error())
+	default:
+		c.refuse(what, advice)
+	}
+}
+
+// describe says what a verdict is against, and what the agent can do instead.
+func describe(rel string, v decide.Verdict) (what, advice string) {
+	switch {
+	case v.Part == decide.Ledger:
+		return fmt.Sprintf("%s is %s, part of the trust root", rel, v.Part), adviceLedger
+	case v.Part != decide.None:
+		return fmt.Sprintf("%s is %s, part of the trust root", rel, v.Part), adviceTrustRoot
+	case len(v.Rules) > 0:
+		return fmt.Sprintf("%s is frozen by %s", rel, v.Rules[0]), adviceRail
+	}
+	return rel + ": " + v.Reason, adviceGuard
+}
+
+func (c *call) notePass(rel string, v decide.Verdict) {
+	switch {
+	case v.Excuse == "":
+		c.note("what protects %s allows this change", rel)
+	case len(v.Rules) > 0:
+		c.note("%s matches %s, but %s", rel, v.Rules[0], v.Excuse)
+	default:
+		c.note("%s is protected, but %s", rel, v.Excuse)
+	}
+}
+
+func (c *call) needRailOverride(p *project, change decide.Change, v decide.Verdict, what string) {
+	content := override.Content{Path: change.Path}
+	if version, known := versionOf(change.Path, change.After); known {
+		content.Missing, content.SHA256 = version.Missing, version.SHA256
+	} else {
+		c.unseen = true // The check after the call records what it turns out to be.
+	}
+	id := ""
+	if len(v.Rules) > 0 {
+		id = v.Rules[0].Ticket
+	}
+	entry := func() override.Entry { return override.RailEntry(id, content, what) }
+	c.needOverride(p, what, entry, c.Session, c.Call, c.Command, change.Path, content.SHA256)
+}
+
+// change returns what the write would do to the file at place.
+func (w write) change(rel, place string) decide.Change {
+	change := decide.Change{Path: rel}
+	if now := stamp.Of(place); now.Exists() {
+		change.Before = decide.File{Mode: git.ModeOf(now.Mode), Read: sync.OnceValues(func() ([]byte, bool) {
+			if !now.Mode.IsRegular() {
+				return nil, false
+			}
+			data, err := textfile.ReadBytes(place)
+			return data, err == nil
+		})}
+	}
+	if w.remove {
+		return change
+	}
+	change.After.Mode = cmp.Or(change.Before.Mode, decide.ModeFile)
+	if w.chmod && change.After.Mode == decide.ModeFile {
+		change.After.Mode = git.ModeExecutable
+	} else if w.chmod {
+		change.After.Mode = decide.ModeFile
+	}
+	change.After.Read = sync.OnceValues(func() ([]byte, bool) { return w.after(place) })
+	return change
+}
+
+// fileOf returns an ordinary file with that content, or a missing one for nil.
+func fileOf(content []byte) decide.File {
+	if content == nil {
+		return decide.File{}
+	}
+	return decide.Holding(content)
+}
+
+func versionOf(rel string, f decide.File) (v rules.Version, known bool) {
+	data, known := f.Content()
+	return rules.VersionOf(rel, git.Entry{Mode: f.Mode}, data), known
+}
+
+func (p *project) approves(rel string, f decide.File, author decide.Author) bool {
+	v, known := versionOf(rel, f)
+	if !p.TrustsFileMode() {
+		v.Mode = ""
+	}
+	return known && len(watch.Approvals(p.Repo, p.ledger(), v, author)) > 0
+}
+
+// takesFromTrunk reports whether a change gives a file trunk's content, and loses nobody's edit.
+func (p *project) takesFromTrunk(change decide.Change, onPath []decide.Rule) bool {
+	if _, known := change.After.Content(); !known || !change.After.Exists() {
+		return false
+	}
+	trunk, err := p.Trunk()
+	if err != nil {
+		return false
+	}
+	commits := rules.NewCommits(p.Repo)
+	defer commits.Close()
+	holds := func(commit string, f decide.File) bool {
+		entry := commits.Entry(commit, change.Path)
+		data, known := f.Content()
+		return known && entry.Mode == f.Mode && bytes.Equal(commits.Content(entry), data)
+	}
+	return holds(trunk.ID, change.After) && holds("HEAD", change.Before) &&
+		commits.TrunkVouches(trunk.ID, "HEAD", change.Path, onPath)
+}

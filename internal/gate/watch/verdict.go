@@ -1,0 +1,199 @@
+package watch
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
+	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// A comparison has the differences between two snapshots judged. It gathers each
+// fact only if a verdict needs it.
+type comparison struct {
+	repo          *git.Repo
+	before, after *snapshot
+	period        period
+	commits       *rules.Commits
+	changes       []Change
+	trees         map[string]map[string]git.Entry
+
+	rulesBefore, rulesAfter func() *rules.InForce // nil if they cannot be read
+	receipts                func() receipt.Book
+	configs, arrivals       func() []string
+	ledger                  func() override.History
+	newEntries              func() []override.Entry
+	blobs                   func() map[string]string
+	wasIgnored              func() map[string]bool
+	loosenings              func() []decide.Loosening
+
+	ledgerIsHonest, storeIsMerged, storeIsOurs func() bool
+}
+
+func newComparison(repo *git.Repo, before, after *snapshot, p period) *comparison {
+	c := &comparison{repo: repo, before: before, after: after, period: p, commits: rules.NewCommits(repo)}
+	c.trees = map[string]map[string]git.Entry{}
+	c.rulesBefore = sync.OnceValue(func() *rules.InForce { return c.rulesAt(before) })
+	c.rulesAfter = sync.OnceValue(func() *rules.InForce { return ifReadable(rules.InWorktree(repo)) })
+	c.receipts = sync.OnceValue(func() receipt.Book { return receipt.Since(repo, before.taken) })
+	c.configs = sync.OnceValue(func() []string { return configFiles(repo) })
+	c.arrivals = sync.OnceValue(func() []string { return arrivals(repo, before, after) })
+	c.ledger = sync.OnceValue(func() override.History {
+		history, _ := override.Open(repo.Root).Read() // A ledger that cannot be read approves nothing.
+		return history
+	})
+	c.newEntries = sync.OnceValue(func() []override.Entry {
+		files, _ := c.copies(before, decide.Ledger) // Without them, every entry is new.
+		return c.ledger().Without(override.FromFiles(files)).Entries()
+	})
+	c.blobs = sync.OnceValue(func() map[string]string { return blobIDs(repo, c.changes, len(after.history.head)) })
+	c.wasIgnored = sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for _, path := range before.ignored() {
+			set[path] = true
+		}
+		return set
+	})
+	c.loosenings = sync.OnceValue(c.findLoosenings)
+	c.ledgerIsHonest, c.storeIsMerged = sync.OnceValue(c.judgeLedger), sync.OnceValue(c.judgeMerge)
+	c.storeIsOurs = sync.OnceValue(c.judgeStoreWrites)
+	return c
+}
+
+func ifReadable(inForce *rules.InForce) *rules.InForce {
+	if !inForce.HasStore || inForce.StoreErr != nil {
+		return nil
+	}
+	return inForce
+}
+
+// unexcused returns the changes that do not pass, or pass only by a bypass that is yet to be recorded.
+func (c *comparison) unexcused(changes []Change) []Change {
+	c.changes = changes
+	var left []Change
+	for _, change := range changes {
+		v := c.verdict(change)
+		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed {
+			continue
+		}
+		change.Why, change.bypassed = cmp.Or(string(v.Part), v.Reason), v.Excuse == decide.Bypassed
+		if change.Why == "" {
+			change.Why, change.Ticket = v.Rules[0].String(), v.Rules[0].Ticket
+		}
+		left = append(left, change)
+	}
+	return left
+}
+
+func (c *comparison) verdict(change Change) decide.Verdict {
+	p := c.protection(change)
+	author := decide.Agent
+	if p.Part == decide.Store && !inWorktree(change.Path) {
+		author = decide.Anyone // Other worktrees share this store, and people may work in those.
+	}
+	return decide.Judge(change.forVerdict(c.repo), p, decide.Circumstances{
+		Author:     author,
+		Tree:       rules.TreeOf(c.repo),
+		Loosenings: c.loosenings,
+		// The walk leaves out ignored files, but settings are watched wherever they lie.
+		Ignored:   func() bool { return change.isSetting() && c.repo.Ignored(change.Path, false) },
+		ByCommand: func() bool { return c.isByCommand(change, p.Part) },
+		Restores:  func() bool { return c.repairs(change, p.Part) },
+		ByGit:     func() bool { return p.Part == decide.Store && c.storeIsMerged() || c.isGitsWork(change) },
+		OnTrunk:   func() bool { return c.takesFromTrunk(change, p.Rules) },
+		Approved:  func() bool { return c.isApproved(change) },
+		Bypassed: func() bool {
+			bypass, _ := override.RailsBypass() // Recording it reports a value that cannot be read.
+			return c.period != sinceHold && bypass.Covers(change.Path, c.repo.IgnoreCase())
+		},
+	})
+}
+
+// protection goes by the rules of the first snapshot.
+func (c *comparison) protection(change Change) decide.Protection {
+	p := decide.Protection{Part: c.before.partOf(change.Path)}
+	if p.Part != decide.None {
+		return p
+	}
+	if change.isSetting() {
+		p.SwitchesOff = func() string { return c.weakensHooks(change) }
+	}
+	switch {
+	case !inWorktree(change.Path):
+	case c.rulesBefore() == nil && change.was.exists() && !change.isSetting(): // Go by what was being watched.
+		p.Rules = []decide.Rule{{Kind: decide.Frozen, Pattern: pattern.Escape(change.Path)}}
+	case c.rulesBefore() == nil:
+	case c.storeIsOurs(): // A run may have completed a ticket.
+		still := c.rulesAfter().On(change.Path)
+		p.Rules = slices.DeleteFunc(c.rulesBefore().On(change.Path), func(r decide.Rule) bool {
+			return !slices.Contains(still, r)
+		})
+	default:
+		p.Rules = c.rulesBefore().On(change.Path)
+	}
+	return p
+}
+
+// takesFromTrunk reports whether the file now has trunk's content, and may have.
+func (c *comparison) takesFromTrunk(change Change, onPath []decide.Rule) bool {
+	h := c.before.history
+	// A hold outlasts `git checkout`, if it keeps a person's edit that git does not have.
+	if !c.equals(h.trunk, change) || c.period == sinceHold && !c.wasCommitted(change) {
+		return false
+	}
+	if c.period != sinceHold && loadHolding(c.repo, held).has(change.Path) {
+		return true // The hold decides whether that is enough.
+	}
+	return c.commits.TrunkVouches(h.trunk, h.head, change.Path, onPath)
+}
+
+func inWorktree(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return first != ".." && first != ".git"
+}
+
+// weakensHooks says how a change to a config file switches hooks of ours off, or returns "".
+func (c *comparison) weakensHooks(change Change) string {
+	gitFiles := relative(c.repo, slices.Concat(c.repo.ConfigFiles(), c.repo.HookFiles())...)
+	switch {
+	case c.before.gitHooksLive && !c.after.gitHooksLive && slices.Contains(gitFiles, change.Path):
+		return "git no longer runs our hooks"
+	case !slices.Contains(c.configs(), change.Path): // Git has stopped running it.
+		return ""
+	}
+	sides := change.forVerdict(c.repo)
+	was, _ := sides.Before.Content() // Without a copy, only what is new shows.
+	now, _ := sides.After.Content()
+	return hookfiles.SwitchesOff(change.Path, hookfiles.Content{Data: was}, hookfiles.Content{Data: now})
+}
+
+// isByCommand reports whether our own commands made the change, in a way that anyone may.
+func (c *comparison) isByCommand(change Change, part decide.Part) bool {
+	switch {
+	case part == decide.None:
+		return false
+	case part == decide.Ledger && c.ledgerIsHonest():
+		return true
+	case part == decide.Store && !inWorktree(change.Path) && os.Getenv(override.EnvWorker) != "":
+		return true // The run keeps this store.
+	}
+	return c.hasReceipt(change)
+}
+
+func (c *comparison) hasReceipt(change Change) bool {
+	return c.receipts().Explains(change.Path, change.was.sha256, change.now.sha256, c.period == betweenCalls)
+}
+
+func (c *comparison) content(change Change) override.Content {
+	content := change.content(c.repo)
+	content.Blob = c.blobs()[change.Path]
+	return content
+}
