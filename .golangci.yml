@@ -31,6 +31,7 @@ linters:
             - github.com/gatehouse/gatehouse/internal/files/canonjson
             - github.com/gatehouse/gatehouse/internal/files/textfile
             - github.com/gatehouse/gatehouse/internal/pattern
+            - github.com/gatehouse/gatehouse/internal/settings
             - github.com/gatehouse/gatehouse/risk
             - github.com/gatehouse/gatehouse/ticket
           deny:

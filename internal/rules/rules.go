@@ -80,7 +80,13 @@ func InFiles(files map[string][]byte, fold bool) *InForce {
 	return assemble(store, storeErr, configured, settingsErr, fold)
 }
 
-func assemble(store *ticket.Store, storeErr error, configured settings.Settings, settingsErr error, fold bool) *InForce {
+func assemble(
+	store *ticket.Store,
+	storeErr error,
+	configured settings.Settings,
+	settingsErr error,
+	fold bool,
+) *InForce {
 	var tickets []ticket.Ticket
 	if storeErr != nil {
 		store = nil

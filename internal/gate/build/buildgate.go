@@ -82,7 +82,8 @@ func Judge(dir string, r Request) (Result, error) {
 func (r Request) findTicket(root string) (ticket.Ticket, error) {
 	store, err := ticket.OpenNamed(root, r.Tickets)
 	if errors.Is(err, ticket.ErrNoStore) {
-		err = fmt.Errorf("no ticket store: %s not found in %s; run `agb bootstrap`, or name one with --tickets", ticket.SingleFile, root)
+		err = fmt.Errorf("no ticket store: %s not found in %s; run `agb bootstrap`, "+
+			"or name one with --tickets", ticket.SingleFile, root)
 	}
 	if err != nil {
 		return ticket.Ticket{}, err

@@ -28,8 +28,12 @@ func gitHubPipeline() pipeline {
 	data, _ := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH")) // Without it, the variables and trunk remain.
 	event := func(path string) string { return gjson.GetBytes(data, path).Str }
 	p := pipeline{
-		branch: cmp.Or(os.Getenv("GITHUB_BASE_REF"), event("pull_request.base.ref"), strings.TrimPrefix(event("merge_group.base_ref"), "refs/heads/")),
-		known:  cmp.Or(event("pull_request.base.sha"), event("merge_group.base_sha")),
+		branch: cmp.Or(
+			os.Getenv("GITHUB_BASE_REF"),
+			event("pull_request.base.ref"),
+			strings.TrimPrefix(event("merge_group.base_ref"), "refs/heads/"),
+		),
+		known: cmp.Or(event("pull_request.base.sha"), event("merge_group.base_sha")),
 	}
 	if p != (pipeline{}) {
 		return p
@@ -53,7 +57,8 @@ func gitLabPipeline() pipeline {
 	p.branch = os.Getenv("CI_DEFAULT_BRANCH")
 	before := os.Getenv("CI_COMMIT_BEFORE_SHA")
 	// Scheduled and manual pipelines give zeros too, as a first push does.
-	if before != "" && os.Getenv("CI_COMMIT_BRANCH") == p.branch && cmp.Or(os.Getenv("CI_PIPELINE_SOURCE"), "push") == "push" {
+	if before != "" && os.Getenv("CI_COMMIT_BRANCH") == p.branch &&
+		cmp.Or(os.Getenv("CI_PIPELINE_SOURCE"), "push") == "push" {
 		p.known, p.pushed = before, true
 	}
 	return p
@@ -104,14 +109,16 @@ func (g *gate) beforePush(before string) (origin, error) {
 		base = g.beforeStore("HEAD")
 	}
 	if base == "" {
-		return origin{}, g.noBase(fmt.Sprintf("this clone lacks %s, the commit before the push (`git fetch origin %[1]s`)", before))
+		return origin{}, g.noBase(fmt.Sprintf("this clone lacks %s, the commit before the push (`git fetch "+
+			"origin %[1]s`)", before))
 	}
 	return origin{base: base, tip: base, loosening: fromNextCommit}, nil
 }
 
 func (g *gate) noBase(cause string) error {
 	if len(g.repo.ShallowEdges()) > 0 {
-		return errors.New(cause + ".\nThe clone is shallow: set `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab, or run `git fetch --unshallow`.")
+		return errors.New(cause + ".\nThe clone is shallow: set `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab, " +
+			"or run `git fetch --unshallow`.")
 	}
 	return errors.New(cause + ".\nFetch the branch to compare with, or name a commit with --base.")
 }

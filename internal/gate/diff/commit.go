@@ -29,7 +29,8 @@ func Commit(repo *git.Repo) (*Report, error) {
 	g.UseCache(g.head())
 	report := g.judgeCommit(staged(), l, amending)
 	if !report.Passed() && g.entriesAreStashed(ledger) {
-		report.notice("pre-commit has set unstaged ledger entries aside; stage them with `git add " + adlc.Dir + "` and commit again")
+		report.notice("pre-commit has set unstaged ledger entries aside; " +
+			"stage them with `git add " + adlc.Dir + "` and commit again")
 		return report, g.Err
 	}
 	g.bypass(report, "commit")
@@ -109,7 +110,8 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 	whole := g.judge(g.spanTo(base, tip, d), p, l)
 	whole.keepOnly(suspects)
 	whole.Violations = slices.DeleteFunc(whole.Violations, func(v Violation) bool { // Earlier commits' markers.
-		return v.Type == Suppression && !slices.ContainsFunc(report.Violations, func(own Violation) bool { return own.key() == v.key() })
+		return v.Type == Suppression &&
+			!slices.ContainsFunc(report.Violations, func(own Violation) bool { return own.key() == v.key() })
 	})
 	whole.add(&Report{Violations: lostEntries, uncommittedRecords: report.uncommittedRecords})
 	return whole

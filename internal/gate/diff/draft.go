@@ -68,7 +68,13 @@ func (g *gate) spanBefore(base, tip string, d draft) *span {
 }
 
 func (s *span) then(d draft) *span {
-	return &span{base: s.base, tip: s.tip, end: d.ID, commits: append(slices.Clip(s.commits), d.Commit), net: git.Compose(s.net, d.fromHead)}
+	return &span{
+		base:    s.base,
+		tip:     s.tip,
+		end:     d.ID,
+		commits: append(slices.Clip(s.commits), d.Commit),
+		net:     git.Compose(s.net, d.fromHead),
+	}
 }
 
 // uncommitted returns the work tree's draft, and the index's if that differs.
@@ -76,7 +82,11 @@ func (g *gate) uncommitted() []draft {
 	staged := g.startStaged()
 	work := g.workDraft()
 	index := staged()
-	if slices.EqualFunc(index.fromHead, work.fromHead, func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New }) {
+	if slices.EqualFunc(
+		index.fromHead,
+		work.fromHead,
+		func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New },
+	) {
 		return []draft{work}
 	}
 	return []draft{work, index}

@@ -88,7 +88,8 @@ func (g *gate) openNamed(path string) (*local, error) {
 }
 
 func untrusted(err error) string {
-	return fmt.Sprintf("the ticket store cannot be trusted: %v. Repair it, or take it from a commit with `git checkout COMMIT -- FILE`", err)
+	return fmt.Sprintf("the ticket store cannot be trusted: %v. Repair it, "+
+		"or take it from a commit with `git checkout COMMIT -- FILE`", err)
 }
 
 func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
@@ -180,7 +181,12 @@ func (g *gate) recordCheck(result *Result, rails []pattern.Pattern) error {
 	if err != nil {
 		return err
 	}
-	check := override.RailsCheck{Base: result.Base, RailsDiffEmpty: result.RailsDiffEmpty, SuppressionsClean: true, RailFiles: override.Files{}}
+	check := override.RailsCheck{
+		Base:              result.Base,
+		RailsDiffEmpty:    result.RailsDiffEmpty,
+		SuppressionsClean: true,
+		RailFiles:         override.Files{},
+	}
 	for _, file := range files {
 		if slices.ContainsFunc(rails, func(rail pattern.Pattern) bool { return rail.Match(file, g.fold) }) {
 			check.RailFiles[file] = g.workContent(file).SHA256

@@ -21,12 +21,14 @@ func (j *judgement) checkLedger() {
 	options := override.VerifyOptions{Key: j.records.key}
 	v := Violation{File: j.net[changed].Path, Type: Ledger}
 	if lost := before.Without(after).Entries(); len(lost) > 0 {
-		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). Put it back with `git checkout %.12s -- %s`, and record newer entries again",
+		v.Message = fmt.Sprintf("the ledger loses or changes %s of commit %.12s, first entry %d (%s). "+
+			"Put it back with `git checkout %.12s -- %s`, and record newer entries again",
 			cli.Count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
 	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
 		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
 	} else if edited := j.editedEntries(after); len(edited) > 0 {
-		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. `agb ledger mend` puts the original back; then `git add %s`",
+		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. "+
+			"`agb ledger mend` puts the original back; then `git add %s`",
 			edited[0].Seq, edited[0].Gate, adlc.Dir)
 	} else {
 		return

@@ -16,7 +16,9 @@ func (j *judgement) checkPlans() {
 		kind, problems := planfile.Check(c.Path, j.Content(c.New), planfile.Rules(j.settings()))
 		if len(problems) > 0 && !j.byTrunk()[version{c.Path, c.New}] {
 			j.report.Violations = append(j.report.Violations, Violation{
-				File: c.Path, Type: InvalidPlan, Message: "the " + string(kind) + " is invalid: " + strings.Join(problems.Strings(), "; "),
+				File:    c.Path,
+				Type:    InvalidPlan,
+				Message: "the " + string(kind) + " is invalid: " + strings.Join(problems.Strings(), "; "),
 			})
 		}
 	}

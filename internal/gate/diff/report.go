@@ -77,11 +77,14 @@ func (r *Report) nextSteps() []string {
 	for _, v := range r.Violations {
 		switch {
 		case v.Unsigned:
-			steps = appendNew(steps, "A maintainer accepts recorded overrides with --accept-overrides, which the Action passes for a pull request labelled rails-override.")
+			steps = appendNew(steps, "A maintainer accepts recorded overrides with --accept-overrides, "+
+				"which the Action passes for a pull request labelled rails-override.")
 		case v.approvable:
-			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, a person records it with `agb approve --reason TEXT`.")
+			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, "+
+				"a person records it with `agb approve --reason TEXT`.")
 		case v.Type == Suppression:
-			steps = appendNew(steps, "Fix what the marker hides. A person can allow it with a line `allow-suppression: MARKER` in the ticket's body.")
+			steps = appendNew(steps, "Fix what the marker hides. A person can allow it with a line `allow-suppression: "+
+				"MARKER` in the ticket's body.")
 		case v.Type == InvalidPlan:
 			steps = appendNew(steps, "`agb validate FILE` checks a plan or sweep.")
 		}

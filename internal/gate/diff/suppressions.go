@@ -31,7 +31,10 @@ func (j *judgement) checkSuppressions() {
 	}
 	for _, h := range added {
 		if forbidden(h) && !j.byTrunk()[version{h.Path, j.netByPath[h.Path].New}] {
-			j.report.Violations = append(j.report.Violations, Violation{File: h.Path, Type: Suppression, Marker: h.Marker, LineNo: h.LineNo, Line: h.Line})
+			j.report.Violations = append(
+				j.report.Violations,
+				Violation{File: h.Path, Type: Suppression, Marker: h.Marker, LineNo: h.LineNo, Line: h.Line},
+			)
 		}
 	}
 }

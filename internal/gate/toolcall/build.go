@@ -46,7 +46,10 @@ func (c *call) judgeBuild(p *project) {
 // has a person's override goes on, since that is how the rules get repaired.
 func (c *call) untrusted(p *project, cause error) {
 	if len(c.needed) == 0 {
-		c.refuse("the rules cannot be trusted: "+strings.ReplaceAll(cause.Error(), p.Root+string(os.PathSeparator), ""), adviceRepair)
+		c.refuse(
+			"the rules cannot be trusted: "+strings.ReplaceAll(cause.Error(), p.Root+string(os.PathSeparator), ""),
+			adviceRepair,
+		)
 	}
 }
 
@@ -70,7 +73,10 @@ func (c *call) judgeDepth(p *project, active ticket.Ticket, limits depthsignal.T
 		if exact, err := depthsignal.Measure(c.Transcript); err == nil {
 			signal = exact
 		}
-		return override.BuildGateEntry(active.ID, override.BuildGate{Signals: assessed.Signals, Depth: signal.Depth, SessionBytes: signal.Bytes, Reason: what})
+		return override.BuildGateEntry(
+			active.ID,
+			override.BuildGate{Signals: assessed.Signals, Depth: signal.Depth, SessionBytes: signal.Bytes, Reason: what},
+		)
 	}
 	decision := decide.BuildGate(decide.Facts{
 		HighRisk: true,
@@ -82,7 +88,8 @@ func (c *call) judgeDepth(p *project, active ticket.Ticket, limits depthsignal.T
 	if !decision.Allow {
 		c.refuse(what, adviceDegraded)
 	} else if !decision.Overridden {
-		c.note("the active ticket %s is high risk: a session may write until it is past %d tool calls or %d bytes", active.ID, limits.Depth, limits.Bytes)
+		c.note("the active ticket %s is high risk: "+
+			"a session may write until it is past %d tool calls or %d bytes", active.ID, limits.Depth, limits.Bytes)
 	}
 }
 

@@ -12,18 +12,25 @@ import (
 const (
 	tellUser = "Tell the user."
 
-	adviceRail = "Leave frozen files as they are, and change the code that they check. If one is itself wrong, stop and tell the user.\n" +
-		"Only the user can override: by editing it and running `agb approve --reason TEXT`, or by starting the client with ADLC_RAILS_BYPASS set."
+	adviceRail = "Leave frozen files as they are, and change the code that they check. If one is itself wrong, " +
+		"stop and tell the user.\n" +
+		"Only the user can override: by editing it and running `agb approve --reason TEXT`, " +
+		"or by starting the client with ADLC_RAILS_BYPASS set."
 	adviceTrustRoot = "You can read it, and add a ticket with `agb ticket add`. For any other change, ask the user.\n" +
 		"Only the user can override: by editing it and running `agb approve --reason TEXT`."
-	adviceLedger = "Only Gatehouse's own commands write it. Read it with `agb ledger show`; `agb ledger mend` resolves a merge."
-	adviceGuard  = "Carry on with the guard in place. If it is in the way of honest work, tell the user: only they can switch it off."
+	adviceLedger = "Only Gatehouse's own commands write it. Read it with `agb ledger show`; " +
+		"`agb ledger mend` resolves a merge."
+	adviceGuard = "Carry on with the guard in place. If it is in the way of honest work, tell the user: " +
+		"only they can switch it off."
 
-	adviceDegraded = "Hand over: write your notes outside the repository, and go on in a fresh session or a fresh subagent. Reading still works.\n" +
+	adviceDegraded = "Hand over: write your notes outside the repository, " +
+		"and go on in a fresh session or a fresh subagent. Reading still works.\n" +
 		"Only the user can override: by starting the client with ADLC_BUILD_GATE_BYPASS=1, which is recorded."
-	adviceRepair = "Writes are refused until it is repaired; reading still works. Ask the user to fix the file, which may hold an edit of theirs.\n" +
+	adviceRepair = "Writes are refused until it is repaired; reading still works. Ask the user to fix the file, " +
+		"which may hold an edit of theirs.\n" +
 		"If they agree to go back to the committed version, `git restore FILE` is allowed. `agb doctor` checks the result."
-	adviceRestore = "Put them back as they were, uncommitted edits included. If the user may have made the change, ask them first.\n    agb restore\n" +
+	adviceRestore = "Put them back as they were, uncommitted edits included. If the user may have made the change, " +
+		"ask them first.\n    agb restore\n" +
 		"Other writes are refused until `agb restore` has run, or the user keeps the change with `agb approve --reason TEXT`."
 )
 

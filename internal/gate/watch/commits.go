@@ -23,14 +23,16 @@ func (c *comparison) isGitsWork(change Change) bool {
 		return !had(commit) && slices.ContainsFunc(c.before.history.sources(), had)
 	}
 	return slices.ContainsFunc(c.arrivals(), cameWith) ||
-		!change.was.exists() && !change.now.follow && c.equals(c.before.history.head, change) || // as when a sparse checkout grows
+		// as when a sparse checkout grows
+		!change.was.exists() && !change.now.follow && c.equals(c.before.history.head, change) ||
 		c.wasStashed(change.now) || c.onlyLineEndings(change)
 }
 
 // equals reports whether a commit has the file exactly as it is now.
 func (c *comparison) equals(commit string, change Change) bool {
 	entry := c.tree(commit)[change.Path]
-	return entry.Exists() && entry.ID == c.blobs()[change.Path] && (entry.Mode == change.now.gitMode() || !c.repo.TrustsFileMode())
+	return entry.Exists() && entry.ID == c.blobs()[change.Path] &&
+		(entry.Mode == change.now.gitMode() || !c.repo.TrustsFileMode())
 }
 
 func (c *comparison) wasCommitted(change Change) bool {
@@ -49,7 +51,8 @@ func (c *comparison) tree(commit string) map[string]git.Entry {
 				above[dir] = true
 			}
 		}
-		c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] }) // What cannot be read excuses nothing.
+		// What cannot be read excuses nothing.
+		c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] })
 	}
 	return c.trees[commit]
 }

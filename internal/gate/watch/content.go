@@ -47,7 +47,11 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 			f.follow, unknown = follow[path], append(unknown, f)
 		}
 	}
-	stamps := stamp.All(s.repo.Root, len(unknown), func(i int) (string, bool) { return unknown[i].path, unknown[i].follow })
+	stamps := stamp.All(
+		s.repo.Root,
+		len(unknown),
+		func(i int) (string, bool) { return unknown[i].path, unknown[i].follow },
+	)
 	blobs := sync.OnceValue(s.indexBlobs)
 	cost := 0
 	for i, f := range unknown {
@@ -90,7 +94,8 @@ func look(repo *git.Repo, path string) file {
 	st := stamp.Of(repo.Abs(path))
 	f := file{mark: mark{path: path, sum: unsettled}, mode: st.Mode}
 	dir := filepath.Dir(repo.Abs(path))
-	if resolved, _ := filepath.EvalSymlinks(dir); st.Exists() && resolved == dir { // To git, what lies beyond a link is missing.
+	// To git, what lies beyond a link is missing.
+	if resolved, _ := filepath.EvalSymlinks(dir); st.Exists() && resolved == dir {
 		f.read(repo)
 	}
 	return f

@@ -85,7 +85,10 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		return nil, nil
 	}
 	h, past := loadHolding(c.repo, held), loadHolding(c.repo, released)
-	if info, err := os.Stat(holdFile(c.repo, released)); err != nil || info.ModTime().Add(time.Second).Before(c.before.taken) {
+	if info, err := os.Stat(
+		holdFile(c.repo, released),
+	); err != nil ||
+		info.ModTime().Add(time.Second).Before(c.before.taken) {
 		past = holding{}
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool {
@@ -142,7 +145,10 @@ func record(repo *git.Repo, changes []Change) error {
 		paths, files[c.Path] = append(paths, c.Path), c.now.sha256
 	}
 	return override.Open(repo.Root).Append(override.Entry{
-		Gate: override.GateRailsTamper, Ticket: changes[0].Ticket, Data: override.Data(details{paths, changes[0].Why}), Files: files,
+		Gate:   override.GateRailsTamper,
+		Ticket: changes[0].Ticket,
+		Data:   override.Data(details{paths, changes[0].Why}),
+		Files:  files,
 	})
 }
 

@@ -47,7 +47,8 @@ func Restore(repo *git.Repo) (Restoration, error) {
 			r.Removed = append(r.Removed, f.path)
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(r.Restored, r.Removed), override.IsFile) { // The damaged ledger may have taken no entry.
+	// The damaged ledger may have taken no entry.
+	if slices.ContainsFunc(slices.Concat(r.Restored, r.Removed), override.IsFile) {
 		err = errors.Join(err, record(repo, changes))
 	}
 	Holds(repo)

@@ -125,7 +125,8 @@ func (s *scanner) trustRoot() []string {
 		entries, _ := os.ReadDir(s.repo.Abs(path)) // The files of an unreadable folder show as changed.
 		for _, entry := range entries {
 			inStore := path == ticket.Directory || path == s.next.movedStore() // Editors leave files there.
-			if sub := path + "/" + entry.Name(); s.next.partOf(sub) != decide.None && (!inStore || ticket.IsStoreFile(entry.Name())) {
+			if sub := path + "/" + entry.Name(); s.next.partOf(sub) != decide.None &&
+				(!inStore || ticket.IsStoreFile(entry.Name())) {
 				visit(sub, entry.IsDir() || path == adlc.Dir && stamp.Follow(s.repo.Abs(sub)).Mode.IsDir())
 			}
 		}

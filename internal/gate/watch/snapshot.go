@@ -160,7 +160,14 @@ func loadSnapshot(path string) *snapshot {
 		return nil
 	}
 	s := &snapshot{root: head[0], store: head[1], taken: time.Unix(0, int64(r.Uint()))}
-	s.history = history{head: head[2], trunk: head[3], stash: head[4], rebase: head[5], tips: r.Strings(), merging: r.Strings()}
+	s.history = history{
+		head:    head[2],
+		trunk:   head[3],
+		stash:   head[4],
+		rebase:  head[5],
+		tips:    r.Strings(),
+		merging: r.Strings(),
+	}
 	s.hidden, s.gitHooksLive = r.Strings(), r.Bool()
 	readMark := func() mark { return mark{r.String(), r.Uint(), r.Bool()} }
 	for _, marks := range s.markLists() {

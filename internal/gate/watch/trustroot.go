@@ -76,7 +76,8 @@ func (c *comparison) judgeLedger() bool {
 	lost, added := before.Without(after), after.Without(before)
 	ours := receipt.Since(c.repo, c.before.taken) // Read after the ledger, which a parallel call may be adding to.
 	explained := func() bool {
-		return len(lost.Entries()) == 0 && !slices.ContainsFunc(added.Entries(), func(e override.Entry) bool { return !ours.HasLine(e.Line) })
+		return len(lost.Entries()) == 0 &&
+			!slices.ContainsFunc(added.Entries(), func(e override.Entry) bool { return !ours.HasLine(e.Line) })
 	}
 	ledger := override.Open(c.repo.Root)
 	if !explained() {

@@ -47,7 +47,11 @@ func (l *level) load(repo *git.Repo) {
 }
 
 func (s *scanner) walk(rails *decide.Rules, sameRules bool) []string {
-	w := &walker{scanner: s, known: make(map[string]*folder, len(s.last.folders)), found: make([]string, 0, len(s.last.files))}
+	w := &walker{
+		scanner: s,
+		known:   make(map[string]*folder, len(s.last.folders)),
+		found:   make([]string, 0, len(s.last.files)),
+	}
 	s.next.folders = make([]folder, 0, len(s.last.folders))
 	if sameRules {
 		for i := range s.last.folders {
@@ -109,7 +113,9 @@ func (w *walker) list(at *level) folder {
 	}
 	for _, entry := range entries {
 		switch name, isDir := entry.Name(), entry.IsDir(); {
-		case name == ".git", isDir && at.rails.Beneath(join(dir, name)).IsEmpty(), !isDir && len(at.rails.On(join(dir, name))) == 0:
+		case name == ".git",
+			isDir && at.rails.Beneath(join(dir, name)).IsEmpty(),
+			!isDir && len(at.rails.On(join(dir, name))) == 0:
 		case at.ignores.Match(name, isDir):
 			f.ignored = append(f.ignored, name)
 		case isDir:

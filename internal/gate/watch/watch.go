@@ -63,7 +63,10 @@ func (c Call) End(worktrees ...*git.Repo) (changes []Change, err error) {
 				continue
 			}
 			// A second copy of the hook may have taken it.
-			if before := loadSnapshot(filepath.Join(dir, entry.Name())); before != nil && os.Remove(filepath.Join(dir, entry.Name())) == nil {
+			if before := loadSnapshot(
+				filepath.Join(dir, entry.Name()),
+			); before != nil &&
+				os.Remove(filepath.Join(dir, entry.Name())) == nil {
 				before.confirmed = info.ModTime()
 				found, _, failed := check(before, duringCall)
 				changes, err, ended[worktree] = append(changes, found...), errors.Join(err, failed), true

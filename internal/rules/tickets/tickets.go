@@ -47,7 +47,8 @@ func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) er
 			return err
 		}
 		if loosenings := decide.Loosenings(store.Tickets, next.Tickets, rules.TreeOf(repo)); len(loosenings) > 0 {
-			return fmt.Errorf("this would loosen %s; a person can edit the store and run `agb approve --reason TEXT`", loosenings[0])
+			return fmt.Errorf("this would loosen %s; "+
+				"a person can edit the store and run `agb approve --reason TEXT`", loosenings[0])
 		}
 		var ids []string
 		for _, t := range tickets {
@@ -130,7 +131,10 @@ func complete(repo *git.Repo, act receipt.Act, runID string, ids []string) (coun
 			if err == nil && !t.Completed {
 				t, err = t.With("completed", "true")
 				done = append(done, t)
-				entries = append(entries, override.Entry{Gate: override.GateTicketDone, Ticket: id, Data: override.Data(details{t.Hash(), runID})})
+				entries = append(
+					entries,
+					override.Entry{Gate: override.GateTicketDone, Ticket: id, Data: override.Data(details{t.Hash(), runID})},
+				)
 			}
 			if err != nil {
 				return err
