@@ -142,7 +142,7 @@ linters:
       - linters: [lll]
         source: ^//go:generate
       - linters: [lll]
-        path: ^(hooks|internal/(gate|install|rules))/
+        path: ^internal/(gate|rules)/
 formatters:
   enable:
     - gofmt

@@ -42,7 +42,8 @@ func readCodexConfig(content []byte) effects {
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Profiles)) {
 		if config.Profiles[name].Features.hooksOff() {
-			found.off = append(found.off, fmt.Sprintf("features.hooks = false switches hooks off in the profile %q", name))
+			found.off = append(found.off,
+				fmt.Sprintf("features.hooks = false switches hooks off in the profile %q", name))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(config.Hooks.State)) {

@@ -118,7 +118,8 @@ func (o *object) replace(content []byte) ([]byte, bool) {
 		from.Str, to.Str = strings.ReplaceAll(from.Str, "\n", "\r\n"), strings.ReplaceAll(to.Str, "\n", "\r\n")
 	}
 	found := bytes.Count(content, []byte(from.Str))
-	if found == 0 || found > 1 && !o.get("replace_all", "allow_multiple", "AllowMultiple", "expected_replacements").Bool() {
+	replacesAll := o.get("replace_all", "allow_multiple", "AllowMultiple", "expected_replacements").Bool()
+	if found == 0 || (found > 1 && !replacesAll) {
 		return nil, false
 	}
 	return bytes.ReplaceAll(content, []byte(from.Str), []byte(to.Str)), true

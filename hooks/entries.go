@@ -53,7 +53,8 @@ func layoutOf(client Client) layout {
 	case Antigravity:
 		l.project, l.user = ".agents/hooks.json", ".gemini/config/hooks.json"
 		l.root, l.after = name, []string{"PostToolUse"}
-		l.editTools = "write_to_file|write_file|replace_file_content|multi_replace_file_content|edit_file|create_file|delete_file"
+		l.editTools = "write_to_file|write_file|replace_file_content|multi_replace_file_content|" +
+			"edit_file|create_file|delete_file"
 	}
 	return l
 }
@@ -80,15 +81,22 @@ func entries(client Client, user bool) []entry {
 		"if (!(" + powerShellFinds + ")) { exit 0 }; " + program.Name,
 	}
 	if user && client == Copilot { // it alone has neither call ids nor a transcript
-		call = script{"export " + program.EnvEntry + "=user; " + call.posix, "$env:" + program.EnvEntry + " = 'user'; " + call.powerShell}
+		call = script{
+			"export " + program.EnvEntry + "=user; " + call.posix,
+			"$env:" + program.EnvEntry + " = 'user'; " + call.powerShell,
+		}
 	}
 	l := layoutOf(client)
-	return append(calls(client, call), entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))})
+	ifMissing := entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))}
+	return append(calls(client, call), ifMissing)
 }
 
 // calls returns an entry for each event, which runs command with the client's name.
 func calls(client Client, command script) []entry {
-	call := script{command.posix + " " + string(client), command.powerShell + " " + string(client) + "; exit $LASTEXITCODE"}
+	call := script{
+		command.posix + " " + string(client),
+		command.powerShell + " " + string(client) + "; exit $LASTEXITCODE",
+	}
 	var all []entry
 	l := layoutOf(client)
 	for _, event := range append([]string{l.before}, l.after...) {
@@ -100,7 +108,8 @@ func calls(client Client, command script) []entry {
 // refuseIfMissing refuses with the install step if agb-hook is missing, and a
 // folder at or above the working one has a ticket store.
 func refuseIfMissing(client Client) script {
-	answer := Refuse(client, Event{}, program.NotInstalled+" Edits are refused until the user installs it. "+program.InstallStep)
+	const refusal = program.NotInstalled + " Edits are refused until the user installs it. " + program.InstallStep
+	answer := Refuse(client, Event{}, refusal)
 	text := "'" + strings.TrimSpace(answer.Stdout+answer.Stderr) + "'"
 	refuse := script{"echo " + text, text + "; exit 0"}
 	if answer.Exit != 0 {
@@ -112,7 +121,8 @@ func refuseIfMissing(client Client) script {
 			`until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
 			`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse.posix,
 		"if (" + powerShellFinds + ") { exit 0 }; for ($dir = Get-Item -Force .; $dir; $dir = $dir.Parent) { " +
-			"if ((Test-Path -LiteralPath ($dir.FullName + '/.adlc/tickets.json'), ($dir.FullName + '/.adlc/tickets')) -contains $true) { " +
+			"if ((Test-Path -LiteralPath ($dir.FullName + '/.adlc/tickets.json'), " +
+			"($dir.FullName + '/.adlc/tickets')) -contains $true) { " +
 			refuse.powerShell + " } }; exit 0",
 	}
 }

@@ -96,7 +96,8 @@ func SessionSettings(client Client, binary string) []byte {
 	if client == Claude {
 		base = `{"disableAllHooks":false}`
 	}
-	settings, _ := add(client, jsonedit.New(base), calls(client, script{binary, "& " + binary})) // fails only on a person's settings
+	entries := calls(client, script{binary, "& " + binary})
+	settings, _ := add(client, jsonedit.New(base), entries) // Only a person's settings can make it fail.
 	return pretty.Ugly(settings)
 }
 
@@ -145,7 +146,10 @@ func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 		return nil
 	}
 	for i, hook := range list {
-		e := Entry{Phase: phaseOf(event), Matcher: group.Get("matcher").Str, Command: commandOf(hook), event: event, path: path}
+		e := Entry{
+			Phase: phaseOf(event), Matcher: group.Get("matcher").Str, Command: commandOf(hook),
+			event: event, path: path,
+		}
 		if !runsProgram(e.Command) {
 			continue
 		}

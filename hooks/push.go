@@ -26,7 +26,8 @@ func ParsePush(input string) ([]PushedRef, error) {
 		if n < 4 || !isObjectID(fields[n-3]) || !isObjectID(fields[n-1]) {
 			return nil, fmt.Errorf("not a line of git's pre-push input: %.200q", strings.TrimSpace(line))
 		}
-		refs = append(refs, PushedRef{Local: nonZero(fields[n-3]), RemoteRef: fields[n-2], Remote: nonZero(fields[n-1])})
+		local, remoteRef, remote := fields[n-3], fields[n-2], fields[n-1]
+		refs = append(refs, PushedRef{Local: nonZero(local), RemoteRef: remoteRef, Remote: nonZero(remote)})
 	}
 	return refs, nil
 }
@@ -39,7 +40,8 @@ func ManagedPush(getenv func(string) string) (remote string, refs []PushedRef) {
 		return "", nil
 	}
 	// PRE_COMMIT_FROM_REF is the remote's tip, or for a new branch the commit it left from.
-	return getenv("PRE_COMMIT_REMOTE_NAME"), []PushedRef{{local, getenv("PRE_COMMIT_REMOTE_BRANCH"), getenv("PRE_COMMIT_FROM_REF")}}
+	ref := PushedRef{Local: local, RemoteRef: getenv("PRE_COMMIT_REMOTE_BRANCH"), Remote: getenv("PRE_COMMIT_FROM_REF")}
+	return getenv("PRE_COMMIT_REMOTE_NAME"), []PushedRef{ref}
 }
 
 func isObjectID(text string) bool {

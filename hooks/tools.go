@@ -27,12 +27,14 @@ const (
 // actionOf knows the built-in tools of every client. Their names do not clash.
 func actionOf(tool string) action {
 	switch tool {
-	case "Bash", "bash", "Shell", "shell", "shell_command", "exec_command", "run_shell_command", "run_command", "run_in_terminal":
+	case "Bash", "bash", "Shell", "shell", "shell_command", "exec_command",
+		"run_shell_command", "run_command", "run_in_terminal":
 		return runs
 	case "Write", "Edit", "MultiEdit", "NotebookEdit", "StrReplace", "EditNotebook",
 		"write_file", "replace", "create", "edit", "str_replace", "str_replace_editor", "insert",
 		"write_to_file", "replace_file_content", "multi_replace_file_content", "edit_file", "create_file",
-		"save_file", "sed_file", "edit_notebook", "notebook_edit", "write_blob", "replace_string_in_file", "insert_edit_into_file":
+		"save_file", "sed_file", "edit_notebook", "notebook_edit", "write_blob",
+		"replace_string_in_file", "insert_edit_into_file":
 		return writes
 	case "apply_patch", "ApplyPatch":
 		return patches
@@ -124,7 +126,8 @@ func (e *Event) readCommand(args *object) error {
 	if dir := args.text("dir_path", "directory", "working_directory", "workdir", "Cwd"); dir != "" {
 		e.Dir = resolve(e.Dir, dir)
 	}
-	e.Background = args.get("run_in_background", "is_background", "isBackground", "detach").Bool() || args.get("mode").Str == "async"
+	e.Background = args.get("run_in_background", "is_background", "isBackground", "detach").Bool() ||
+		args.get("mode").Str == "async"
 	return args.err
 }
 

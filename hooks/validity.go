@@ -75,8 +75,8 @@ func checkKeys(value gjson.Result) error {
 	return nil
 }
 
-// checkLoads finds a value for which Claude Code drops the whole file, hooks
-// and all. It knows the settings in common use, not every one.
+// checkLoads finds a value for which Claude Code drops the whole file, hooks and all. It checks only the settings
+// that we read, and the permissions, which agents edit most. The others change with each release of the client.
 func checkLoads(client Client, doc *jsonedit.Doc) error {
 	if client != Claude {
 		return nil
@@ -99,44 +99,34 @@ type settingType struct {
 }
 
 func claudeTypes() []settingType {
+	const hookGroups = `like [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`
 	return []settingType{
-		{"an object", gjson.Result.IsObject, `permissions env hooks sandbox sandbox.network sandbox.filesystem enabledPlugins
-			worktree pluginConfigs autoMode modelOverrides skillOverrides spinnerVerbs voice`},
-		{"a list", gjson.Result.IsArray, `permissions.allow permissions.deny permissions.ask permissions.additionalDirectories
-			enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements availableModels claudeMdExcludes
-			allowedHttpHookUrls httpHookAllowedEnvVars sandbox.excludedCommands`},
-		{"true or false", gjson.Result.IsBool, `disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled
-			respectGitignore spinnerTipsEnabled includeGitInstructions autoMemoryEnabled fastMode promptSuggestionEnabled
-			prefersReducedMotion showThinkingSummaries syntaxHighlightingDisabled skipWebFetchPreflight
-			skipDangerousModePermissionPrompt autoCompactEnabled verbose showTurnDuration voiceEnabled
-			sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands`},
-		{"a string", isText, `model advisorModel outputStyle apiKeyHelper language agent plansDirectory autoMemoryDirectory awsAuthRefresh
-			awsCredentialExport otelHeadersHelper minimumVersion attribution.commit attribution.pr`},
-		{"a number above 0", isPositive, "cleanupPeriodDays"},
-		{"a permission mode", isPermissionMode, "permissions.defaultMode"},
-		{`like {"type": "command", "command": "..."}`, isCommand, "statusLine fileSuggestion"},
-		{`like [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`, isHookGroups, "hooks.PreToolUse hooks.PermissionRequest"},
+		{"an object", gjson.Result.IsObject, "hooks env enabledPlugins permissions"},
+		{"a list", gjson.Result.IsArray, "permissions.allow permissions.deny permissions.ask"},
+		{"true or false", gjson.Result.IsBool, "disableAllHooks"},
+		{hookGroups, isHookGroups, "hooks.PreToolUse hooks.PermissionRequest"},
 	}
-}
-
-func isText(value gjson.Result) bool     { return value.Type == gjson.String }
-func isPositive(value gjson.Result) bool { return value.Num > 0 }
-
-func isPermissionMode(value gjson.Result) bool {
-	return slices.Contains([]string{"default", "manual", "acceptEdits", "auto", "plan", "dontAsk", "bypassPermissions"}, value.Str)
-}
-
-func isCommand(value gjson.Result) bool {
-	return value.Get("type").Str == "command" && isText(value.Get("command"))
 }
 
 func isHookGroups(groups gjson.Result) bool {
-	isBroken := func(hook gjson.Result) bool {
-		kind, timeout := hook.Get("type").Str, hook.Get("timeout")
-		return kind == "" || kind == "command" && !isCommand(hook) || timeout.Exists() && !isPositive(timeout)
+	return groups.IsArray() && !slices.ContainsFunc(groups.Array(), isBrokenGroup)
+}
+
+func isBrokenGroup(group gjson.Result) bool {
+	if matcher := group.Get("matcher"); matcher.Exists() && matcher.Type != gjson.String {
+		return true
 	}
-	return groups.IsArray() && !slices.ContainsFunc(groups.Array(), func(group gjson.Result) bool {
-		hooks, matcher := group.Get("hooks"), group.Get("matcher")
-		return !hooks.IsArray() || matcher.Exists() && !isText(matcher) || slices.ContainsFunc(hooks.Array(), isBroken)
-	})
+	hooks := group.Get("hooks")
+	return !hooks.IsArray() || slices.ContainsFunc(hooks.Array(), isBrokenHook)
+}
+
+func isBrokenHook(hook gjson.Result) bool {
+	if timeout := hook.Get("timeout"); timeout.Exists() && timeout.Num <= 0 {
+		return true
+	}
+	kind := hook.Get("type").Str
+	if kind == "command" {
+		return hook.Get("command").Type != gjson.String
+	}
+	return kind == ""
 }

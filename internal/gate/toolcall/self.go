@@ -1,6 +1,7 @@
 package toolcall
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,7 +48,7 @@ func (p *project) disables(place string, w write) string {
 	case p.isBeneathGitFolder(place, "gatehouse"):
 		return "it is the guard's own state"
 	case p.isBeneathGitFolder(place, filepath.Base(githook.WorktreesDir(p.Repo))),
-		slices.ContainsFunc(p.HookFiles(), isPlace):
+		slices.ContainsFunc(p.HookFiles(), isPlace) && !p.isOwnHookScript(place):
 		return "git runs our gates through this hook"
 	case slices.ContainsFunc(p.ConfigFiles(), isPlace):
 		return gitConfigFault(place, w)
@@ -59,9 +60,9 @@ func (p *project) disables(place string, w write) string {
 	rel, inside := p.Rel(place)
 	switch {
 	case inside && hookfiles.MayHoldHooks(rel):
-		return hookFileFault(rel, place, w)
+		return p.hookFileFault(rel, place, w)
 	case !inside && isUsersSettings(place):
-		return hookFileFault(place, place, w)
+		return p.hookFileFault(place, place, w)
 	}
 	return ""
 }
@@ -70,6 +71,13 @@ func (p *project) disables(place string, w write) string {
 func (p *project) isBeneathGitFolder(place, name string) bool {
 	rel, inside := git.Within(p.CommonDir, place)
 	return inside && slices.Contains(strings.Split(strings.ToLower(rel), "/"), name)
+}
+
+// isOwnHookScript reports whether place is a git hook in the worktree that calls agb-hook itself, so that a change
+// to it can be judged by its content.
+func (p *project) isOwnHookScript(place string) bool {
+	rel, inside := p.Rel(place)
+	return inside && hookfiles.MayHoldHooks(rel) && hookfiles.Caller(p.Repo, place) == place
 }
 
 func isUsersSettings(place string) bool {
@@ -87,15 +95,17 @@ func gitConfigFault(place string, w write) string {
 }
 
 // hookFileFault says how a write to the file at place, which hookfiles knows as path, could switch our hooks off.
-func hookFileFault(path, place string, w write) string {
+func (p *project) hookFileFault(path, place string, w write) string {
 	data, _ := textfile.ReadBytes(place)
 	before := hookfiles.Content{Data: data}
 	if after, known := w.after(place); known {
-		return hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after})
+		why := hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after})
+		return cmp.Or(why, hookfiles.Displaces(p.Repo, path, after))
 	}
 	holdsOurs := hookfiles.SwitchesOff(path, before, hookfiles.Content{}) != ""
 	if holdsOurs || hookfiles.IsClientSettings(path) {
-		return "it can switch our hooks off, and this write cannot be checked; an edit tool can change its other settings"
+		return "it can switch our hooks off, and this write cannot be checked; " +
+			"an edit tool can change its other settings"
 	}
 	return ""
 }
@@ -116,7 +126,9 @@ func (c *call) configChanged() {
 		}
 	}
 	if why != "" && !p.approves(rel, fileOf(now), decide.Anyone) {
-		c.refuse(c.ConfigFile+" is not loaded: "+why, "This session keeps its hooks. If the user made the change, it applies to their next session; otherwise undo it.")
+		c.refuse(c.ConfigFile+" is not loaded: "+why,
+			"This session keeps its hooks. "+
+				"If the user made the change, it applies to their next session; otherwise undo it.")
 	}
 }
 

@@ -162,7 +162,7 @@ func inWorktree(path string) bool {
 
 // weakensHooks says how a change to a config file switches hooks of ours off, or returns "".
 func (c *comparison) weakensHooks(change Change) string {
-	gitFiles := relative(c.repo, slices.Concat(c.repo.ConfigFiles(), c.repo.HookFiles())...)
+	gitFiles := relative(c.repo, hookfiles.GitFiles(c.repo)...)
 	switch {
 	case c.before.gitHooksLive && !c.after.gitHooksLive && slices.Contains(gitFiles, change.Path):
 		return "git no longer runs our hooks"

@@ -28,15 +28,18 @@ func profileOf(client hooks.Client) profile {
 			"trust this project, then review and trust the hooks with /hooks. Until then it skips them without a word."}
 	case hooks.Gemini:
 		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"},
-			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). With --skip-trust it runs without these hooks."}
+			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). " +
+				"With --skip-trust it runs without these hooks."}
 	case hooks.Copilot:
 		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"},
-			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). It skips the hooks of an untrusted folder."}
+			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). " +
+				"It skips the hooks of an untrusted folder."}
 	case hooks.Cursor:
 		return profile{[]string{"cursor", "cursor-agent"}, []string{".cursor"}, []string{".cursor"},
 			"trust this workspace. It skips the hooks of an untrusted one."}
 	case hooks.Antigravity:
-		return profile{[]string{"agy", "antigravity"}, []string{".gemini/antigravity", ".gemini/antigravity-cli", ".gemini/jetski"},
+		return profile{[]string{"agy", "antigravity"},
+			[]string{".gemini/antigravity", ".gemini/antigravity-cli", ".gemini/jetski"},
 			[]string{".agents/hooks.json"}, "start a new session, and check that it refuses an edit to a frozen file."}
 	case hooks.Claude:
 	}
@@ -108,12 +111,13 @@ func (p *plan) client(client hooks.Client) error {
 	if err != nil {
 		return fmt.Errorf("%w; mend that and run this again", err)
 	}
-	// Only Codex asks for trust in the user's own hooks.
-	if step := TrustStep(client); step != "" && !p.Remove && (!p.User || client == hooks.Codex) {
+	asksForTrust := !p.User || client == hooks.Codex // Only Codex asks for trust in the user's own hooks.
+	if step := TrustStep(client); step != "" && !p.Remove && asksForTrust {
 		p.advise("In %s, %s", client.Title(), step)
 	}
 	if !p.User && !p.Remove && p.repo.Ignored(rel, false) && !userHasHooks(client) {
-		p.advise("Git ignores %s, so teammates and new worktrees will lack it. Add it with `git add -f`, or run `agb bootstrap --user` too.", rel)
+		p.advise("Git ignores %s, so teammates and new worktrees will lack it. "+
+			"Add it with `git add -f`, or run `agb bootstrap --user` too.", rel)
 	}
 	return p.assets(client)
 }

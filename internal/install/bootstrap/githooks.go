@@ -30,11 +30,13 @@ func (p *plan) gitHooks() error {
 		dir = filepath.Join(p.repo.Root, dir)
 	}
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		p.advise("core.hooksPath is %s, which switches every git hook off. Unset it and run `agb bootstrap` again.", configured)
+		p.advise("core.hooksPath is %s, which switches every git hook off. "+
+			"Unset it and run `agb bootstrap` again.", configured)
 		return nil
 	}
 	if _, own := git.Within(p.repo.CommonDir, dir); p.Remove && !own && !p.isCommitted(dir) {
-		p.advise("Other repositories may use the git hooks in %s, so they stay. To take ours out, delete the lines from `>>> gatehouse` to `<<< gatehouse`.", dir)
+		p.advise("Other repositories may use the git hooks in %s, so they stay. "+
+			"To take ours out, delete the lines from `>>> gatehouse` to `<<< gatehouse`.", dir)
 		return p.lefthook()
 	}
 	for _, hook := range hookNames {
@@ -54,15 +56,20 @@ func (p *plan) gitHook(dir, hook string) error {
 		err = p.script(filepath.Join(husky, hook), githook.Block{Hook: hook, Husky: true})
 	}
 	script, _ := read(path) // p.script reports the error
+	hasBlock := githook.Has(string(script))
 	// Husky's generated folder needs a hook of ours only where nothing else would run.
-	if linked := p.repo.GitDir != p.repo.CommonDir; huskyRuns && (script != nil || linked) && !githook.Has(string(script)) {
+	isLinkedWorktree := p.repo.GitDir != p.repo.CommonDir
+	somethingRuns := script != nil || isLinkedWorktree
+	if huskyRuns && somethingRuns && !hasBlock {
 		return err
 	}
 	if githook.IsPreCommits(string(script)) || p.Remove {
 		err = errors.Join(err, p.script(path+githook.Legacy, githook.Block{Hook: hook}))
 	}
-	if caller := hookfiles.Caller(p.repo, path); caller != "" && caller != path && githook.IsExecutable(path) && !githook.Has(string(script)) {
-		return err // the manager that generated it calls ours
+	caller := hookfiles.Caller(p.repo, path)
+	managerCallsOurs := caller != "" && caller != path && githook.IsExecutable(path)
+	if managerCallsOurs && !hasBlock {
+		return err
 	}
 	return errors.Join(err, p.script(path, githook.Block{Hook: hook}))
 }
@@ -85,8 +92,10 @@ func (p *plan) script(path string, block githook.Block) error {
 	block.Committed, block.BinDir = p.isCommitted(path), binDir()
 	what, rest := "git "+block.Hook+" hook", githook.Strip(string(before))
 	kept := filepath.Join(filepath.Dir(path)+".kept", filepath.Base(path))
-	caller := githook.Shebang + `kept=$(dirname "$0").kept/` + filepath.Base(path) + "\n" + `[ ! -x "$kept" ] || exec "$kept" "$@"` + "\n"
+	caller := githook.Shebang + `kept=$(dirname "$0").kept/` + filepath.Base(path) + "\n" +
+		`[ ! -x "$kept" ] || exec "$kept" "$@"` + "\n"
 	ours := githook.Has(string(before))
+	isPlainShellHook := !isLink(path) && githook.IsExecutable(path) && githook.IsShell(rest)
 	switch {
 	case p.Remove && !ours:
 	case p.Remove && rest == caller && stamp.Exists(kept):
@@ -96,13 +105,14 @@ func (p *plan) script(path string, block githook.Block) error {
 		p.replace(path, what, before, nil, 0)
 	case p.Remove:
 		p.replace(path, what, before, []byte(rest), 0)
-	case ours || !stamp.Exists(path) || block.Husky || !isLink(path) && githook.IsExecutable(path) && githook.IsShell(rest):
+	case ours || !stamp.Exists(path) || block.Husky || isPlainShellHook:
 		p.replace(path, what, before, []byte(block.Insert(rest)), 0o777)
 		if ours && !block.Husky && !githook.IsExecutable(path) {
 			p.add("update", path, "made executable", func() error { return os.Chmod(path, 0o755) })
 		}
 	case stamp.Exists(kept):
-		return fmt.Errorf("%s must move to %s, which exists: remove the one that you do not need", p.show(path), p.show(kept))
+		return fmt.Errorf("%s must move to %s, which exists: remove the one that you do not need",
+			p.show(path), p.show(kept))
 	default:
 		p.add("create", kept, "your own hook, which ours calls", func() error { return moveHook(path, kept) })
 		p.replace(path, what, nil, []byte(block.Insert(caller)), 0o777)
@@ -144,7 +154,9 @@ func (p *plan) lefthook() error {
 			}
 		} else if config, added = config.Add(hook); !added {
 			example, _ := lefthook.Config{File: "lefthook.yml"}.Add(hook)
-			p.advise("Add this to %s, in its own format, or lefthook will drop our hook when it next installs its own:\n%s", config.File, strings.TrimSpace(example.Text))
+			p.advise("Add this to %s, in its own format, "+
+				"or lefthook will drop our hook when it next installs its own:\n%s",
+				config.File, strings.TrimSpace(example.Text))
 		}
 	}
 	p.replace(p.repo.Abs(config.File), "lefthook's list of scripts", []byte(before), []byte(config.Text), 0o666)
@@ -163,9 +175,12 @@ func (p *plan) linkedWorktrees(hooksDir string, needed bool) error {
 		}
 		return err
 	}
-	files := map[string]string{"config": "[core]\n\thooksPath = \"" + strings.ReplaceAll(filepath.ToSlash(dir), `"`, `\"`) + "\"\n"}
-	for name := range strings.FieldsSeq(`applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg
-		commit-msg post-commit pre-rebase post-checkout post-merge post-rewrite pre-auto-gc sendemail-validate`) {
+	quotedDir := `"` + strings.ReplaceAll(filepath.ToSlash(dir), `"`, `\"`) + `"`
+	files := map[string]string{"config": "[core]\n\thooksPath = " + quotedDir + "\n"}
+	for _, name := range []string{
+		"applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg", "commit-msg",
+		"post-commit", "pre-rebase", "post-checkout", "post-merge", "post-rewrite", "pre-auto-gc", "sendemail-validate",
+	} {
 		files[name] = githook.Forward
 	}
 	for _, name := range []string{"reference-transaction", "post-index-change"} { // too frequent to forward for nothing

@@ -13,7 +13,8 @@ import (
 
 const (
 	extendPath = "Put %s on your PATH. Until then, the hooks cannot run."
-	useLinks   = `To type agb without its folder, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`
+	useLinks   = `To type agb without its folder, add this to your shell's profile: ` +
+		`export PATH="$HOME/.local/bin:$PATH"`
 )
 
 // binDir returns the folder of the running program, or "".
@@ -58,7 +59,8 @@ func (p *plan) link(source, link string) {
 	if stamp.Exists(link) {
 		action = "update"
 		if !isLink(link) && !p.Force {
-			p.advise("%s is another copy, and was left alone. Pass --force to replace it with a link to %s.", p.show(link), source)
+			p.advise("%s is another copy, and was left alone. Pass --force to replace it with a link to %s.",
+				p.show(link), source)
 			return
 		}
 	}

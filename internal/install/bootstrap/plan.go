@@ -44,7 +44,8 @@ func (p *plan) base() string {
 }
 
 func (p *plan) add(action, path, what string, apply func() error) {
-	p.steps = append(p.steps, step{Change: Change{action, p.show(path), what}, apply: apply, isShared: p.repo != nil && p.isCommitted(path)})
+	isShared := p.repo != nil && p.isCommitted(path)
+	p.steps = append(p.steps, step{Change: Change{action, p.show(path), what}, apply: apply, isShared: isShared})
 }
 
 func (p *plan) advise(format string, args ...any) {

@@ -78,7 +78,8 @@ func newPlan(options Options) (*plan, error) {
 		if options.User {
 			return p, nil
 		}
-		return nil, fmt.Errorf("%w: run `git init` first, or pass --user to set up your clients for every repository", err)
+		return nil, fmt.Errorf("%w: run `git init` first, "+
+			"or pass --user to set up your clients for every repository", err)
 	}
 	return p, err
 }
@@ -124,7 +125,8 @@ func (p *plan) firstSteps() {
 		p.advise("Freeze a ticket's tests: agb ticket add T1 --title 'Login' --scope 'src/**' --rails 'tests/**'")
 	}
 	if !userHasHooks(hooks.Claude) {
-		p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, unless you run `agb bootstrap --user` too.")
+		p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, " +
+			"unless you run `agb bootstrap --user` too.")
 	}
 	p.advise("Check that the guard is live: agb doctor")
 }

@@ -24,7 +24,9 @@ func (p *plan) store() error {
 	switch {
 	case errors.Is(err, ticket.ErrNoStore):
 		marker := ticket.Marker(p.repo.Root)
-		p.add("create", marker.Path, "ticket store", func() error { return receipt.Ordinary.Write(p.repo, marker.Path, marker.Data) })
+		p.add("create", marker.Path, "ticket store", func() error {
+			return receipt.Ordinary.Write(p.repo, marker.Path, marker.Data)
+		})
 	case err != nil:
 		p.hasTickets = true
 		p.advise("Mend the ticket store. Until then, agents' edits are refused: %v", err)
@@ -85,7 +87,8 @@ func (p *plan) ignoreRules() error {
 	}
 	for _, shared := range []string{
 		ticket.SingleFile, ticket.Directory + "/", ticket.Directory + "/*.json", settings.File,
-		override.RootFile, override.SegmentDir + "/", override.SegmentDir + "/*.jsonl", override.SegmentDir + "/.store.json",
+		override.RootFile, override.SegmentDir + "/", override.SegmentDir + "/*.jsonl",
+		override.SegmentDir + "/.store.json",
 	} {
 		if allIgnored || p.repo.Ignored(strings.TrimSuffix(shared, "/"), strings.HasSuffix(shared, "/")) {
 			lines = append(lines, "!/"+shared)
@@ -139,7 +142,8 @@ func (p *plan) recordRemoval() {
 	}
 	p.steps = nil
 	p.add("update", p.repo.Abs(path), "records the removal", func() error {
-		return ledger.Append(override.Entry{Gate: override.GateHooksRemoved, Data: override.Data(details), Files: files})
+		entry := override.Entry{Gate: override.GateHooksRemoved, Data: override.Data(details), Files: files}
+		return ledger.Append(entry)
 	})
 	p.steps = append(p.steps, removals...)
 	p.advise("The tickets and the ledger stay in .adlc. `agb bootstrap` puts the hooks back.")

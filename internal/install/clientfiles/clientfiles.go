@@ -97,8 +97,8 @@ func homeVariable(client string) string {
 // own that a variable or a link has put elsewhere.
 func Find(path string) (File, bool) {
 	spelled := spell(path)
-	isOutside := filepath.IsAbs(path) || strings.HasPrefix(spelled, "/../") || strings.HasPrefix(path, "~/")
-	isOutside = isOutside || strings.HasPrefix(path, "/") // Windows does not call this absolute.
+	// Windows does not call a path absolute for starting with a slash.
+	isOutside := filepath.IsAbs(path) || strings.HasPrefix(path, "/") || strings.HasPrefix(spelled, "/../")
 	for _, f := range files {
 		if spelled == "/"+f.Path || isOutside && strings.HasSuffix(spelled, "/"+f.Path) {
 			return f, true

@@ -24,7 +24,8 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 	for _, user := range []bool{false, true} {
 		file, fix := e.repo.Abs(hooks.ConfigPath(client, false)), runBootstrap
 		if user {
-			file, fix = clientfiles.UserFile(string(client), e.home, hooks.ConfigPath(client, true)), "Run `agb bootstrap --user`."
+			file = clientfiles.UserFile(string(client), e.home, hooks.ConfigPath(client, true))
+			fix = "Run `agb bootstrap --user`."
 		}
 		entries, err := hooks.Installed(client, content(file))
 		if len(entries) == 0 && (err == nil || !strings.Contains(string(content(file)), "agb-hook")) {
@@ -44,14 +45,16 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 			continue
 		}
 		if runtime.GOOS == "windows" && (client == hooks.Gemini || client == hooks.Cursor) {
-			e.note(Warn, name, "Run it under WSL.", "on Windows it runs hooks in PowerShell, where the entries in %s do not work", e.show(file))
+			e.note(Warn, name, "Run it under WSL.",
+				"on Windows it runs hooks in PowerShell, where the entries in %s do not work", e.show(file))
 			continue
 		}
 		var trust string
 		if step := bootstrap.TrustStep(client); step != "" && !user {
 			trust = "If you have not yet, " + step
 		}
-		e.note(OK, name, trust, "%s allows an ordinary edit, refuses a frozen one, and notices one made by a script", e.show(file))
+		e.note(OK, name, trust,
+			"%s allows an ordinary edit, refuses a frozen one, and notices one made by a script", e.show(file))
 	}
 	if !found && client == hooks.Claude {
 		e.note(Fail, name, runBootstrap, "our hooks are not in %s", hooks.ConfigPath(client, false))
@@ -98,7 +101,8 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 			return err
 		}
 		output := result.Stdout + result.Stderr
-		if refusal && result.ExitCode == hooks.Refuse(s.client, hooks.Event{Phase: phase}, "").Exit && strings.Contains(output, frozenFile) {
+		refusalCode := hooks.Refuse(s.client, hooks.Event{Phase: phase}, "").Exit
+		if refusal && result.ExitCode == refusalCode && strings.Contains(output, frozenFile) {
 			return nil
 		}
 		if result.ExitCode != 0 || result.Stdout != "" {
@@ -107,8 +111,10 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 		last = result
 	}
 	switch {
+	case len(ran) == 0 && phase == hooks.Before:
+		return fmt.Errorf("no hook runs before the tool %s", c.tool)
 	case len(ran) == 0:
-		return fmt.Errorf("no hook runs %s the tool %s", map[hooks.Phase]string{hooks.Before: "before", hooks.After: "after"}[phase], c.tool)
+		return fmt.Errorf("no hook runs after the tool %s", c.tool)
 	case refusal:
 		return fmt.Errorf("the hook let it pass (%s)", said(last))
 	}
@@ -165,9 +171,11 @@ func (s session) payload(phase hooks.Phase, c call) string {
 	case hooks.Copilot:
 		return fmt.Sprintf(`{"sessionId":"doctor","cwd":%s,"toolName":%q,"toolArgs":%s%s}`, dir, c.tool, c.args, result)
 	case hooks.Antigravity:
-		return fmt.Sprintf(`{"conversationId":"doctor","workspacePaths":[%s],"toolCall":{"name":%q,"args":%s}%s}`, dir, c.tool, c.args, result)
+		return fmt.Sprintf(`{"conversationId":"doctor","workspacePaths":[%s],"toolCall":{"name":%q,"args":%s}%s}`,
+			dir, c.tool, c.args, result)
 	case hooks.Claude, hooks.Codex, hooks.Gemini, hooks.Cursor:
 	}
-	return fmt.Sprintf(`{"session_id":"doctor","cwd":%s,"hook_event_name":%q,"tool_name":%q,"tool_input":%s,"tool_use_id":%q}`,
+	return fmt.Sprintf(`{"session_id":"doctor","cwd":%s,`+
+		`"hook_event_name":%q,"tool_name":%q,"tool_input":%s,"tool_use_id":%q}`,
 		dir, event, c.tool, c.args, c.id)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 )
@@ -22,8 +23,15 @@ func (e *exam) gitHooks(ctx context.Context) {
 	if !filepath.IsAbs(dir) {
 		dir = e.repo.Abs(dir)
 	}
-	if !stamp.Follow(dir).Mode.IsDir() && dir != filepath.Join(e.repo.CommonDir, "hooks") {
-		e.note(Fail, "git hooks", "Run `git config --unset core.hooksPath`, or install your hook manager; then run `agb bootstrap`.",
+	if guarded := e.repo.HooksDir(); git.RealPath(guarded) != git.RealPath(dir) {
+		e.note(Warn, "git hooks", "Set core.hooksPath in the repository's own config, with `git config`.",
+			"git runs the hooks in %s, but its config files name %s, so only that folder is guarded against agents",
+			e.show(dir), e.show(guarded))
+	}
+	isDefault := dir == filepath.Join(e.repo.CommonDir, "hooks")
+	if !isDefault && !stamp.Follow(dir).Mode.IsDir() {
+		e.note(Fail, "git hooks",
+			"Run `git config --unset core.hooksPath`, or install your hook manager; then run `agb bootstrap`.",
 			"core.hooksPath points to %s, which is not a folder, so git runs no hook", e.show(dir))
 		return
 	}
@@ -40,7 +48,8 @@ func (e *exam) gitHook(ctx context.Context, path string) {
 	case caller == "":
 		e.note(Fail, name, runBootstrap, "%s is missing or does not call agb-hook", e.show(path))
 	case !githook.IsExecutable(path):
-		e.note(Fail, name, "Run `chmod +x "+cli.ShellQuote(e.show(path))+"`.", "%s is not executable, so git skips it", e.show(path))
+		e.note(Fail, name, "Run `chmod +x "+cli.ShellQuote(e.show(path))+"`.",
+			"%s is not executable, so git skips it", e.show(path))
 	case !githook.Has(script) && (caller != path || commandCount(script) > 1):
 		e.note(Warn, name, "Run `agb bootstrap` for a hook that can be proved.",
 			"%s calls agb-hook among jobs of your own, so it was not run", e.show(caller))
@@ -48,7 +57,8 @@ func (e *exam) gitHook(ctx context.Context, path string) {
 		if _, huskyRuns := githook.HuskyDir(filepath.Dir(path)); huskyRuns {
 			caller = path // other managers would run the person's jobs too
 		}
-		if err := inScratch(ctx, func(s *scratch) error { return s.probeGit(hook, caller, githook.Has(script)) }); err != nil {
+		probe := func(s *scratch) error { return s.probeGit(hook, caller, githook.Has(script)) }
+		if err := inScratch(ctx, probe); err != nil {
 			e.note(Fail, name, runBootstrap+orReinstall, "%s: %v", e.show(path), err)
 		} else {
 			e.note(OK, name, "", "%s refuses a change to a frozen file", e.show(path))

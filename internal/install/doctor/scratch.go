@@ -55,7 +55,8 @@ func (s *scratch) write(rel, text string) error {
 }
 
 func (s *scratch) git(args ...string) error {
-	result, err := s.run("", slices.Concat([]string{"git", "-c", "user.name=agb", "-c", "user.email=agb@example.com"}, args)...)
+	command := append([]string{"git", "-c", "user.name=agb", "-c", "user.email=agb@example.com"}, args...)
+	result, err := s.run("", command...)
 	if err == nil && result.ExitCode != 0 {
 		err = errors.New("git " + args[0] + " in a scratch repository: " + said(result))
 	}

@@ -20,13 +20,15 @@ func (e *exam) store() {
 		e.note(Fail, "tickets", runBootstrap, "there is no ticket store, so every hook passes")
 		return
 	case err != nil:
-		e.note(Fail, "tickets", "Mend the file, or restore it from git. Until then, agents' edits are refused.", "%v", err)
+		e.note(Fail, "tickets",
+			"Mend the file, or restore it from git. Until then, agents' edits are refused.", "%v", err)
 		return
 	}
 	e.note(OK, "tickets", "", "%d in %s", len(store.Tickets), e.show(store.Path))
 	switch active, err := store.Active(e.repo.Root); {
 	case err != nil:
-		e.note(Fail, "active ticket", "Run `agb ticket use ID` or `agb ticket use --none`, and check "+ticket.EnvTicket+".", "%v", err)
+		e.note(Fail, "active ticket",
+			"Run `agb ticket use ID` or `agb ticket use --none`, and check "+ticket.EnvTicket+".", "%v", err)
 	case active != nil:
 		e.note(OK, "active ticket", "", "%s", active.ID)
 	}
@@ -38,7 +40,8 @@ func (e *exam) rails(tickets []ticket.Ticket) {
 	fold := e.repo.IgnoreCase()
 	rails := decide.NewRules(tickets, decide.Standing{}, fold).All()
 	if len(rails) == 0 {
-		e.note(Warn, "rails", "Add a ticket with `agb ticket add ID --title T --rails PATTERN`.", "no open ticket has rails, so no file is frozen")
+		e.note(Warn, "rails", "Add a ticket with `agb ticket add ID --title T --rails PATTERN`.",
+			"no open ticket has rails, so no file is frozen")
 		return
 	}
 	files, err := e.repo.ListFiles("--cached", "--others", "--exclude-standard")
@@ -56,7 +59,8 @@ func (e *exam) rails(tickets []ticket.Ticket) {
 		case matchesAny(pattern.Pattern(rail.Pattern), files, fold):
 			matching++
 		case !isYetToBeWritten(rail, tickets, graph, fold):
-			e.note(Fail, "rails", "Commit the files that it is to freeze, or correct the pattern in the ticket. Patterns start at the repository's root, and ignored files do not count.",
+			e.note(Fail, "rails", "Commit the files that it is to freeze, or correct the pattern in the ticket. "+
+				"Patterns start at the repository's root, and ignored files do not count.",
 				"the rail %q of ticket %s matches no file", rail.Pattern, rail.Ticket)
 		}
 	}
@@ -97,7 +101,8 @@ func (e *exam) settings() {
 	if err != nil {
 		e.note(Fail, "settings", "Mend "+settings.File+".", "%v", err)
 	} else if len(loaded.Unknown) > 0 {
-		e.note(Warn, "settings", "Check their spelling in "+settings.File+".", "unknown keys, which have no effect: %q", loaded.Unknown)
+		e.note(Warn, "settings", "Check their spelling in "+settings.File+".",
+			"unknown keys, which have no effect: %q", loaded.Unknown)
 	}
 }
 

@@ -15,11 +15,11 @@ func IsPreCommits(script string) bool { return strings.Contains(script, "hook-im
 
 // Calls reports whether a script runs our hook of that name.
 func Calls(script, hook string) bool {
-	return slices.ContainsFunc(CallingLines(script), func(line string) bool { return program.RunsGitHook(line, hook) })
+	return slices.ContainsFunc(callingLines(script), func(line string) bool { return program.RunsGitHook(line, hook) })
 }
 
-// CallingLines returns the lines of a script that run one of our git hooks, as far as the script gets.
-func CallingLines(script string) []string {
+// callingLines returns the lines of a script that run one of our git hooks, as far as the script gets.
+func callingLines(script string) []string {
 	if above, _, hasBlock := strings.Cut(script, strings.TrimSpace(opening)); hasBlock && mayPassEarly(above) {
 		script = above
 	}
@@ -35,6 +35,40 @@ func CallingLines(script string) []string {
 		}
 	}
 	return lines
+}
+
+// KeepsOurs reports whether a committed script still runs our hooks after a change, as it did before. Our block
+// may be laid out anew, or replaced with one that bootstrap writes.
+func KeepsOurs(before, after string) bool {
+	has := callingLines(after)
+	for _, line := range callingLines(before) {
+		if !slices.Contains(has, line) {
+			return false
+		}
+	}
+	if len(has) > 0 && IsShell(before) && !IsShell(after) {
+		return false
+	}
+	return !Has(before) || blockOf(before) == blockOf(after) || hasCurrentBlock(after)
+}
+
+func hasCurrentBlock(script string) bool {
+	for _, hook := range program.GitHooks() {
+		direct, husky := Block{Hook: hook, Committed: true}, Block{Hook: hook, Committed: true, Husky: true}
+		for _, text := range []string{direct.text(true), direct.text(false), husky.text(false)} {
+			if blockOf(text) == blockOf(script) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// blockOf returns the inside of our block in a script, without its white space.
+func blockOf(script string) string {
+	_, rest, _ := strings.Cut(script, strings.TrimSpace(opening))
+	inside, _, _ := strings.Cut(rest, strings.TrimSpace(closing))
+	return strings.Join(strings.Fields(inside), "")
 }
 
 // mayPassEarly reports whether a part of a script has an exit that may let the commit or the push go ahead.

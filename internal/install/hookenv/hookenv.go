@@ -24,7 +24,8 @@ func SkipsGitHooks(variable, value string) bool {
 	case "HUSKY_SKIP_HOOKS", "SKIP_SIMPLE_GIT_HOOKS", "OVERCOMMIT_DISABLE":
 		return value == "1" || value == "true"
 	case "SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE": // These name single hooks.
-		return strings.Contains(value, "gatehouse") || strings.Contains(value, "rails") || strings.Contains(value, "agb")
+		mentions := func(word string) bool { return strings.Contains(value, word) }
+		return mentions("gatehouse") || mentions("rails") || mentions("agb")
 	case "LEFTHOOK_CONFIG", "LEFTHOOK_BIN": // These replace lefthook's configuration, or lefthook itself.
 		return value != ""
 	}
@@ -38,6 +39,7 @@ func Steers(variable, value string) bool {
 	case override.EnvWorker, ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy, "CLAUDE_CODE_SHELL_PREFIX":
 		return true
 	}
-	movesHooks := strings.HasPrefix(variable, "GIT_CONFIG_") && strings.Contains(strings.ToLower(value), "core.hookspath")
+	movesHooks := strings.HasPrefix(variable, "GIT_CONFIG_") &&
+		strings.Contains(strings.ToLower(value), "core.hookspath")
 	return movesHooks || override.BypassOn(variable, value) || SkipsGitHooks(variable, value)
 }

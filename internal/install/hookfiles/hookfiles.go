@@ -66,7 +66,7 @@ func kindOf(file string) kind {
 	}
 	file = strings.ToLower(filepath.ToSlash(file))
 	top, _, _ := strings.Cut(file, "/")
-	if !filepath.IsLocal(file) || top == ".git" || top == "~" {
+	if !filepath.IsLocal(file) || top == ".git" {
 		return other
 	}
 	dir, name := path.Dir(file), path.Base(file)
@@ -85,14 +85,13 @@ func kindOf(file string) kind {
 }
 
 func scriptSwitchesOff(file string, before, after Content) string {
-	had, has := githook.CallingLines(string(before.Data)), githook.CallingLines(string(after.Data))
-	for _, line := range had {
-		if !slices.Contains(has, line) {
-			return hookLost
-		}
+	script := string(after.Data)
+	if !githook.KeepsOurs(string(before.Data), script) {
+		return hookLost
 	}
+	callsOurs := githook.Calls(script, githook.PreCommit) || githook.Calls(script, githook.PrePush)
 	lostRunBit := before.Mode == "100755" && after.Mode == "100644"
-	if len(had) > 0 && lostRunBit && needsRunBit(file, string(after.Data)) {
+	if callsOurs && lostRunBit && needsRunBit(file, script) {
 		return "our git hook is no longer executable, so git would skip it"
 	}
 	return ""

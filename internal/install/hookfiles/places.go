@@ -44,6 +44,22 @@ func UserEntries(client hooks.Client) []hooks.Entry {
 	return entries
 }
 
+// Displaces says how a new file in the worktree switches our hooks off by being read in place of the one that
+// holds them, or returns "".
+func Displaces(repo *git.Repo, path string, content []byte) string {
+	if kindOf(path) != lefthookConfig || content == nil {
+		return ""
+	}
+	current, found, _ := lefthook.Find(repo.Root)
+	if !found || !lefthook.Outranks(path, current.File) {
+		return ""
+	}
+	if lefthook.SwitchesOff(current, lefthook.Config{File: path, Text: string(content)}) == "" {
+		return ""
+	}
+	return "lefthook would read it in place of " + current.File + ", which runs our git hooks"
+}
+
 // An OffSwitch is a setting that keeps our hooks from running or refusing.
 type OffSwitch struct {
 	File   string // absolute

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookenv"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -99,9 +100,8 @@ func (s *shell) gitSettings(o *cmdline.Options) []string {
 
 // movesHooks reports whether a git setting, or a key=value pair, decides which hooks run.
 func movesHooks(setting string) bool {
-	key, _, _ := strings.Cut(strings.ToLower(setting), "=")
-	// An included file may set core.hooksPath, now or later.
-	return among(key, "core.hookspath include.path") || hasAnyPrefix(key, "hook.", "includeif.")
+	key, _, _ := strings.Cut(setting, "=")
+	return git.DecidesHooks(key)
 }
 
 func (s *shell) checkGit(command string, args, settings []string) {
