@@ -123,6 +123,8 @@ func TestLefthook(t *testing.T) {
 		{local, "", "pre-commit: {only: false}\n", "`only: false`"},
 		{local, "", "pre-commit: {only: true, skip: false}\n", ""},
 		{local, "", "pre-commit: {scripts: {gatehouse.sh: {runner: echo}}}\n", "`runner: echo`"},
+		{local, "", "pre-commit: {scripts: {gatehouse.sh: {args: '{staged_files}'}}}\n", "`args: {staged_files}`"},
+		{local, "", "\xff\xfe" + strings.Join(strings.Split("pre-push: {skip: true}", ""), "\x00") + "\x00", "skip"},
 		{local, "", "pre-push: {scripts: {gatehouse.sh: {use_stdin: false}}}\n", "use_stdin"},
 		{".config/lefthook-local.toml", "", "pre-commit.skip = true\n", "`skip: true`"},
 		{".lefthook-local.jsonc", "", "// mine\n{\"pre-push\": {\"skip\": true,},}", "`skip: true`"},

@@ -124,6 +124,7 @@ type conditions struct{ Skip, Only json.RawMessage }
 type job struct {
 	conditions
 	Name, Run, Script, Runner text
+	Args                      text
 	Tags                      list
 	UseStdin                  json.RawMessage `json:"use_stdin"`
 	Env                       map[string]text

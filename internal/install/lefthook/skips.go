@@ -82,6 +82,9 @@ func (j job) skips(hook string) []string {
 		if j.Runner != "" && !isShell {
 			found = append(found, "runner: "+string(j.Runner))
 		}
+		if j.Args != "" { // They replace git's arguments, and with a file list they can make lefthook skip the script.
+			found = append(found, "args: "+string(j.Args))
+		}
 		if hook == "pre-push" && string(j.UseStdin) == "false" { // The script would see no ref being pushed.
 			found = append(found, "use_stdin: false")
 		}
