@@ -1,0 +1,98 @@
+// Package activity keeps the private log: what agents tried, and all else that is
+// worth knowing but is no override. It lies under the git directory, so it is never
+// committed, and only its owner can read it, since a command may hold a secret.
+package activity
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// A Kind says what happened.
+type Kind string
+
+// The kinds of event.
+const (
+	Refused   Kind = "refused"   // a tool call, a commit or a push
+	Asked     Kind = "asked"     // the person was asked about a change
+	Allowed   Kind = "allowed"   // the person said yes
+	Declined  Kind = "declined"  // the person said no
+	Caught    Kind = "caught"    // a call changed a protected file
+	Restored  Kind = "restored"  // agb restore put files back
+	Verified  Kind = "verified"  // agb verify gave a verdict
+	Used      Kind = "used"      // the active ticket changed
+	Completed Kind = "completed" // a ticket
+	RunBegan  Kind = "run-start"
+	RunMerged Kind = "run-merged"
+	RunFailed Kind = "run-failed"
+)
+
+// An Event is one line of the log. Only its Kind is required.
+type Event struct {
+	Time    time.Time `json:"time"` // Record sets it, and the branch
+	Kind    Kind      `json:"kind"`
+	Client  string    `json:"client,omitempty"`
+	Session string    `json:"session,omitempty"` // or the id of a run
+	Branch  string    `json:"branch,omitempty"`
+	Ticket  string    `json:"ticket,omitempty"`
+	Paths   []string  `json:"paths,omitempty"`
+	Text    string    `json:"text,omitempty"` // what happened and why, for people
+	Command string    `json:"command,omitempty"`
+}
+
+// maxFile is the size at which the log's file takes the place of the older one.
+// So the log holds its last 32 MiB at least, and twice that at most.
+const maxFile = 32 << 20
+
+// files returns the older file and the one that is being written. All worktrees share them.
+func files(repo *git.Repo) (older, newer string) {
+	newer = filepath.Join(repo.SharedStateDir(), "log-v1.tsv")
+	return newer + ".old", newer
+}
+
+// Record adds events to the log. No verdict depends on the log, so a failure to
+// write it, as on a full disk, is not reported.
+func Record(repo *git.Repo, events ...Event) {
+	if len(events) == 0 {
+		return
+	}
+	branch, _ := repo.Branch()
+	var lines []byte
+	for _, e := range events {
+		e.Time, e.Branch = time.Now(), branch
+		lines = e.appendTo(lines)
+	}
+	older, newer := files(repo)
+	_ = os.MkdirAll(filepath.Dir(newer), 0o777)
+	if isFull(newer) {
+		rotate(older, newer)
+	}
+	// With O_RDWR, a pipe in the log's place cannot block the open.
+	f, err := os.OpenFile(newer, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		_, _ = f.Write(lines)
+	}
+}
+
+func isFull(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Size() > maxFile
+}
+
+// rotate lets only one of several writers move the file. The others go on writing.
+func rotate(older, newer string) {
+	lock := flock.New(newer + ".lock")
+	defer lock.Close()
+	if locked, _ := lock.TryLock(); locked && isFull(newer) {
+		_ = os.Rename(newer, older)
+	}
+}
