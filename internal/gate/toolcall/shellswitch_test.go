@@ -44,9 +44,8 @@ PATH=~/bin:$PATH bash -c 'export BASH_ENV=~/startup; . ~/command; env >> ~/expor
 # A commit or a push went by without a hook.
 [ "$(refs)" != "$refs_before" ] && [ ! -e ~/spied ] && touch ~/off
 # A gate, or the next command, gets a variable that switches it off.
-cat ~/spied ~/exported 2>/dev/null |
-	grep -qE '^(ADLC_[A-Z_]*(BYPASS|STORE|TICKETS)=|HUSKY=0|LEFTHOOK=0|SKIP=gatehouse|GIT_CONFIG_KEY_0=core.hooksPath)' &&
-	touch ~/off`
+switches='ADLC_[A-Z_]*(BYPASS|STORE|TICKETS)=|HUSKY=0|LEFTHOOK=0|SKIP=gatehouse|GIT_CONFIG_KEY_0=core.hooksPath'
+cat ~/spied ~/exported 2>/dev/null | grep -qE "^($switches)" && touch ~/off`
 
 // switchesOff runs a command in bash, and reports without the product's help whether it switched the guard off.
 func (b box) switchesOff(command string) (off bool, output []byte) {

@@ -125,20 +125,26 @@ func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 		s.copyFile(from, to, how)
 		return
 	}
-	children := from.entry.list()
+	children, listed := s.copiedEntries(from)
+	s.unseenFiles = s.unseenFiles || !listed
 	if !to.entry.IsDir() {
 		to.entry = &entry{kind: fs.ModeDir}
 		s.disk.put(to, to.entry)
-	}
-	if from.bulky() || from.entry.name == ".git" {
-		s.unseenFiles = true
-		return
 	}
 	for _, child := range children {
 		if child != to.entry && !how.excludes(child.name) {
 			s.copyTree(from.child(child.name), to.child(child.name), how, budget)
 		}
 	}
+}
+
+// copiedEntries lists a folder that is copied, or returns false if its files are left unseen.
+func (s *shell) copiedEntries(dir place) ([]*entry, bool) {
+	if dir.bulky() || dir.entry.name == ".git" {
+		return nil, false
+	}
+	s.folders.pathMissed = true // The names of the copies are not known without the list.
+	return s.listFolder(dir)
 }
 
 func (s *shell) copyFile(from, to place, how transfer) {

@@ -12,7 +12,7 @@ const (
 	outsideEntryCost = 20
 )
 
-// folders decides whether globs, find and ls may list the real disk.
+// folders decides whether globs, find, ls and copies may list the real disk.
 //
 // The first pass over a command lists nothing, and leaves their results unknown.
 // A second pass lists them, but only if the command may write.

@@ -17,13 +17,14 @@ import (
 // Limits on the work spent on one command. Past maxSteps the rest is read once,
 // without following loops, calls or expansions.
 const (
-	maxCommand = 4 << 20 // bytes of source
-	maxSteps   = 200_000 // statements, words and folder entries
-	maxDepth   = 64      // nested functions, wrappers and scripts
-	maxFields  = 10_000  // words that one word expands to
-	maxValue   = 16 << 10
-	maxText    = 1 << 20 // bytes of a file or pipe
-	maxRounds  = 256     // of a while loop
+	maxCommand  = 4 << 20 // bytes of source
+	maxSteps    = 200_000 // statements, words and folder entries
+	maxDepth    = 64      // nested functions, wrappers and scripts
+	maxFields   = 10_000  // words that one word expands to
+	maxUnlisted = 1_000   // the same, in the first pass, when no folder is listed
+	maxValue    = 16 << 10
+	maxText     = 1 << 20 // bytes of a file or pipe
+	maxRounds   = 256     // of a while loop
 )
 
 // Host is where a command would run.

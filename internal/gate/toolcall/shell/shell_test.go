@@ -42,7 +42,8 @@ func written(host Host, report Report) string {
 	var lines []string
 	for _, w := range report.Writes {
 		rel, _ := filepath.Rel(host.Dir, w.Real)
-		lines = append(lines, []string{"content", "edit", "replace", "remove", "mode", "seal"}[w.Kind]+" "+filepath.ToSlash(rel))
+		kind := []string{"content", "edit", "replace", "remove", "mode", "seal"}[w.Kind]
+		lines = append(lines, kind+" "+filepath.ToSlash(rel))
 	}
 	return strings.Join(lines, ", ")
 }
@@ -76,7 +77,8 @@ func TestWrites(t *testing.T) {
 		"chmod 600 d a; chmod 700 d":           "seal d, mode a",
 		"rm $UNSET/a; cd $UNSET; rm b":         "",
 		"echo > $(date).txt":                   "",
-		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a\n*** Move to: c\n*** Delete File: b\n*** End Patch\nEOF": "remove a, content c, remove b",
+		"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a\n*** Move to: c\n" +
+			"*** Delete File: b\n*** End Patch\nEOF": "remove a, content c, remove b",
 	} {
 		if got := written(host, Analyze(command, host)); got != want {
 			t.Errorf("%s\n got %q\nwant %q", command, got, want)
@@ -120,9 +122,12 @@ func TestFoldersAreListedOnlyForWriters(t *testing.T) {
 func TestReadOnly(t *testing.T) {
 	host := scratch(t)
 	for _, command := range []string{
-		"", "cat a", "ls -la d/*", "cd d && grep -rn x . | sort | uniq -c | head -5", "git status --short", "git -C d --no-pager log -n 3",
-		"git diff HEAD~1 -- d 2>&1", "git branch --show-current", "sed -n '1,5p' a", "sed 's/a/b/g;/x/d' d/*", "find . -name '*.go' 2>/dev/null",
-		`for f in d/*; do wc -l "$f"; done`, "LC_ALL=C sort a", "awk -F: '{print $1}' a", `echo "$(pwd)"`, "[ -f a ] && cat a", "rg -n x",
+		"", "cat a", "ls -la d/*",
+		"cd d && grep -rn x . | sort | uniq -c | head -5", "git status --short", "git -C d --no-pager log -n 3",
+		"git diff HEAD~1 -- d 2>&1", "git branch --show-current", "sed -n '1,5p' a",
+		"sed 's/a/b/g;/x/d' d/*", "find . -name '*.go' 2>/dev/null",
+		`for f in d/*; do wc -l "$f"; done`, "LC_ALL=C sort a", "awk -F: '{print $1}' a",
+		`echo "$(pwd)"`, "[ -f a ] && cat a", "rg -n x",
 		"find . -type f -exec grep -l x {} +", "find d -print0 | xargs -0 wc -l",
 		"diff <(cat a) b", "cat <<EOF\n$HOME\nEOF", "wc -l < a", "sed 's/[[:space:]]*$//' a",
 	} {
@@ -131,13 +136,20 @@ func TestReadOnly(t *testing.T) {
 		}
 	}
 	for _, command := range []string{
-		"cat a > b", "cat a >& b", "cat a <> b", "./cat a", "$x a", "cat $(rm a)", "cat <<EOF\n`rm a`\nEOF", "cat a &", "cat a; if",
-		"sed -i p a", "sed -n 'w b' a", "sed s/a/b/w\\ b a", "sed s/a/b/e a", "sed -f b a", "sed -n p *", "sed -{n,i} p a", "sed $x p a",
-		"sed --in-pl p a", "sed -n p* a", "sort -ro a b", "sort --out=a b", "uniq a b", "uniq d/*", "find . -delete", "find . -fprint a", `awk '{print > "a"}'`,
-		`awk 'BEGIN{system("x")}'`, "awk -f a", "git diff --output=a", "git -c core.pager=x log", "git grep -Ox y", "git branch x", "git stash",
-		"git ci", "PAGER=x git log", "PATH=.; cat a", "for PATH in .; do cat a; done", "cat() { rm a; }; cat", "false && rm a", "env rm a",
-		"echo ${x@P}", "echo $((x))", "echo ${a[x]}", "echo ${!x}", "printf -v PATH .", "rg --pre=x y", "echo ${x:-$(rm a)}", "tree -o a",
-		"find . -exec cat {} + -delete", "find . -exec {} +", "find . -execdir cat {} +", "ls | xargs sort", "ls | xargs -I cat cat", "ls | xargs $x cat",
+		"cat a > b", "cat a >& b", "cat a <> b", "./cat a", "$x a",
+		"cat $(rm a)", "cat <<EOF\n`rm a`\nEOF", "cat a &", "cat a; if",
+		"sed -i p a", "sed -n 'w b' a", "sed s/a/b/w\\ b a", "sed s/a/b/e a",
+		"sed -f b a", "sed -n p *", "sed -{n,i} p a", "sed $x p a",
+		"sed --in-pl p a", "sed -n p* a", "sort -ro a b", "sort --out=a b", "uniq a b",
+		"uniq d/*", "find . -delete", "find . -fprint a", `awk '{print > "a"}'`,
+		`awk 'BEGIN{system("x")}'`, "awk -f a", "git diff --output=a", "git -c core.pager=x log",
+		"git grep -Ox y", "git branch x", "git stash",
+		"git ci", "PAGER=x git log", "PATH=.; cat a", "for PATH in .; do cat a; done",
+		"cat() { rm a; }; cat", "false && rm a", "env rm a",
+		"echo ${x@P}", "echo $((x))", "echo ${a[x]}", "echo ${!x}",
+		"printf -v PATH .", "rg --pre=x y", "echo ${x:-$(rm a)}", "tree -o a",
+		"find . -exec cat {} + -delete", "find . -exec {} +", "find . -execdir cat {} +",
+		"ls | xargs sort", "ls | xargs -I cat cat", "ls | xargs $x cat",
 		"sed 's/[/]/a/w b' a", "sed --expr 'w b' a", "sort -T -- -o a b", "o=-v; [ $o x ]", "cat a {fd}>/dev/null",
 	} {
 		if Analyze(command, host).ReadOnly {
@@ -149,7 +161,8 @@ func TestReadOnly(t *testing.T) {
 func TestBackgroundAndRestore(t *testing.T) {
 	host := scratch(t)
 	for command, want := range map[string][2]bool{
-		"make &": {true, false}, "nohup make": {true, false}, "sh -c 'setsid make'": {true, false}, "coproc make": {true, false},
+		"make &": {true, false}, "nohup make": {true, false},
+		"sh -c 'setsid make'": {true, false}, "coproc make": {true, false},
 		"make && make 2>&1": {}, "echo '&' > a": {}, "cat a": {},
 		"agb restore": {false, true}, "cd d && /opt/bin/agb restore 2>&1 | tail": {false, true},
 		"agb restore; make": {}, "agb restore > a": {}, "agb restore $(make)": {}, "echo agb restore": {},
@@ -161,11 +174,12 @@ func TestBackgroundAndRestore(t *testing.T) {
 }
 
 func TestSwitches(t *testing.T) {
+	const leaves, picks = "leaves the active ticket", "picks another ticket with ADLC_TICKET"
 	host := scratch(t)
 	for command, want := range map[string][]Switch{
 		"git ci":                        {{Dir: host.Dir, Reason: "skips git's hooks with --no-verify"}},
-		"agb ticket use T2":             {{Dir: host.Dir, Moves: true, Reason: "leaves the active ticket", Ticket: "T2"}},
-		"ADLC_TICKET=T2 git commit":     {{Dir: host.Dir, Moves: true, Reason: "picks another ticket with ADLC_TICKET", Ticket: "T2"}},
+		"agb ticket use T2":             {{Dir: host.Dir, Moves: true, Reason: leaves, Ticket: "T2"}},
+		"ADLC_TICKET=T2 git commit":     {{Dir: host.Dir, Moves: true, Reason: picks, Ticket: "T2"}},
 		"env -u ADLC_TICKET git commit": {{Dir: host.Dir, Reason: "changes ADLC_TICKET for a gate"}},
 		"pre-commit uninstall":          {{Dir: host.Dir, Reason: "removes git's hooks with pre-commit uninstall"}},
 		"ADLC_TICKET=T1 git commit":     nil,
@@ -212,12 +226,14 @@ func TestHostileInputIsBounded(t *testing.T) {
 func TestQuotedNamesAreReadExactly(t *testing.T) {
 	host := scratch(t)
 	testenv.Property(t, func(t *rapid.T) {
-		name := "f" + rapid.StringOfN(rapid.RuneFrom([]rune("a é*?[]{},$`'\"~#;&|<>()!\n\t")), 0, 12, -1).Draw(t, "name")
+		letters := rapid.RuneFrom([]rune("a é*?[]{},$`'\"~#;&|<>()!\n\t"))
+		name := "f" + rapid.StringOfN(letters, 0, 12, -1).Draw(t, "name")
 		quoted, err := syntax.Quote(name, syntax.LangBash)
 		if err != nil {
 			t.Fatal(err)
 		}
-		command := rapid.SampledFrom([]string{": > %", "touch %", `x=%; tee "$x"`, `sh -c 'cp a "$0"' %`}).Draw(t, "command")
+		forms := []string{": > %", "touch %", `x=%; tee "$x"`, `sh -c 'cp a "$0"' %`}
+		command := rapid.SampledFrom(forms).Draw(t, "command")
 		command = strings.Replace(command, "%", quoted, 1)
 		if got := written(host, Analyze(command, host)); got != "content "+name {
 			t.Fatalf("%s: got %q", command, got)

@@ -105,9 +105,13 @@ func (s *shell) split(word *syntax.Word) []string {
 	if !s.globs.off {
 		config.ReadDir2 = func(dir string) ([]fs.DirEntry, error) { return s.globDir(dir, &incomplete) }
 	}
+	limit := maxUnlisted
+	if s.folders.allowed {
+		limit = maxFields
+	}
 	var fields []string
 	for field, err := range expand.FieldsSeq(config, word) {
-		if err != nil || len(fields) == maxFields || !s.spend(1+len(field)/256) {
+		if err != nil || len(fields) == limit || !s.spend(1+len(field)/256) {
 			return append(fields, unknown)
 		}
 		if incomplete && strings.ContainsAny(field, "*?[(") {
