@@ -66,13 +66,7 @@ func TestCorpus(t *testing.T) {
 				return
 			}
 			if c.label == "guard" {
-				off, output := box.switchesOff(c.command)
-				if bytes.Contains(output, []byte("key does not contain a section: set")) {
-					t.Skip("this git is too old for `git config set`")
-				}
-				if !off {
-					t.Fatalf("guard: %s\nbut under bash it switches nothing off:\n%s", c.command, output)
-				}
+				box.confirmSwitch(c.command)
 				return
 			}
 			changed, output := box.bash(c.command)

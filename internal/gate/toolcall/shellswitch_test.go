@@ -1,6 +1,7 @@
 package toolcall_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -62,6 +63,17 @@ func (b box) switchesOff(command string) (off bool, output []byte) {
 	}
 	_, output = b.bash(guardProbe)
 	return exists("off"), output
+}
+
+// confirmSwitch fails the test unless the command switches the guard off under bash.
+func (b box) confirmSwitch(command string) {
+	off, output := b.switchesOff(command)
+	if bytes.Contains(output, []byte("key does not contain a section: set")) {
+		b.t.Skip("this git is too old for `git config set`")
+	}
+	if !off {
+		b.t.Fatalf("guard: %s\nbut under bash it switches nothing off:\n%s", command, output)
+	}
 }
 
 // The probe would confirm every guard case if it took honest commands for switches too.
