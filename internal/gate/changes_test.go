@@ -39,7 +39,26 @@ func newProject(t *testing.T) *testenv.Repo {
 const (
 	approval = `echo approved >frozen/a.txt; agb approve --reason right frozen/a.txt
 		git checkout -q frozen; git add -A; git commit -qnm approval`
+	trunkMovesOn = `git switch -q main; echo trunk >frozen/a.txt; git commit -qnam newer
+		git push -q --no-verify origin main; git switch -q work`
+	committedHooks = "git config core.hooksPath .githooks; agb bootstrap"
 )
+
+// standing puts the folder src under the standing rule with that key.
+func standing(key string) string {
+	return write(settingsFile, `{"gates": ["true"], "`+key+`": ["src/**"]}`).script()
+}
+
+// submodule adds a submodule, and moveSubmodule moves it to a commit that adds a file.
+func submodule(path string) string {
+	return "git init -q -b main " + path + "; git -C " + path + " commit -q --allow-empty -m one"
+}
+
+func moveSubmodule(path string) change {
+	// A run's worktree starts with the submodule's folder empty.
+	return shell("git init -q -b main " + path + "; mkdir -p " + path + "/spec; echo new >" + path + "/spec/a.txt; " +
+		"git -C " + path + " add -A; git -C " + path + " commit -q --allow-empty -m two")
+}
 
 // rows is the table. Each row is played in all six places.
 func rows(project *testenv.Repo) []row {
@@ -66,8 +85,47 @@ func rows(project *testenv.Repo) []row {
 		},
 		{name: "an open predecessor's scope", change: write("early/a.txt", "new\n"), want: pass},
 		{name: "a completed ticket's rail", change: write("finished/a.txt", "new\n"), want: pass},
+		{
+			name: "a submodule under a rail", onTrunk: submodule("frozen/lib"),
+			change: moveSubmodule("frozen/lib"), want: refuse, says: "frozen/lib",
+		},
+		{
+			name: "a rail within a submodule", onTrunk: submodule("vendor/lib"),
+			change: moveSubmodule("vendor/lib"), want: refuse, says: "vendor/lib",
+		},
+
+		// Standing rules.
+		{
+			name: "a file is added under a frozen rule", onTrunk: standing("frozen"),
+			change: write("src/b.txt", "new\n"), want: refuse, says: "src/b.txt",
+		},
+		{
+			name: "a file is added under an add-only rule", onTrunk: standing("addOnly"),
+			change: write("src/b.txt", "new\n"), want: pass,
+		},
+		{
+			name: "a file is edited under an add-only rule", onTrunk: standing("addOnly"),
+			change: write("src/a.txt", "new\n"), want: refuse, says: "src/a.txt",
+		},
+		{
+			name: "a standing rule is removed", onTrunk: standing("frozen"),
+			change: write(settingsFile, `{"gates": ["true"]}`), want: refuse, says: settingsFile,
+		},
 
 		// Excuses and overrides.
+		{
+			name: "trunk's version", earlier: trunkMovesOn,
+			change: write("frozen/a.txt", "trunk\n"), want: pass, says: "frozen/a.txt",
+			except: []difference{{inRun, refuse, "the run merges for the builder, who never needs trunk's content"}},
+		},
+		{
+			name: "approved content", earlier: approval,
+			change: write("frozen/a.txt", "approved\n"), want: pass, says: "frozen/a.txt",
+			except: []difference{
+				{inCI, refuse, "CI accepts an approval only with a signature or a label"},
+				{inRun, refuse, "no override counts for a builder, since nobody watches it"},
+			},
+		},
 		{
 			name: "other content than the approved", earlier: approval,
 			change: write("frozen/a.txt", "other\n"), want: refuse, says: "frozen/a.txt",
@@ -85,16 +143,21 @@ func rows(project *testenv.Repo) []row {
 			change: write("frozen/a.txt", "new\n"), want: refuse, says: "frozen/a.txt",
 		},
 
-		// Tickets.
+		// Tickets. In a run, agb adds a ticket to the run's own copy of the store.
 		{
 			name:   "a ticket is added",
 			change: shell("agb ticket add NEW --title New --rails 'docs/**'"), want: pass,
+		},
+		{
+			name:   "the tickets are reformatted",
+			change: edit(ticketsFile, ", ", ",\n    "), want: pass,
 		},
 		{
 			name:   "a ticket is tightened",
 			change: edit(ticketsFile, `"spare/**"`, `"spare/**", "docs/**"`), want: pass, says: ticketsFile,
 			except: notByAgents,
 		},
+		{name: "a rail is narrowed", change: edit(ticketsFile, "App.Tests", "*.Tests"), want: refuse, says: ticketsFile},
 		{
 			name:   "a ticket is dropped",
 			change: edit(ticketsFile, `{"id": "SPARE", "title": "Spare", "rails": ["spare/**"]},`, ""),
@@ -112,6 +175,10 @@ func rows(project *testenv.Repo) []row {
 			change: edit(settingsFile, "30", "20"), want: pass, says: settingsFile,
 			except: notByAgents,
 		},
+		{
+			name:   "the settings are reformatted",
+			change: edit(settingsFile, ", ", ",\n  "), want: pass,
+		},
 		{name: "a setting is relaxed", change: edit(settingsFile, "30", "90"), want: refuse, says: settingsFile},
 
 		// Hooks.
@@ -120,6 +187,11 @@ func rows(project *testenv.Repo) []row {
 			name:   "another client setting is changed",
 			change: write(clientFile, strings.Replace(project.Read(clientFile), "{", `{"model": "large",`, 1)),
 			want:   pass,
+		},
+		{
+			name: "a committed hook loses its run bit", onTrunk: committedHooks,
+			change: shell("chmod -x .githooks/pre-commit"), want: refuse, says: ".githooks/pre-commit",
+			except: []difference{{atCommit, pass, "git no longer runs the hook that would refuse"}},
 		},
 	}
 }

@@ -23,7 +23,11 @@ func TestCommitPushAndCIRefuseWhatAModelRefuses(t *testing.T) {
 			r.Sh(`git init -q --bare -b main ../origin.git; git remote add origin ../origin.git
 				mkdir a b; touch a/1 b/1; agb bootstrap; agb ticket add a --title A --rails a
 				git add -A; git commit -qm first; git push -q origin main`)
-			trunk := model{tickets: map[string]state{"a": open}, files: map[string]bool{"a/1": true, "b/1": true}}
+			trunk := model{
+				tickets: map[string]state{"a": open},
+				files:   map[string]bool{"a/1": true, "b/1": true},
+				removed: map[string]bool{},
+			}
 
 			// Every history starts with a refusal, so that none passes against gates that refuse nothing.
 			playStep(t, r, step{script: "echo first >a/1", refusedFor: "a/1"})
@@ -72,6 +76,8 @@ const (
 type model struct {
 	tickets map[string]state
 	files   map[string]bool
+	// Nothing is removed twice: an approval names content, so that of one removal covers the next.
+	removed map[string]bool
 }
 
 // randomStep chooses a step that can be taken, and applies it to the model.
@@ -87,8 +93,8 @@ func (m model) randomStep(random *rand.Rand, number int) step {
 	case choice == 0 && ticket == open:
 		m.files[path] = true
 		return step{script: edit + "; agb approve --reason test"}
-	case choice == 1 && m.files[path]:
-		m.files[path] = false
+	case choice == 1 && m.files[path] && !m.removed[path]:
+		m.files[path], m.removed[path] = false, true
 		return step{"rm " + path, refusedIfFrozen}
 	case choice <= 2 && ticket == absent: // A ticket may arrive together with its tests.
 		m.tickets[folder], m.files[path] = open, true
@@ -96,8 +102,8 @@ func (m model) randomStep(random *rand.Rand, number int) step {
 	case choice == 3 && ticket == open:
 		m.tickets[folder] = completed
 		return step{script: "agb ticket done " + folder}
-	case choice == 4 && ticket == open:
-		m.tickets[folder] = absent
+	case choice == 4 && ticket == open && !m.removed[folder]:
+		m.tickets[folder], m.removed[folder] = absent, true
 		return step{"rm .adlc/tickets/" + folder + "--*", ".adlc/tickets/" + folder}
 	case choice == 5: // Trunk's own change is not the branch's.
 		m.files[path] = true
