@@ -97,9 +97,10 @@ func gitConfigFault(place string, w write) string {
 // hookFileFault says how a write to the file at place, which hookfiles knows as path, could switch our hooks off.
 func (p *project) hookFileFault(path, place string, w write) string {
 	data, _ := textfile.ReadBytes(place)
-	before := hookfiles.Content{Data: data}
+	change := w.change(path, place)
+	before := hookfiles.Content{Data: data, Mode: change.Before.Mode}
 	if after, known := w.after(place); known {
-		why := hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after})
+		why := hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after, Mode: change.After.Mode})
 		return cmp.Or(why, hookfiles.Displaces(p.Repo, path, after))
 	}
 	holdsOurs := hookfiles.SwitchesOff(path, before, hookfiles.Content{}) != ""
