@@ -19,6 +19,7 @@ linters:
           list-mode: strict
           files:
             - "**/decide/*.go"
+            - "**/internal/suite/testcode/*.go"
             - "**/plancore/*.go"
             - "**/risk/*.go"
             - "!$test"
@@ -32,6 +33,7 @@ linters:
             - github.com/gatehouse/gatehouse/internal/files/textfile
             - github.com/gatehouse/gatehouse/internal/pattern
             - github.com/gatehouse/gatehouse/internal/settings
+            - github.com/gatehouse/gatehouse/internal/suite/testcode
             - github.com/gatehouse/gatehouse/risk
             - github.com/gatehouse/gatehouse/ticket
           deny:

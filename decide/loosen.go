@@ -115,9 +115,14 @@ func newPermissions(before, after string) (lines []string) {
 	if before == after {
 		return nil
 	}
+	known := map[string]bool{}
+	for line := range strings.Lines(before) {
+		known[strings.TrimSpace(line)] = true
+	}
 	for line := range strings.Lines(after) {
 		line = strings.TrimSpace(line)
-		if strings.Contains(strings.ToLower(line), "allow-suppression") && !strings.Contains(before, line) {
+		allows := strings.Contains(strings.ToLower(line), "allow-suppression") || MentionsAllowTests(line)
+		if allows && !known[line] {
 			lines = append(lines, line)
 		}
 	}

@@ -1,6 +1,9 @@
 package decide
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Protection is what the rules in force say about one path.
 type Protection struct {
@@ -43,6 +46,16 @@ type Circumstances struct {
 	// Ignored says that git ignores the file and does not track it.
 	Ignored Fact
 
+	// Existing is what a test file held before the session touched it; nil means Change.Before.
+	// A test that is not in it may be revised or removed freely.
+	Existing func() File
+	// Elsewhere returns the other changed test files, of the diff or of the session.
+	// It is called only when a test went missing, which passes if it moved with its body intact.
+	Elsewhere func() []Change
+	// TestsAllowed says that the file's tests may change: the person said yes or wrote
+	// allow-tests, or in a run the ticket has the file in scope.
+	TestsAllowed Fact
+
 	ByCommand Fact // one of our commands made the change, in a way that anyone may
 	Restores  Fact // it puts back a file that is held, or that could not be read
 	ByGit     Fact // a checkout, merge, rebase or stash brought content that git already had
@@ -74,6 +87,8 @@ const (
 	ByGit     Excuse = "git brought this content"
 	OnTrunk   Excuse = "trunk has this content"
 	Approved  Excuse = "a person has approved this content"
+	// TestsAllowed excuses a changed test, and nothing else.
+	TestsAllowed Excuse = "the user allows these tests to change"
 	// Bypassed holds only once the caller has recorded the override.
 	Bypassed Excuse = "the user has set a bypass variable"
 )
@@ -83,8 +98,10 @@ type Verdict struct {
 	Outcome Outcome
 	Rules   []Rule // the rules that the change breaks
 	Part    Part   // the part of the trust root that it changes
-	Reason  string // how it loosens the trust root or switches a hook off, if it does
+	Reason  string // how it loosens the trust root or switches a hook off, or why a test file does not parse
 	Excuse  Excuse // why it passes all the same
+	// Tests are the tests that it changes, also if that passes. Rules then holds the rules on tests.
+	Tests []ChangedTest
 }
 
 // Judge gives the verdict on a change: first whether it breaks what protects
@@ -114,6 +131,7 @@ func Judge(c Change, p Protection, known Circumstances) Verdict {
 // and adds the verdict of the rules to that of the trust root. The stricter outcome holds.
 func (v Verdict) and(byRules Verdict) Verdict {
 	v.Outcome, v.Rules, v.Excuse = min(v.Outcome, byRules.Outcome), byRules.Rules, byRules.Excuse
+	v.Tests, v.Reason = byRules.Tests, cmp.Or(v.Reason, byRules.Reason)
 	return v
 }
 
@@ -125,11 +143,29 @@ func judgeRules(c Change, rules []Rule, known Circumstances) Verdict {
 	})
 	switch {
 	case len(broken) == 0:
-		return Verdict{Outcome: Pass}
+		return judgeGrowth(c, rules, known)
 	case known.Ignored.holds():
 		return Verdict{Outcome: Pass, Rules: broken, Excuse: Ignored}
 	}
 	return Verdict{Outcome: Refuse, Rules: broken}
+}
+
+// judgeGrowth applies the rules on tests, where no stricter rule is broken.
+func judgeGrowth(c Change, rules []Rule, known Circumstances) Verdict {
+	onTests := slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return r.Kind != Tests })
+	if len(onTests) == 0 {
+		return Verdict{Outcome: Pass}
+	}
+	v := judgeTests(c, known)
+	if v.Outcome != Pass || len(v.Tests) > 0 {
+		v.Rules = onTests
+	}
+	return v
+}
+
+// isOnlyAboutTests reports whether nothing but a rule on tests stands in the way.
+func (v Verdict) isOnlyAboutTests() bool {
+	return v.Outcome != Refuse && v.Part == None && len(v.Rules) > 0 && v.Rules[0].Kind == Tests
 }
 
 // excuse returns why a change that breaks its protection passes, or "". An
@@ -144,6 +180,8 @@ func excuse(c Change, v Verdict, known Circumstances) Excuse {
 		return ByGit
 	case known.OnTrunk.holds() && mayTakeFromTrunk(c, v, known):
 		return OnTrunk
+	case v.isOnlyAboutTests() && known.TestsAllowed.holds():
+		return TestsAllowed
 	case known.Approved.holds():
 		return Approved
 	case v.Part != Ledger && known.Bypassed.holds(): // The bypass could not be recorded in it.
@@ -159,7 +197,7 @@ func mayTakeFromTrunk(c Change, v Verdict, known Circumstances) bool {
 		return true
 	}
 	if v.Part == None {
-		return v.Reason == ""
+		return v.Reason == "" || v.isOnlyAboutTests()
 	}
 	return (v.Part == Store || v.Part == Settings) && len(loosens(c, v.Part, known)) == 0
 }
