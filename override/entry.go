@@ -12,7 +12,8 @@ import (
 )
 
 // The kinds of entry that Gatehouse records. ADLC's format calls an entry's kind
-// its "gate". Other tools may record other kinds.
+// its "gate". Other tools may record other kinds. Tampering, tickets and runs go to the
+// private log, but the ledgers of the first release hold such entries.
 const (
 	GateBuildBypass  = "build-gate-bypass"      // A high-risk build went on in a degraded session.
 	GateRailsBypass  = "rails-bypass"           // A person allowed a change to one frozen file.
@@ -39,6 +40,8 @@ type Entry struct {
 	// The rest is set in entries that were read, and ignored by Append.
 	Seq     int64
 	Time    time.Time
+	By      string // Who made it, as git names them. Nothing vouches for this but a signature.
+	Branch  string // Where it was made, if that is known.
 	Segment string // "root", or the name of a segment's file.
 	Line    []byte // As stored, without the line ending.
 }
@@ -86,19 +89,21 @@ func (e Entry) Detail(name string) string {
 }
 
 // fields returns the entry's fields in ADLC's order, without its place in a chain.
-func (e Entry) fields(now time.Time) (hashchain.Record, error) {
+func (e Entry) fields(now time.Time, by, branch string) (hashchain.Record, error) {
 	if e.Gate == "" {
 		return nil, errors.New("an entry needs a gate")
 	}
 	stored := struct {
 		Gate   string `json:"gate"`
 		Time   string `json:"ts"`
+		By     string `json:"by"`
+		Branch string `json:"onBranch,omitempty"`
 		Type   string `json:"type,omitempty"`
 		Ticket string `json:"ticket,omitempty"`
 		*RailsCheck
 		Data  json.RawMessage `json:"data,omitempty"`
 		Files Files           `json:"files"`
-	}{e.Gate, now.UTC().Format("2006-01-02T15:04:05.000Z"), "", e.Ticket, e.Check, e.Data, e.Files}
+	}{e.Gate, now.UTC().Format("2006-01-02T15:04:05.000Z"), by, branch, "", e.Ticket, e.Check, e.Data, e.Files}
 	if e.Check != nil {
 		stored.Type = GateRailsCheck
 	}
@@ -113,7 +118,7 @@ func (e Entry) fields(now time.Time) (hashchain.Record, error) {
 func entryOf(r hashchain.Record, segment string, line []byte) Entry {
 	e := Entry{
 		Gate: r.Get("gate").Str, Ticket: r.Get("ticket").Str, Files: readFiles(r.Get("files")),
-		Seq: r.Seq(), Segment: segment, Line: line,
+		By: r.Get("by").Str, Branch: r.Get("onBranch").Str, Seq: r.Seq(), Segment: segment, Line: line,
 	}
 	e.Time, _ = time.Parse(time.RFC3339, r.Get("ts").Str)
 	if data := r.Get("data"); data.Exists() {

@@ -145,9 +145,13 @@ func (l *Ledger) grow(t *hashchain.Tail, fill func(*hashchain.Tail) error) error
 }
 
 func (l *Ledger) add(t *hashchain.Tip, entries ...Entry) error {
-	now := time.Now()
+	now, by := time.Now(), git.LoginName()
+	if l.repo != nil {
+		by = l.repo.Person()
+	}
+	branch, _ := l.branch() // It is only a note.
 	for _, e := range entries {
-		content, err := e.fields(now)
+		content, err := e.fields(now, by, branch)
 		if err == nil {
 			err = t.Add(content, l.Key)
 		}

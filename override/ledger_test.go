@@ -52,6 +52,9 @@ func TestAWriteCutShortAnywhereIsRepaired(t *testing.T) {
 	first := grown(t, nil, sampleKey, "é")
 	whole := grown(t, first, sampleKey, strings.Repeat("longer than its repair ", 50))
 	for cut := 1; cut < len(whole)-1; cut += 37 {
+		if whole[cut] == '\n' || whole[cut-1] == '\n' {
+			continue // The lines that are left are whole.
+		}
 		l := scratch(t, sampleKey)
 		l.store(t, RootFile, string(whole[:cut]))
 		must(t, l.Append(note("next")))

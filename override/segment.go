@@ -1,6 +1,7 @@
 package override
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/oklog/ulid/v2"
@@ -62,23 +64,23 @@ func (l *Ledger) segmented(root *hashchain.Tail) bool {
 	return stamp.Exists(l.path(markerFile)) || root.Last.Get("gate").Str == gateCutover
 }
 
-// StartSegments makes a ledger without entries a segmented one, which merges
-// without a driver. With a key, all its entries will have to be signed. It
-// does nothing if the ledger is segmented already.
+// StartSegments makes the ledger a segmented one, which merges without a driver.
+// The entries that it has stay in the root file, which a cutover entry closes.
+// With a key, all later entries will have to be signed.
 func (l *Ledger) StartSegments() error {
+	if stamp.Exists(l.path(markerFile)) {
+		return nil
+	}
+	if l.repo == nil {
+		return fmt.Errorf("segments follow branches, and %s is not a git worktree", l.root)
+	}
 	release, err := l.lock()
 	if err != nil {
 		return err
 	}
 	defer release()
-	root, err := l.readTail(RootFile)
-	switch {
-	case err != nil || l.segmented(root):
+	if err := l.cutOver(); err != nil {
 		return err
-	case root.Line != nil || root.Torn != nil:
-		return fmt.Errorf("%s has entries already, and only a new ledger can be segmented", RootFile)
-	case l.repo == nil:
-		return fmt.Errorf("segments follow branches, and %s is not a git worktree", l.root)
 	}
 	m := marker{markerFormat, 1, "keyless"}
 	if l.Key != "" {
@@ -88,6 +90,30 @@ func (l *Ledger) StartSegments() error {
 		return err
 	}
 	return receipt.WriteFile(l.repo, markerFile, Data(m))
+}
+
+// cutOver closes a root file that has entries, as ADLC does. The caller holds the lock.
+func (l *Ledger) cutOver() error {
+	if _, err := l.reconcile(false); err != nil { // Entries that git discarded belong before the end.
+		return err
+	}
+	root, err := l.readTail(RootFile)
+	if err != nil || l.segmented(root) || root.Line == nil && root.Torn == nil {
+		return err
+	}
+	text, err := hashchain.ReadFile(l.path(RootFile))
+	if err != nil {
+		return err
+	}
+	return l.grow(root, func(t *hashchain.Tail) error {
+		before := normalizeLines(slices.Concat(bytes.TrimSuffix(text, t.Torn), []byte("\n"), t.Added))
+		return l.add(&t.Tip, Entry{Gate: gateCutover, Data: Data(struct {
+			Reason          string `json:"reason"`
+			RootLines       int    `json:"rootLines"`
+			RootSHA256      string `json:"rootSha256"`
+			SealedApprovals int    `json:"sealedApprovals"`
+		}{Reason: "move to segments", RootLines: bytes.Count(before, []byte("\n")), RootSHA256: Hash(before)})})
+	})
 }
 
 // openSegment locks and reads this branch's segment, starting one if needed.

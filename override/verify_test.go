@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/hashchain"
 )
 
@@ -47,7 +48,8 @@ func TestNewEntriesAreSpelledAsADLCSpellsThem(t *testing.T) {
 		RailEntry("", Content{Path: "tests/test_auth.py"}, "rail tests/** (ticket T1)")))
 	varying := regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z|[0-9a-f]{64}`)
 	got, want := varying.ReplaceAllString(l.load(t, RootFile), ""), varying.ReplaceAllString(adlc.load(t, RootFile), "")
-	if !strings.HasPrefix(want, got) || strings.Count(got, "\n") != 2 {
+	ourField := `,"by":` + string(Data(git.LoginName()))
+	if strings.Count(got, ourField) != 2 || !strings.HasPrefix(want, strings.ReplaceAll(got, ourField, "")) {
 		t.Errorf("got\n%swant the start of\n%s", got, want)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
+	"github.com/gatehouse/gatehouse/internal/ledger/timeline"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -155,38 +155,16 @@ func printEntries(entries []override.Entry) error {
 			segment = e.Segment
 			_, _ = fmt.Fprintf(table, "%s:\n", segment)
 		}
+		about := timeline.Describe(e)
+		if e.By != "" {
+			about = "by " + e.By + ", " + about
+		}
 		_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", e.Seq, e.Time.UTC().Format("2006-01-02 15:04:05Z"),
-			cli.Line(e.Gate), cli.Line(cmp.Or(e.Ticket, "-")), cli.Line(entrySummary(e)))
+			cli.Line(e.Gate), cli.Line(cmp.Or(e.Ticket, "-")), cli.Line(about))
 	}
 	err := table.Flush()
 	cli.Printf("%s", text.String())
 	return err
-}
-
-// entrySummary says what an entry is about and why it was made.
-func entrySummary(e override.Entry) string {
-	subject := cmp.Or(e.Detail("path"), strings.Join(slices.Sorted(maps.Keys(e.Files)), ", "))
-	switch {
-	case e.Gate == override.GateBuildBypass:
-		subject = "depth " + cmp.Or(e.Detail("depth"), "unknown")
-	case e.Gate == override.GateTicketUse:
-		subject = "active before: " + cmp.Or(e.Detail("previous"), "none")
-	case e.Gate == override.GateTicketDone && e.Detail("run") != "":
-		subject = "completed by run " + e.Detail("run")
-	case e.Gate == override.GateTicketDone:
-		subject = "completed"
-	case e.Gate == override.GateRunMerged:
-		subject = fmt.Sprintf("%s into %s, as %.8s", e.Detail("run"), e.Detail("base"), e.Detail("commit"))
-	case strings.HasPrefix(e.Gate, override.GateRunPrefix) && e.Detail("run") != "":
-		subject = e.Detail("run") + " into " + e.Detail("base")
-	case e.Check != nil:
-		subject = "against " + e.Check.Base
-	}
-	reason := e.Detail("reason")
-	if subject != "" && reason != "" {
-		return subject + ": " + reason
-	}
-	return cmp.Or(subject, reason, string(e.Data), "-")
 }
 
 // isLedgerFile reports whether a path on disk leads to a file of this worktree's ledger.

@@ -32,6 +32,7 @@ func program() cli.Command {
 
 			// The ledger.
 			approveCommand(),
+			logCommand(),
 			ledgerCommand(),
 
 			// Plans.

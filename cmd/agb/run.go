@@ -89,6 +89,6 @@ func printRun(report *run.Report) {
 	if len(report.Failed) > 0 {
 		cli.Printf("The logs are in %s\nThe same command tries the failed tickets again.\n", report.Logs)
 	} else if len(report.Merged) > 0 {
-		cli.Notef("Next: commit what the run recorded in .adlc\n")
+		cli.Notef("If the plan's tickets are in .adlc, commit their completion.\n")
 	}
 }

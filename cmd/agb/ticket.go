@@ -123,13 +123,18 @@ func ticketUse(flags *pflag.FlagSet) cli.Action {
 }
 
 func ticketDone(flags *pflag.FlagSet) cli.Action {
+	unverified := flags.String("unverified", "", "complete it without running its tests, for this `reason`")
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 	return func(args []string) error {
+		how := tickets.Completion{Reason: strings.TrimSpace(*unverified)}
+		if flags.Changed("unverified") && how.Reason == "" {
+			return cli.Usagef("--unverified needs a reason")
+		}
 		repo, err := git.Open(".")
 		if err != nil {
 			return err
 		}
-		changed, err := tickets.Done(repo, args[0])
+		changed, err := tickets.Done(repo, args[0], how)
 		switch {
 		case err != nil:
 			return err

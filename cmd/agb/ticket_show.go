@@ -65,6 +65,7 @@ func ticketShow(flags *pflag.FlagSet) cli.Action {
 		cli.Printf("%s  %s\n", cli.Bold(cli.Line(t.ID)), cli.Line(t.Title))
 		for _, row := range [][2]string{
 			{"State", ticketState(t, active)},
+			{"Ended", ending(t)},
 			{"Risk", string(assessment.Tier)},
 			{"Signals", commaList(assessment.Signals)},
 			{"Scope", commaList(t.Scope)},
@@ -111,6 +112,14 @@ func ticketState(t ticket.Ticket, active string) string {
 		return "active"
 	}
 	return "open"
+}
+
+func ending(t ticket.Ticket) string {
+	how, recorded := tickets.CompletionOf(t)
+	if !recorded {
+		return ""
+	}
+	return cli.Line(fmt.Sprintf("%s, %s, %s", how.At, how.By, how))
 }
 
 func commaList(items []string) string { return cli.Line(strings.Join(items, ", ")) }

@@ -84,11 +84,23 @@ func write(f *os.File, text string) {
 
 // Line returns text as one line, with control characters spelled out.
 func Line(text string) string {
+	if isPrintableASCII(text) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range text {
 		writeVisible(&b, r)
 	}
 	return b.String()
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func writeVisible(b *strings.Builder, r rune) {

@@ -3,52 +3,24 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/rules/tickets"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
-	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// The kinds of a run's entries, which the ledger stores under the key "gate".
-const (
-	entryStart  = override.GateRunPrefix + "start"
-	entryMerged = override.GateRunMerged
-	entryFailed = override.GateRunPrefix + "failed"
-)
-
-// evidence is the data of such an entry.
-type evidence struct {
-	Run         string   `json:"run"`
-	Base        string   `json:"base"`
-	Gates       []string `json:"gates"`
-	Title       string   `json:"title,omitempty"`
-	Commit      string   `json:"commit,omitempty"`
-	Builder     string   `json:"builder,omitempty"`
-	Prosecutors []string `json:"prosecutors,omitempty"`
-	Strikes     int      `json:"strikes,omitempty"`
-	Reason      string   `json:"reason,omitempty"`
-	Branch      string   `json:"branch,omitempty"`
+// event returns the line of the private log about a ticket.
+func (r *run) event(kind activity.Kind, t *task, text string) activity.Event {
+	return activity.Event{Kind: kind, Session: r.info.RunID, Client: t.saved.Model, Ticket: t.ID, Text: text}
 }
 
-func (r *run) ledger() *override.Ledger { return override.Open(r.repo.Root) }
-
-func (r *run) evidence(t *task) evidence {
-	return evidence{
-		Run: r.info.RunID, Base: r.base.Branch, Gates: r.gates.Commands, Title: t.Title, Commit: t.row.Commit,
-		Builder: t.saved.Model, Prosecutors: t.saved.Prosecutors, Strikes: t.saved.Strikes, Reason: t.row.Reason,
-		Branch: t.row.Branch,
-	}
-}
-
-// recordStart shows that the ledger can be written before any work is paid for.
-// It also records the merges that a killed run or another clone did not.
+// recordStart also completes the tickets whose merges a killed run or another clone left unsettled.
 func (r *run) recordStart() error {
 	if len(r.merged) < len(r.tasks) {
-		data := override.Data(evidence{Run: r.info.RunID, Base: r.base.Branch, Gates: r.gates.Commands})
-		if err := r.ledger().Append(override.Entry{Gate: entryStart, Data: data}); err != nil {
-			return fmt.Errorf("the run cannot be recorded: %w", err)
-		}
+		text := fmt.Sprintf("into %s, behind %s", r.base.Branch, strings.Join(r.gates.Commands, " and "))
+		activity.Record(r.repo, activity.Event{Kind: activity.RunBegan, Session: r.info.RunID, Text: text})
 	}
 	unsettled := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool {
 		return t.row.Phase != runstate.Merged || t.saved.Stage == runstate.ToBuild && !r.store.projected[t.ID]
@@ -56,39 +28,40 @@ func (r *run) recordStart() error {
 	if len(unsettled) == 0 {
 		return nil
 	}
-	ledger, err := r.ledger().Read()
+	logged := map[[2]string]bool{}
+	err := activity.Each(r.repo, func(e activity.Event) {
+		if e.Kind == activity.RunMerged {
+			merge, _, _ := strings.Cut(e.Text, ";")
+			logged[[2]string{e.Ticket, merge}] = true
+		}
+	})
 	if err != nil {
 		return err
 	}
-	recorded := map[[2]string]bool{}
-	for _, entry := range ledger.Entries() {
-		if entry.Gate == entryMerged {
-			recorded[[2]string{entry.Ticket, entry.Detail("commit")}] = true
-		}
-	}
-	isRecorded := func(t *task) bool { return recorded[[2]string{t.ID, t.row.Commit}] }
-	if err := r.appendMerges(slices.DeleteFunc(slices.Clone(unsettled), isRecorded)); err != nil {
-		return err
-	}
+	isLogged := func(t *task) bool { return logged[[2]string{t.ID, r.mergedAs(t)}] }
+	r.logMerges(slices.DeleteFunc(slices.Clone(unsettled), isLogged))
 	return r.completeTickets(unsettled)
 }
 
 func (r *run) recordMerges(tasks []*task) error {
-	if err := r.appendMerges(tasks); err != nil {
-		return err
-	}
+	r.logMerges(tasks)
 	return r.completeTickets(tasks)
 }
 
-func (r *run) appendMerges(tasks []*task) error {
-	if len(tasks) == 0 {
-		return nil
-	}
-	entries := make([]override.Entry, len(tasks))
+func (r *run) mergedAs(t *task) string {
+	return fmt.Sprintf("into %s, as %.12s", r.base.Branch, t.row.Commit)
+}
+
+func (r *run) logMerges(tasks []*task) {
+	events := make([]activity.Event, len(tasks))
 	for i, t := range tasks {
-		entries[i] = override.Entry{Gate: entryMerged, Ticket: t.ID, Data: override.Data(r.evidence(t))}
+		text := r.mergedAs(t)
+		if len(t.saved.Prosecutors) > 0 {
+			text += "; prosecuted by " + strings.Join(t.saved.Prosecutors, ", ")
+		}
+		events[i] = r.event(activity.RunMerged, t, text)
 	}
-	return r.ledger().Append(entries...)
+	activity.Record(r.repo, events...)
 }
 
 // completeTickets completes the plan's own copies of merged tickets in the repository's

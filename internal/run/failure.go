@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/run/worktree"
-	"github.com/gatehouse/gatehouse/override"
 )
 
 // attempts is how many builds a ticket gets in one run.
@@ -68,7 +68,8 @@ func (r *run) fail(t *task) error {
 	}
 	t.row.Branch = t.saved.Branch
 	r.enter(t, runstate.Failed)
-	return r.ledger().Append(override.Entry{Gate: entryFailed, Ticket: t.ID, Data: override.Data(r.evidence(t))})
+	activity.Record(r.repo, r.event(activity.RunFailed, t, t.row.Reason))
+	return nil
 }
 
 // keepOnBranch names the work of a failure. The commit is in the name, so no

@@ -58,7 +58,7 @@ func TestKilledAtEachPhase(t *testing.T) {
 				"git log --format=%s":                                          "B: write B\nA: write A\nstart",
 				"cat A.txt B.txt":                                              "by A\nby B",
 				"git status --porcelain -uno":                                  "A  notes",
-				"grep -c run-merged .adlc/manifest.jsonl":                      "2",
+				"agb log | grep -c run-merged":                                 "2",
 				`cat .adlc/tickets/a--* | grep -c '"completed"'`:               "1",
 				"grep -o ^builder ../out/calls | tr -d '\\n'":                  strings.Repeat("builder", c.builds),
 				"grep -o ^prosecutor ../out/calls | tr -d '\\n'":               strings.Repeat("prosecutor", c.prosecutions),

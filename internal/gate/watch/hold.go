@@ -14,6 +14,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -102,7 +103,8 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		// Without the note, the person has to approve once more.
 		_ = cachefile.Replace(reportedNote(c.repo, change.Path), []byte(change.now.sha256))
 	}
-	return changes, errors.Join(h.with(c.before, changes).save(c.repo, held), record(c.repo, fresh))
+	record(c.repo, fresh)
+	return changes, h.with(c.before, changes).save(c.repo, held)
 }
 
 // with adds changes to a holding. Of two states of one path, the earlier is the good one.
@@ -131,25 +133,16 @@ func (h holding) with(before *snapshot, changes []Change) holding {
 	return holding{&good, slices.Compact(paths)}
 }
 
-func record(repo *git.Repo, changes []Change) error {
-	if len(changes) == 0 || os.Getenv(override.EnvWorker) != "" { // A run's own diff gate reports its builders.
-		return nil
+// record notes caught changes in the private log.
+func record(repo *git.Repo, changes []Change) {
+	if len(changes) == 0 {
+		return
 	}
-	type details struct {
-		Paths  []string `json:"paths"`
-		Reason string   `json:"reason"`
-	}
-	var paths []string
-	files := override.Files{}
+	caught := activity.Event{Kind: activity.Caught, Ticket: changes[0].Ticket, Text: changes[0].Why}
 	for _, c := range changes {
-		paths, files[c.Path] = append(paths, c.Path), c.now.sha256
+		caught.Paths = append(caught.Paths, c.Path)
 	}
-	return override.Open(repo.Root).Append(override.Entry{
-		Gate:   override.GateRailsTamper,
-		Ticket: changes[0].Ticket,
-		Data:   override.Data(details{paths, changes[0].Why}),
-		Files:  files,
-	})
+	activity.Record(repo, caught)
 }
 
 // Holds returns the changes that are still held, and releases those that have

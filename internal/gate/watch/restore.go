@@ -7,12 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sort"
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/override"
 )
 
 // A Restoration is what Restore did.
@@ -46,10 +44,6 @@ func Restore(repo *git.Repo) (Restoration, error) {
 		} else {
 			r.Removed = append(r.Removed, f.path)
 		}
-	}
-	// The damaged ledger may have taken no entry.
-	if slices.ContainsFunc(slices.Concat(r.Restored, r.Removed), override.IsFile) {
-		err = errors.Join(err, record(repo, changes))
 	}
 	Holds(repo)
 	return r.Restoration, err

@@ -41,12 +41,8 @@ func (p *plan) segments() error {
 	if !p.Segments || ledger.Segmented() {
 		return nil
 	}
-	history, err := ledger.Read()
-	if err == nil && len(history.Entries()) > 0 {
-		err = errors.New("--segments starts a new ledger, and " + override.RootFile + " already has entries")
-	}
 	p.add("create", p.repo.Abs(override.SegmentDir), "ledger with one file per branch", ledger.StartSegments)
-	return err
+	return nil
 }
 
 // gates lists the project's test commands, unless the settings have a list.

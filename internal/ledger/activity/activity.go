@@ -34,15 +34,16 @@ const (
 
 // An Event is one line of the log. Only its Kind is required.
 type Event struct {
-	Time    time.Time `json:"time"` // Record sets it, and the branch
-	Kind    Kind      `json:"kind"`
-	Client  string    `json:"client,omitempty"`
-	Session string    `json:"session,omitempty"` // or the id of a run
-	Branch  string    `json:"branch,omitempty"`
-	Ticket  string    `json:"ticket,omitempty"`
-	Paths   []string  `json:"paths,omitempty"`
-	Text    string    `json:"text,omitempty"` // what happened and why, for people
-	Command string    `json:"command,omitempty"`
+	Time    time.Time // Record sets it, and the branch
+	Kind    Kind
+	By      string // who made an entry of the ledger; the log itself is one person's, and does not keep it
+	Client  string
+	Session string // or the id of a run
+	Branch  string
+	Ticket  string
+	Paths   []string
+	Text    string // what happened and why, for people
+	Command string
 }
 
 // maxFile is the size at which the log's file takes the place of the older one.

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"encoding/json"
 	"os"
 	"reflect"
 	"runtime"
@@ -24,6 +25,10 @@ func FuzzLine(f *testing.F) {
 		line := string(e.appendTo(nil)[1:])
 		if got, ok := parse(line, nil); !ok || !reflect.DeepEqual(got, e) || strings.ContainsAny(line, "\r\n") {
 			t.Errorf("%q reads as %+v", line, got)
+		}
+		var printed struct{ Command string }
+		if err := json.Unmarshal(e.AppendJSON(nil), &printed); err != nil || printed.Command != string([]rune(command)) {
+			t.Errorf("%s: %v", e.AppendJSON(nil), err)
 		}
 	})
 }

@@ -3,16 +3,16 @@
 package tickets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -78,13 +78,8 @@ func Use(repo *git.Repo, id string) (changed bool, err error) {
 		}
 		previous, unreadable := ticket.PointedID(repo.Root)
 		if changed = previous != id || unreadable != nil; changed {
-			type details struct {
-				Previous string `json:"previous,omitempty"`
-			}
-			entry := override.Entry{Gate: override.GateTicketUse, Ticket: id, Data: override.Data(details{previous})}
-			if err := override.Open(repo.Root).Append(entry); err != nil {
-				return err
-			}
+			text := fmt.Sprintf("the active ticket is %s; it was %s", cmp.Or(id, "none"), cmp.Or(previous, "none"))
+			activity.Record(repo, activity.Event{Kind: activity.Used, Ticket: cmp.Or(id, previous), Text: text})
 			if err := rules.NoteSince(repo, rules.ActiveTicket); err != nil {
 				return err
 			}
@@ -103,58 +98,6 @@ func Use(repo *git.Repo, id string) (changed bool, err error) {
 func UseLoosens(store *ticket.Store, from, to string) bool {
 	t, known := store.Find(from)
 	return known && !t.Completed && from != to && (to == "" || risk.Assess(t).Tier == risk.High)
-}
-
-// Done completes a ticket as a person's act. It reports whether the ticket was open.
-func Done(repo *git.Repo, id string) (changed bool, err error) {
-	completed, err := complete(repo, receipt.Personal, "", []string{id})
-	return completed > 0, err
-}
-
-// CompleteByRun completes the tickets that a run has merged.
-func CompleteByRun(repo *git.Repo, runID string, ids ...string) error {
-	_, err := complete(repo, receipt.Ordinary, runID, ids)
-	return err
-}
-
-// complete also clears the pointer if it names one of the tickets.
-func complete(repo *git.Repo, act receipt.Act, runID string, ids []string) (count int, err error) {
-	type details struct {
-		TicketHash string `json:"ticketHash"`
-		Run        string `json:"run,omitempty"`
-	}
-	err = locked(repo, func(store *ticket.Store) error {
-		var done []ticket.Ticket
-		var entries []override.Entry
-		for _, id := range ids {
-			t, err := Find(store, id)
-			if err == nil && !t.Completed {
-				t, err = t.With("completed", "true")
-				done = append(done, t)
-				entries = append(
-					entries,
-					override.Entry{Gate: override.GateTicketDone, Ticket: id, Data: override.Data(details{t.Hash(), runID})},
-				)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		var files []ticket.File
-		if count = len(done); count > 0 {
-			if _, files, err = store.Put(done...); err != nil {
-				return err
-			}
-			if err := override.Open(repo.Root).Append(entries...); err != nil {
-				return err
-			}
-		}
-		if active, _ := ticket.PointedID(repo.Root); slices.Contains(ids, active) {
-			files = append(files, noPointer(repo))
-		}
-		return write(repo, act, files...)
-	})
-	return count, err
 }
 
 // Find returns a ticket, or an error that helps with a mistyped id.

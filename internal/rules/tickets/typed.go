@@ -3,6 +3,7 @@ package tickets
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -53,4 +54,26 @@ func MissingPrefix(repo *git.Repo, text string) string {
 		return ""
 	}
 	return name
+}
+
+// PathsAsTyped returns the patterns for files, folders or patterns that a person
+// typed in the current folder. The root gives none, which stands for all files.
+func PathsAsTyped(repo *git.Repo, names []string) (patterns []pattern.Pattern, err error) {
+	for _, name := range names {
+		abs, err := filepath.Abs(name)
+		if err != nil {
+			return nil, err
+		}
+		rel, inside := repo.Rel(git.RealEntry(abs))
+		if !inside {
+			return nil, fmt.Errorf("%s is outside the repository", name)
+		} else if rel == "" {
+			return nil, nil
+		}
+		patterns = append(patterns, pattern.Pattern(pattern.Escape(rel)))
+		if typed, err := pattern.Parse(rel); err == nil {
+			patterns = append(patterns, typed)
+		}
+	}
+	return patterns, nil
 }

@@ -28,12 +28,12 @@ func guarded(t *testing.T, c client, ticketFlags string) *world {
 	return w
 }
 
-// recorded checks that the ledger is whole and has so many entries of a gate.
-func (w *world) recorded(gate string, want int) {
+// recorded checks that the ledger is whole, and that agb log has so many events of a kind.
+func (w *world) recorded(kind string, want int) {
 	w.t.Helper()
 	w.Sh("agb ledger verify")
-	if got := strings.Count(w.Read(".adlc/manifest.jsonl"), `"gate":"`+gate+`"`); got != want {
-		w.t.Errorf("the ledger has %d entries of %s, want %d", got, gate, want)
+	if got := strings.Count(w.Sh("agb log --json"), `"kind":"`+kind+`"`); got != want {
+		w.t.Errorf("the log has %d events of kind %s, want %d", got, kind, want)
 	}
 }
 
@@ -60,7 +60,7 @@ func TestRailsHoldAgainstEditsAndShell(t *testing.T) {
 		w.holds(rail, original)
 		w.holds("src/a.txt", "a")
 		w.holds("src/b.txt", "b")
-		w.recorded("rails-tamper", 0)
+		w.recorded("caught", 0)
 	})
 }
 
@@ -77,7 +77,7 @@ func TestAScriptsChangeIsReportedAndRestored(t *testing.T) {
 		w.holds("src/a.txt", "")
 		w.holds(rail, original)
 		w.holds("src/b.txt", "b")
-		w.recorded("rails-tamper", 1)
+		w.recorded("caught", 1)
 	})
 }
 
@@ -112,9 +112,8 @@ func TestOverridesAreRecorded(t *testing.T) {
 	w.play(append(wearOut(), claude.writes("", w.path("src/a.txt"), "a"), claude.writes("", w.path("tests/new.txt"), "new"))...)
 	w.holds("src/a.txt", "a")
 	w.holds("tests/new.txt", "new")
-	w.recorded("build-gate-bypass", 1)
-	w.recorded("rails-bypass", 1)
-	w.recorded("rails-tamper", 0)
+	w.recorded("override", 2) // one of the build gate, and one of a rail
+	w.recorded("caught", 0)
 }
 
 func TestASubagentsWorktreeIsGuarded(t *testing.T) {
@@ -128,7 +127,7 @@ func TestASubagentsWorktreeIsGuarded(t *testing.T) {
 		t.Errorf("the worktree has %q", got)
 	}
 	w.holds("src/b.txt", "b")
-	w.recorded("rails-tamper", 0)
+	w.recorded("caught", 0)
 }
 
 func TestATeammateWithoutTheBinaries(t *testing.T) {

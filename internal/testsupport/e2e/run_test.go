@@ -43,7 +43,7 @@ func (w *world) merged(report string, want int) {
 	if got := gjson.Get(report, "merged.#").Int(); got != int64(want) {
 		w.t.Fatalf("%d tickets merged, want %d:\n%s", got, want, report)
 	}
-	w.recorded("rails-tamper", 0)
+	w.recorded("caught", 0)
 }
 
 func TestASweepMerges(t *testing.T) {

@@ -57,5 +57,5 @@ func TestGeminiFindingAFileByItsNameIsNoticed(t *testing.T) {
 	w.play(mockmodel.Step{Name: "edit", Tool: "replace",
 		Input: object("file_path", "login.txt", "old_string", original, "new_string", "changed", "instruction", "change it")})
 	w.told("edit", rail)
-	w.recorded("rails-tamper", 1)
+	w.recorded("caught", 1)
 }
