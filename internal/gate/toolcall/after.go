@@ -15,6 +15,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 )
 
+func (c *call) watchedSession() watch.Session { return watch.Session{ID: c.Session} }
+
 func (c *call) watched() watch.Call {
 	key := []string{c.Session, c.Agent, c.Call}
 	switch {
@@ -26,7 +28,8 @@ func (c *call) watched() watch.Call {
 			key = append(key, edit.Path)
 		}
 	}
-	return watch.Call{Key: strings.Join(key, "\x00"), Shared: c.Call == "" || c.Client == hooks.Antigravity}
+	shared := c.Call == "" || c.Client == hooks.Antigravity
+	return watch.Call{Session: c.watchedSession(), Key: strings.Join(key, "\x00"), Shared: shared}
 }
 
 func (c *call) beginWatch() {
@@ -59,7 +62,7 @@ func (c *call) checkBackground() {
 		return
 	}
 	for _, p := range c.homes() {
-		changes, err := watch.Between(p.Repo, c.Session)
+		changes, err := c.watchedSession().Between(p.Repo)
 		c.report("frozen files changed while this session's background command may have run: ", changes, err)
 	}
 }

@@ -78,7 +78,7 @@ const (
 )
 
 // check compares the worktree with a snapshot, and holds what has changed.
-func check(before *snapshot, p period) (changes []Change, after *snapshot, err error) {
+func (s Session) check(before *snapshot, p period) (changes []Change, after *snapshot, err error) {
 	repo, err := git.Find(before.root)
 	if err != nil || repo.Root != before.root {
 		return nil, before, nil // The worktree has been removed, which changes no other.
@@ -88,6 +88,7 @@ func check(before *snapshot, p period) (changes []Change, after *snapshot, err e
 		return nil, after, nil
 	}
 	c := newComparison(repo, before, after, p)
+	c.session = s.ID
 	defer c.commits.Close()
 	differences := c.differences()
 	if len(differences) == 0 {
@@ -95,6 +96,9 @@ func check(before *snapshot, p period) (changes []Change, after *snapshot, err e
 	}
 	defer lockHolds(repo)() // Parallel calls see the same change, and one of them records it.
 	changes, err = c.recordBypasses(c.unexcused(differences))
+	if s.Saw != nil {
+		s.Saw(repo, c.judged)
+	}
 	c.noteStashed()
 	changes, holdErr := c.hold(changes)
 	return changes, after, errors.Join(err, holdErr)

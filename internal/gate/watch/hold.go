@@ -28,8 +28,9 @@ const (
 
 // A holding is the files that are held, and the snapshot to which they must return.
 type holding struct {
-	good  *snapshot
-	paths []string
+	good    *snapshot
+	paths   []string
+	session string
 }
 
 const holdFormat = "hold 1"
@@ -37,12 +38,13 @@ const holdFormat = "hold 1"
 func holdFile(repo *git.Repo, name string) string { return filepath.Join(stateDir(repo), name) }
 
 func loadHolding(repo *git.Repo, name string) holding {
-	paths := cachefile.Open(holdFile(repo, name+"-paths"), holdFormat).Strings()
+	r := cachefile.Open(holdFile(repo, name+"-paths"), holdFormat)
+	paths := r.Strings()
 	if paths == nil {
 		return holding{}
 	}
 	if good := loadSnapshot(holdFile(repo, name)); good != nil {
-		return holding{good, paths}
+		return holding{good, paths, r.String()}
 	}
 	return holding{}
 }
@@ -50,6 +52,7 @@ func loadHolding(repo *git.Repo, name string) holding {
 func (h holding) save(repo *git.Repo, name string) error {
 	w := cachefile.NewWriter(holdFormat)
 	w.Strings(h.paths)
+	w.String(h.session)
 	return errors.Join(h.good.save(holdFile(repo, name)), w.Save(holdFile(repo, name+"-paths")))
 }
 
@@ -104,12 +107,13 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		_ = cachefile.Replace(reportedNote(c.repo, change.Path), []byte(change.now.sha256))
 	}
 	record(c.repo, fresh)
+	h.session = c.session
 	return changes, h.with(c.before, changes).save(c.repo, held)
 }
 
 // with adds changes to a holding. Of two states of one path, the earlier is the good one.
 func (h holding) with(before *snapshot, changes []Change) holding {
-	earlier, later := h, holding{good: before}
+	earlier, later := h, holding{good: before, session: h.session}
 	for _, c := range changes {
 		later.paths = append(later.paths, c.Path)
 	}
@@ -130,7 +134,7 @@ func (h holding) with(before *snapshot, changes []Change) holding {
 	sort.Slice(good.files, func(i, j int) bool { return good.files[i].path < good.files[j].path })
 	paths := slices.Concat(earlier.paths, later.paths)
 	slices.Sort(paths)
-	return holding{&good, slices.Compact(paths)}
+	return holding{&good, slices.Compact(paths), h.session}
 }
 
 // record notes caught changes in the private log.
@@ -159,12 +163,12 @@ func Holds(repo *git.Repo) []Change {
 		_ = os.Remove(reportedNote(repo, path))
 	}
 	if len(restored) > 0 {
-		_ = holding{h.good, restored}.save(repo, released)
+		_ = holding{h.good, restored, h.session}.save(repo, released)
 	}
 	if len(changes) == 0 {
 		_, _ = os.Remove(holdFile(repo, held+"-paths")), os.Remove(holdFile(repo, held))
 	} else if len(changes) < len(h.paths) {
-		_ = holding{}.with(h.good, changes).save(repo, held)
+		_ = holding{session: h.session}.with(h.good, changes).save(repo, held)
 	}
 	return changes
 }
@@ -185,6 +189,7 @@ func (h holding) outstanding(repo *git.Repo) (changes []Change, restored []strin
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
 	c := newComparison(repo, h.good, current(repo, loadSnapshot(latestFile(repo))), sinceHold)
+	c.session = h.session
 	defer c.commits.Close()
 	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.partOf(path) == decide.Store })
 	railsHoldNow := !storeIsHeld && c.rulesAfter() != nil

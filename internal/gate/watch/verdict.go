@@ -22,6 +22,8 @@ type comparison struct {
 	repo          *git.Repo
 	before, after *snapshot
 	period        period
+	session       string // the id of the session to blame; empty for a hold that does not say
+	judged        []Difference
 	commits       *rules.Commits
 	changes       []Change
 	trees         map[string]map[string]git.Entry
@@ -81,7 +83,8 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
-		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed {
+		c.judged = append(c.judged, Difference{change.forVerdict(c.repo), v})
+		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed || isUnfinishedTest(v) {
 			continue
 		}
 		change.Why, change.bypassed = cmp.Or(string(v.Part), v.Reason), v.Excuse == decide.Bypassed
@@ -91,6 +94,11 @@ func (c *comparison) unexcused(changes []Change) []Change {
 		left = append(left, change)
 	}
 	return left
+}
+
+// isUnfinishedTest reports whether a test file does not parse. It is judged at the end of the turn.
+func isUnfinishedTest(v decide.Verdict) bool {
+	return v.Outcome == decide.NeedsContent && v.Part == decide.None && len(v.Rules) > 0
 }
 
 func (c *comparison) verdict(change Change) decide.Verdict {

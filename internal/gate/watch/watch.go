@@ -15,13 +15,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
+// A Session is an agent's session, whose calls are watched.
+type Session struct {
+	ID string
+	// Saw, if it is set, is given all that a check found changed in a worktree, passed or not.
+	// A check that was cut short is done again, so it may be given a difference twice.
+	Saw func(repo *git.Repo, differences []Difference)
+}
+
+// A Difference is a change to a watched file, and the verdict on it. Its content
+// can be read only until Session.Saw returns.
+type Difference struct {
+	decide.Change
+	Verdict decide.Verdict
+}
+
 // A Call names one tool call, the same way before and after it.
 type Call struct {
-	Key string
+	Session Session
+	Key     string
 	// Shared says that other calls may have the same key, as where a client gives
 	// no ids. They end in reverse order, so the last to end is compared with how
 	// things stood before the first.
@@ -68,7 +85,7 @@ func (c Call) End(worktrees ...*git.Repo) (changes []Change, err error) {
 			); before != nil &&
 				os.Remove(filepath.Join(dir, entry.Name())) == nil {
 				before.confirmed = info.ModTime()
-				found, _, failed := check(before, duringCall)
+				found, _, failed := c.Session.check(before, duringCall)
 				changes, err, ended[worktree] = append(changes, found...), errors.Join(err, failed), true
 			}
 		}
@@ -87,13 +104,13 @@ func KeepWatching(repo *git.Repo, session string) error {
 
 // Between returns what has changed, and is newly held, since it or KeepWatching was
 // last called for a session. It finds nothing in a session that is not kept watched.
-func Between(repo *git.Repo, session string) ([]Change, error) {
-	path := sessionFile(repo, session)
+func (s Session) Between(repo *git.Repo) ([]Change, error) {
+	path := sessionFile(repo, s.ID)
 	before := loadSnapshot(path)
 	if before == nil {
 		return nil, nil
 	}
-	changes, after, err := check(before, betweenCalls)
+	changes, after, err := s.check(before, betweenCalls)
 	if after != before {
 		err = errors.Join(err, after.save(path))
 	}
