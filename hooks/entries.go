@@ -22,10 +22,19 @@ type layout struct {
 	after         []string
 	editTools     string // a matcher
 	windowsKey    string // holds a hook's command for PowerShell, which runs it on Windows
+
+	start, prompt, stop string // the events of a session, or "" where the client has none
+	unnamed             bool   // payloads do not name their event, so these entries do
+	flatSession         bool   // these entries are flat, even if the others are not
+}
+
+// isFlat reports whether the entries of an event hold their command themselves.
+func (l layout) isFlat(event string) bool {
+	return l.flat || l.flatSession && (event == l.start || event == l.stop)
 }
 
 func layoutOf(client Client) layout {
-	l := layout{root: "hooks", before: "PreToolUse"}
+	l := layout{root: "hooks", before: "PreToolUse", start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop"}
 	switch client {
 	case Claude:
 		l.project, l.user = ".claude/settings.json", ".claude/settings.json"
@@ -40,19 +49,23 @@ func layoutOf(client Client) layout {
 	case Gemini:
 		l.project, l.user = ".gemini/settings.json", ".gemini/settings.json"
 		l.before, l.after = "BeforeTool", []string{"AfterTool"}
+		l.prompt, l.stop = "BeforeAgent", "AfterAgent"
 		l.editTools = "^(write_file|replace)$"
 	case Copilot:
 		l.project, l.user = ".github/hooks/gatehouse.json", ".copilot/hooks/gatehouse.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
+		l.start, l.prompt, l.stop, l.unnamed = "sessionStart", "userPromptSubmitted", "agentStop", true
 		l.editTools = "create|edit|apply_patch"
 		l.windowsKey = "powershell"
 	case Cursor:
 		l.project, l.user = ".cursor/hooks.json", ".cursor/hooks.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
+		l.start, l.prompt, l.stop = "sessionStart", "beforeSubmitPrompt", "stop"
 		l.editTools = "^(Write|Delete)$"
 	case Antigravity:
 		l.project, l.user = ".agents/hooks.json", ".gemini/config/hooks.json"
 		l.root, l.after = name, []string{"PostToolUse"}
+		l.prompt, l.unnamed, l.flatSession = "", true, true
 		l.editTools = "write_to_file|write_file|replace_file_content|multi_replace_file_content|" +
 			"edit_file|create_file|delete_file"
 	}
@@ -88,15 +101,33 @@ func entries(client Client, user bool) []entry {
 	}
 	l := layoutOf(client)
 	ifMissing := entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))}
-	return append(calls(client, call), ifMissing)
+	return slices.Concat(calls(client, call), []entry{ifMissing}, sessionEntries(client, call))
 }
 
-// calls returns an entry for each event, which runs command with the client's name.
-func calls(client Client, command script) []entry {
-	call := script{
-		command.posix + " " + string(client),
-		command.powerShell + " " + string(client) + "; exit $LASTEXITCODE",
+// with returns the command followed by arguments.
+func (s script) with(args string) script {
+	return script{s.posix + " " + args, s.powerShell + " " + args + "; exit $LASTEXITCODE"}
+}
+
+// sessionEntries returns the entries for a session's start, the person's prompts and the end of a turn.
+func sessionEntries(client Client, command script) []entry {
+	var all []entry
+	l := layoutOf(client)
+	for _, e := range []struct{ event, word string }{{l.start, "start"}, {l.prompt, "prompt"}, {l.stop, "stop"}} {
+		args := string(client)
+		if l.unnamed {
+			args += " " + e.word
+		}
+		if e.event != "" {
+			all = append(all, entry{e.event, entryJSON(client, e.event, "", command.with(args))})
+		}
 	}
+	return all
+}
+
+// calls returns an entry for each event around a tool call, which runs command with the client's name.
+func calls(client Client, command script) []entry {
+	call := command.with(string(client))
 	var all []entry
 	l := layoutOf(client)
 	for _, event := range append([]string{l.before}, l.after...) {
@@ -146,8 +177,11 @@ func entryJSON(client Client, event, matcher string, command script) string {
 	if l.windowsKey != "" {
 		hook += `,"` + l.windowsKey + `":` + canonjson.Quote(command.powerShell)
 	}
-	if !l.flat {
+	if !l.isFlat(event) {
 		hook = `"hooks":[{` + hook + `}]`
+	}
+	if matcher == "" {
+		return "{" + hook + "}"
 	}
 	return `{"matcher":` + canonjson.Quote(matcher) + `,` + hook + `}`
 }

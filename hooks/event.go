@@ -1,7 +1,7 @@
 // Package hooks speaks the hook protocols of coding-agent clients.
 //
-// [Parse] turns any client's payload into one [Event], and [Refuse] turns a
-// refusal into the answer that this client obeys. A hook passes by printing
+// [Parse] turns any client's payload into one [Event], and [Respond] turns a
+// [Reply] into the answer that this client obeys. A hook passes by printing
 // nothing and exiting 0: to answer "allow" would skip the user's own
 // permission prompt.
 //
@@ -59,7 +59,25 @@ const (
 	After                     // a tool call has ended, well or badly
 	ConfigChange              // a settings file changed under a running session
 	Other                     // any other event: there is nothing to judge
+	Start                     // a session begins, or is resumed or compacted
+	Prompt                    // the person has sent Event.Prompt
+	Stop                      // the agent is about to end its turn
 )
+
+// PhaseNamed returns the phase that an argument of agb-hook names: "start",
+// "prompt" or "stop". Copilot and Antigravity do not name their events, so
+// their entries for these phases do.
+func PhaseNamed(word string) (phase Phase, known bool) {
+	switch word {
+	case "start":
+		return Start, true
+	case "prompt":
+		return Prompt, true
+	case "stop":
+		return Stop, true
+	}
+	return Other, false
+}
 
 // Kind says what a tool can do to files.
 type Kind int
@@ -99,6 +117,12 @@ type Event struct {
 	Background bool // Command keeps running after the call has ended
 
 	ConfigFile string // what changed, in phase ConfigChange; may be empty
+
+	// Prompt is the person's text in phase Prompt. In a tool call it is the
+	// text that the agent sends to a subagent or schedules for itself.
+	Prompt string
+	// SentBack says, in phase Stop, that a hook has already kept this turn going.
+	SentBack bool
 }
 
 // An Edit is a tool's change to one path. A move is two: a removal, and a

@@ -140,7 +140,7 @@ func ours(client Client, doc *jsonedit.Doc) []Entry {
 func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 	var found []Entry
 	list := group.Get("hooks").Array()
-	if l.flat {
+	if l.isFlat(event) {
 		list = []gjson.Result{group}
 	} else if !group.Get("hooks").IsArray() {
 		return nil
@@ -153,7 +153,7 @@ func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 		if !runsProgram(e.Command) {
 			continue
 		}
-		if !l.flat {
+		if !l.isFlat(event) {
 			e.path += ".hooks." + strconv.Itoa(i)
 		}
 		e.identity = event + members(group) + members(hook)

@@ -86,7 +86,7 @@ func TestWeakened(t *testing.T) {
 		{project, claude, strings.Replace(claude, "lint", "test", 1), ""},
 		{project, claude, strings.Replace(claude, `".*"`, `"Read"`, 1), "PreToolUse hook is removed or changed"},
 		{project, claude, strings.Replace(claude, `"timeout": 60`, `"timeout": 60, "async": true`, 1), "removed or changed"},
-		{project, claude, strings.Replace(claude, `"ConfigChange"`, `"Stop"`, 1), "ConfigChange hook"},
+		{project, claude, strings.Replace(claude, `"ConfigChange"`, `"SessionEnd"`, 1), "ConfigChange hook"},
 		{project, claude, "\ufeff" + claude, ""},
 		{project, claude, "\xff\xfe" + strings.Join(strings.Split(claude, ""), "\x00") + "\x00", "would not load"},
 		{project, claude, claude + "x", "would not load"},

@@ -21,15 +21,23 @@ const MaxPayload = 64 << 20
 // Dir (the process's own, if the payload names none), so the caller can tell
 // whether the repository is guarded, and answer through [Refuse].
 func Parse(client Client, payload []byte) (Event, error) {
-	event := Event{Client: client}
+	return parse(client, payload, phase)
+}
+
+// ParseAs is [Parse] for an event whose phase the caller knows. See [PhaseNamed].
+func ParseAs(client Client, known Phase, payload []byte) (Event, error) {
+	return parse(client, payload, func(*object) Phase { return known })
+}
+
+func parse(client Client, payload []byte, phase func(*object) Phase) (Event, error) {
 	top, err := readPayload(payload)
+	event := Event{Client: client, Phase: phase(top)}
 	event.Dir = workingDir(top)
 	event.SessionDir = event.Dir
 	if err != nil {
 		return event, err
 	}
 	event.Client = sender(client, top)
-	event.Phase = phase(top)
 	event.Session = top.text("session_id", "sessionId", "conversation_id", "conversationId")
 	event.Agent = top.text("agent_id")
 	event.Call = top.text("tool_use_id")
@@ -42,7 +50,11 @@ func Parse(client Client, payload []byte) (Event, error) {
 		}
 	case ConfigChange:
 		event.ConfigFile = resolve(event.Dir, top.text("file_path"))
-	case Other:
+	case Prompt:
+		event.Prompt = top.text("prompt")
+	case Stop:
+		event.SentBack = top.get("stop_hook_active").Bool() || top.get("loop_count").Int() > 0
+	case Start, Other:
 	}
 	return event, errors.Join(top.err, err)
 }
@@ -92,6 +104,12 @@ func phaseOf(event string) Phase {
 		return After
 	case "ConfigChange":
 		return ConfigChange
+	case "SessionStart", "sessionStart":
+		return Start
+	case "UserPromptSubmit", "BeforeAgent", "userPromptSubmitted", "beforeSubmitPrompt":
+		return Prompt
+	case "Stop", "AfterAgent", "agentStop", "stop":
+		return Stop
 	}
 	return Other
 }

@@ -12,7 +12,7 @@ import (
 
 // describe spells the parts of an event that decide a verdict.
 func describe(e Event) string {
-	text := [...]string{"before", "after", "config", "other"}[e.Phase]
+	text := [...]string{"before", "after", "config", "other", "start", "prompt", "stop"}[e.Phase]
 	if e.Tool != "" {
 		text += " " + [...]string{"opaque", "reads", "edits", "shell"}[e.Kind]
 	}
@@ -48,7 +48,10 @@ func parseSample(t *testing.T, name string) Event {
 func TestCapturedPayloads(t *testing.T) {
 	for name, want := range map[string]string{
 		"claude/ConfigChange":                "config ./.claude/settings.json",
-		"claude/SessionStart-startup":        "other",
+		"claude/SessionStart-startup":        "start",
+		"claude/UserPromptSubmit":            "prompt",
+		"claude/Stop":                        "stop",
+		"claude/SubagentStop":                "other",
 		"claude/post-Bash":                   `after shell "echo hi > " in .`,
 		"claude/post-Edit":                   "after edits +./a.txt",
 		"claude/pre-Agent":                   "before reads",

@@ -12,23 +12,29 @@ import (
 func clientCommand(client hooks.Client) cli.Command {
 	return cli.Command{
 		Name:    string(client),
+		Args:    "[EVENT]",
 		Summary: "Judge an event of " + client.Title() + ", read from standard input.",
+		Help:    "EVENT is start, prompt or stop. It is needed only where the payload does not name its event.",
 		Example: "agb-hook " + string(client) + " < payload.json",
-		Flags:   cli.NoFlags(func([]string) error { return answer(client) }),
+		Flags:   cli.NoFlags(func(args []string) error { return answer(client, args) }),
 	}
 }
 
-func answer(client hooks.Client) error {
+func answer(client hooks.Client, args []string) error {
+	parse := hooks.Parse
+	if len(args) > 0 {
+		phase, known := hooks.PhaseNamed(args[0])
+		if !known {
+			return cli.Usagef("unknown event %q", args[0])
+		}
+		parse = func(client hooks.Client, payload []byte) (hooks.Event, error) {
+			return hooks.ParseAs(client, phase, payload)
+		}
+	}
 	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, hooks.MaxPayload+1)) // A payload cut short is malformed.
-	event, refusal := toolcall.Judge(client, payload)
-	if refusal == "" {
-		return nil
-	}
-	reply := hooks.Refuse(client, event, refusal)
-	cli.Printf("%s", reply.Stdout)
-	cli.Notef("%s", reply.Stderr)
-	if reply.Exit != 0 {
-		return cli.ErrRefused
-	}
-	return nil
+	event, malformed := parse(client, payload)
+	answer := hooks.Respond(client, event, toolcall.Judge(client, event, malformed))
+	cli.Printf("%s", answer.Stdout)
+	cli.Notef("%s", answer.Stderr)
+	return cli.RefuseUnless(answer.Exit == 0, nil)
 }

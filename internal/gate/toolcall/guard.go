@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/program"
@@ -31,18 +32,17 @@ type call struct {
 	notes    []string // why things pass, for Explain
 }
 
-// Judge returns the refusal of a client's payload, or "" to let it pass, and the
-// event that the answer is for. In a repository with no tickets everything passes.
-func Judge(client hooks.Client, payload []byte) (event hooks.Event, refusal string) {
-	event, err := hooks.Parse(client, payload)
+// Judge returns the reply to an event that came through an entry written for client. malformed is the error from
+// reading its payload, if there was one. In a repository that is not guarded everything passes.
+func Judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
 	c := &call{Event: event, entry: string(client) + os.Getenv(program.EnvEntry)}
 	defer func() {
 		if cause := recover(); cause != nil { // A crash would let the call through.
-			refusal = c.cannotJudge(fmt.Errorf("internal error: %v", cause))
+			reply = c.cannotJudge(fmt.Errorf("internal error: %v", cause))
 		}
 	}()
-	if err != nil {
-		return event, c.cannotJudge(err)
+	if malformed != nil {
+		return c.cannotJudge(malformed)
 	}
 	switch event.Phase {
 	case hooks.Before:
@@ -51,17 +51,26 @@ func Judge(client hooks.Client, payload []byte) (event hooks.Event, refusal stri
 		c.after()
 	case hooks.ConfigChange:
 		c.configChanged()
+	case hooks.Start:
+		return c.startSession()
+	case hooks.Prompt:
+		c.startTurn()
+	case hooks.Stop:
+		return c.endTurn()
 	}
-	return event, c.refusal()
+	return hooks.Reply{Refusal: c.refusal()}
 }
 
-func (c *call) cannotJudge(cause error) string {
+func (c *call) cannotJudge(cause error) hooks.Reply {
 	if c.home() == nil {
-		return ""
+		return hooks.Reply{}
+	}
+	if c.Phase == hooks.Stop { // To send the agent back would only bring the same failure again.
+		return hooks.Reply{Notice: "Gatehouse: this turn could not be checked: " + cli.Line(cause.Error())}
 	}
 	c.faults = nil
 	c.refuse("this call cannot be judged: "+cause.Error(), tellUser+" `agb doctor` checks the set-up.")
-	return c.refusal()
+	return hooks.Reply{Refusal: c.refusal()}
 }
 
 // before judges what can be seen of a call, and starts watching for the rest.
