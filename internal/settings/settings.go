@@ -26,6 +26,7 @@ type Settings struct {
 	Standing   Standing
 	Thresholds depthsignal.Thresholds // "depthThreshold" and "bytesThreshold"
 	Gates      []string               // exact gate commands that pass besides the strict ones
+	Scratch    Scratch
 	Models     []Model
 	Unknown    []string // keys that mean nothing to this release
 }
@@ -93,6 +94,12 @@ func (s *Settings) set(name string, value gjson.Result) (err error) {
 		if s.Gates, ok = textfile.Strings(value); !ok {
 			err = errors.New(`want an array of commands, such as ["go test ./..."]`)
 		}
+	case is("setup"):
+		s.Scratch.Setup, err = setupCommand(value)
+	case is("copy"):
+		s.Scratch.Copy, err = patterns(value)
+	case is("network"):
+		s.Scratch.Network, err = onOrOff(value)
 	case is("models"):
 		err = s.setModels(value)
 	case is("$schema"):
@@ -162,5 +169,5 @@ func Relaxed(before, after Settings) []string {
 			ways = append(ways, fmt.Sprintf("the gate command %q is added", gate))
 		}
 	}
-	return ways
+	return append(ways, before.Scratch.changes(after.Scratch)...)
 }
