@@ -26,6 +26,8 @@ func program() cli.Command {
 			doctorCommand(),
 
 			// Tickets and the guard.
+			freezeCommand(),
+			unfreezeCommand(),
 			ticketCommand(),
 			explainCommand(),
 			restoreCommand(),

@@ -5,9 +5,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -150,9 +152,17 @@ func (g *gate) stageLedger(ledger *override.Ledger) bool {
 	return len(files) > 0
 }
 
-// explainUnstaged points out tickets that a commit of their tests has left behind.
+// explainUnstaged points out tickets and standing rules that a commit of their files has left behind.
 func (g *gate) explainUnstaged(report *Report, l *local) {
 	for _, v := range report.Violations {
+		isUnstaged := func(r decide.Rule) bool {
+			isInGit := slices.Contains(g.At(indexID).On(v.File), r) || slices.Contains(l.committed().On(v.File), r)
+			return r.Ticket == standingRules && r.Kind != decide.Tests && !isInGit
+		}
+		if v.Type == RailEdit && slices.ContainsFunc(l.On(v.File), isUnstaged) && !g.repo.Ignored(settings.File, false) {
+			report.notice(settings.File + " is not staged; the commit that adds a rule may hold its frozen files too")
+			return
+		}
 		for _, id := range v.Tickets {
 			if l.Has(id) && !g.At(indexID).Has(id) && !l.committed().Has(id) && !g.repo.Ignored(adlc.Dir, true) {
 				report.notice("ticket " + id + " is not staged; the commit that adds it may hold its frozen files too")

@@ -3,15 +3,11 @@ package bootstrap
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
-	"github.com/gatehouse/gatehouse/internal/files/canonjson"
-	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
-	"github.com/gatehouse/gatehouse/internal/install/jsonedit"
 	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -42,34 +38,6 @@ func (p *plan) segments() error {
 		return nil
 	}
 	p.add("create", p.repo.Abs(override.SegmentDir), "ledger with one file per branch", ledger.StartSegments)
-	return nil
-}
-
-// gates lists the project's test commands, unless the settings have a list.
-func (p *plan) gates() error {
-	gates, path := settings.DetectGates(p.repo.Root), p.repo.Abs(settings.File)
-	before, err := read(path)
-	if err != nil || len(gates) == 0 {
-		return err
-	}
-	if _, err := settings.Parse(before); err != nil {
-		return err
-	}
-	action, doc := "update", jsonedit.New(string(textfile.Decode(before)))
-	if strings.TrimSpace(doc.String()) == "" {
-		action, doc = "create", jsonedit.New("{}\n")
-	}
-	isGates := func(field textfile.Field) bool { return strings.EqualFold(strings.TrimSpace(field.Name), "gates") }
-	if slices.ContainsFunc(textfile.FieldsOf(doc.Get("")), isGates) {
-		return nil
-	}
-	doc.Add("", "gates", "[]")
-	for _, gate := range gates {
-		doc.Add("gates", "", canonjson.Quote(gate))
-	}
-	p.add(action, path, "test command: "+strings.Join(gates, ", "), func() error {
-		return receipt.WriteFile(p.repo, settings.File, []byte(doc.String()))
-	})
 	return nil
 }
 

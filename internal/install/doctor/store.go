@@ -39,9 +39,11 @@ func (e *exam) store() {
 func (e *exam) rails(tickets []ticket.Ticket) {
 	fold := e.repo.IgnoreCase()
 	rails := decide.NewRules(tickets, decide.Standing{}, fold).All()
-	if len(rails) == 0 {
-		e.note(Warn, "rails", "Add a ticket with `agb ticket add ID --title T --rails PATTERN`.",
-			"no open ticket has rails, so no file is frozen")
+	if hasStanding := e.standingRules(); len(rails) == 0 {
+		if !hasStanding {
+			e.note(Warn, "rails", "Run `agb freeze PATTERN`, or `agb ticket add ID --title T --rails PATTERN`.",
+				"there is no standing rule and no open ticket has rails, so no file is frozen")
+		}
 		return
 	}
 	files, err := e.repo.ListFiles("--cached", "--others", "--exclude-standard")

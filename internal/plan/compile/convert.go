@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/plan/compile/convert"
 	"github.com/gatehouse/gatehouse/internal/plan/preflight"
@@ -89,10 +88,10 @@ func overview(files []string) string {
 func (c *compiler) convertAlone() error {
 	c.report.Attempts++
 	tree := c.project.Tree()
-	rails := decide.NewRules(c.stored, decide.Standing{}, tree.Fold)
+	frozenBy := c.project.FrozenBy(c.stored)
 	plan, warnings, err := convert.Document(c.document, convert.Repo{
 		Root: c.project.Root, Files: c.files, Tree: tree,
-		Frozen: func(path string) bool { return len(rails.On(path)) > 0 },
+		Frozen: func(path string) bool { return frozenBy(path) != "" },
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.document.ID, err)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -114,14 +115,26 @@ func (p Project) FrozenScopes(plan *plancore.Plan, stored []ticket.Ticket) []pla
 		}
 	}
 	tree := p.Tree()
-	rails := decide.NewRules(others, decide.Standing{}, tree.Fold)
+	frozenBy := p.FrozenBy(others)
 	return plan.FrozenScopes(tree, func(path string) string {
 		if kind := decide.PartOf(path, tree.Fold); kind != decide.None {
 			return "the trust root, as " + string(kind)
 		}
-		if found := rails.On(path); len(found) > 0 {
-			return found[0].String()
+		return frozenBy(path)
+	})
+}
+
+// FrozenBy returns a function that names the rail or standing rule that keeps a builder
+// from writing a path, or gives "". Tests may grow, so a rule for tests never does.
+func (p Project) FrozenBy(stored []ticket.Ticket) func(path string) string {
+	inForce := decide.NewRules(stored, decide.Standing(p.Settings.Standing), p.fold())
+	return func(path string) string {
+		for _, rule := range inForce.On(path) {
+			mayBeAdded := rule.Kind == decide.AddOnly && !stamp.Exists(filepath.Join(p.Root, path))
+			if rule.Kind != decide.Tests && !mayBeAdded {
+				return rule.String()
+			}
 		}
 		return ""
-	})
+	}
 }

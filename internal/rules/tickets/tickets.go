@@ -32,10 +32,8 @@ func AddNew(repo *git.Repo, t ticket.Ticket) error {
 // Add writes the tickets that choose returns for the locked store, each replacing
 // any of the same id, unless that loosens the store. A project without a store gets one.
 func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) error {
-	if _, err := ticket.Locate(repo.Root); errors.Is(err, ticket.ErrNoStore) {
-		if err := write(repo, receipt.Ordinary, ticket.Marker(repo.Root)); err != nil {
-			return err
-		}
+	if err := CreateStore(repo); err != nil {
+		return err
 	}
 	return locked(repo, func(store *ticket.Store) error {
 		tickets, err := choose(store)
@@ -59,6 +57,14 @@ func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) er
 		}
 		return write(repo, receipt.Ordinary, files...)
 	})
+}
+
+// CreateStore gives a project an empty store, unless it has one.
+func CreateStore(repo *git.Repo) error {
+	if _, err := ticket.Locate(repo.Root); errors.Is(err, ticket.ErrNoStore) {
+		return write(repo, receipt.Ordinary, ticket.Marker(repo.Root))
+	}
+	return nil
 }
 
 // Use makes a ticket the active one, or none if id is empty. It reports whether

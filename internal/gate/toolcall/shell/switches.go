@@ -201,6 +201,8 @@ func (s *shell) agb(args []string) {
 	switch command := o.Operand(0) + " " + o.Operand(1); {
 	case o.Operand(0) == "approve":
 		s.switchOff("approves a change with agb approve")
+	case o.Operand(0) == "unfreeze":
+		s.switchOff("removes a standing rule with agb unfreeze")
 	case among(o.Operand(0), "bootstrap setup install") && o.Has("--remove"):
 		s.switchOff("removes the hooks with agb bootstrap --remove")
 	case command == "ticket done":

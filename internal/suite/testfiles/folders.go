@@ -1,0 +1,96 @@
+package testfiles
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	// Folders with these names hold only tests, or what tests compare with.
+	sureFolders = "__tests__ __test__ __snapshots__ __fixtures__ __mocks__ testdata"
+	// Folders with these names may also be a part of the product, such as a command called test.
+	likelyFolders = "test tests spec specs e2e javatests integration_tests integration-tests unit_tests testsuite"
+	// These files mark the root of a package.
+	manifests = "package.json deno.json Cargo.toml go.mod pyproject.toml setup.py setup.cfg requirements.txt " +
+		"Gemfile Rakefile pom.xml build.xml build.gradle build.gradle.kts"
+)
+
+// A folder is one whose name suggests tests, with a count of what lies beneath it.
+type folder struct {
+	path, name string // the name is the end of the path, such as "tests" or "src/test"
+
+	code, named int  // source files, and those of them that are named as tests
+	runnable    bool // some are in a language whose runners go by the folder alone
+	onJVM       bool
+}
+
+// testFolders returns the outermost folders that hold tests, sorted by path.
+func testFolders(files []string) []*folder {
+	candidates, packageRoots := map[string]*folder{}, map[string]bool{".": true}
+	known := languages()
+	for _, file := range files {
+		if among(manifests, path.Base(file)) {
+			packageRoots[path.Dir(file)] = true
+		}
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			name := suggestiveName(dir)
+			if name == "" {
+				continue
+			}
+			if candidates[dir] == nil {
+				candidates[dir] = &folder{path: dir, name: name}
+			}
+			candidates[dir].count(file, known)
+		}
+	}
+	var found []*folder
+	var paths []string
+	for _, dir := range slices.Sorted(maps.Keys(candidates)) {
+		if f := candidates[dir]; !hasAncestorIn(paths, dir) && f.holdsTests(packageRoots[path.Dir(dir)]) {
+			found, paths = append(found, f), append(paths, dir)
+		}
+	}
+	return found
+}
+
+// suggestiveName returns the end of a folder's path if that suggests tests, or "".
+func suggestiveName(dir string) string {
+	name := path.Base(dir)
+	isSourceSet := path.Base(path.Dir(dir)) == "src"
+	switch {
+	case strings.Contains("/"+dir, "/src/main/"):
+		return ""
+	case isSourceSet && among("test it testFixtures", name):
+		return "src/" + name
+	case isSourceSet && strings.HasSuffix(name, "Test"): // Gradle's, such as jvmTest and androidTest.
+		return "src/*Test"
+	case among(sureFolders, name), among(likelyFolders, strings.ToLower(name)):
+		return name
+	}
+	return ""
+}
+
+func (f *folder) count(file string, known []language) {
+	at := slices.IndexFunc(known, func(l language) bool { return l.reads(file) })
+	if at < 0 || path.Base(file) == "__init__.py" {
+		return
+	}
+	f.code++
+	if known[at].namesATest(file) {
+		f.named++
+	}
+	f.runnable = f.runnable || known[at].byFolder
+	f.onJVM = f.onJVM || known[at].reads(".java")
+}
+
+func (f *folder) holdsTests(atPackageRoot bool) bool {
+	switch {
+	case among(sureFolders, f.name), f.onJVM && strings.HasPrefix(f.name, "src/"):
+		return true
+	case atPackageRoot: // A folder called spec may also hold a specification, and its tools.
+		return f.named > 0 || f.runnable && !among("spec specs", strings.ToLower(f.name))
+	}
+	return f.named*2 > f.code // Where each test lies beside its code, half of the files are tests.
+}
