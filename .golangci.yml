@@ -30,6 +30,7 @@ linters:
             - golang.org/x/text
             - github.com/gatehouse/gatehouse/internal/files/adlc
             - github.com/gatehouse/gatehouse/internal/files/canonjson
+            - github.com/gatehouse/gatehouse/internal/files/signers
             - github.com/gatehouse/gatehouse/internal/files/textfile
             - github.com/gatehouse/gatehouse/internal/pattern
             - github.com/gatehouse/gatehouse/internal/settings

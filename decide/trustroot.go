@@ -6,6 +6,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/files/signers"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -21,6 +22,7 @@ const (
 	Pointer  Part = "the active-ticket pointer"
 	Ledger   Part = "the ledger"
 	Settings Part = "Gatehouse's settings"
+	Signers  Part = "the list of signers"
 )
 
 // PartOf returns the part of the trust root that a path in the worktree is.
@@ -41,6 +43,8 @@ func PartOf(path string, fold bool) Part {
 		return Ledger
 	case path == settings.File:
 		return Settings
+	case path == adlc.SignersFile:
+		return Signers
 	}
 	return None
 }
@@ -68,13 +72,16 @@ func judgeTrustRoot(c Change, p Protection, known Circumstances) Verdict {
 	switch before, after, isKnown := c.contents(); {
 	case !isKnown:
 		return Verdict{Outcome: NeedsContent, Part: p.Part}
-	case c.Before.Mode == c.After.Mode && sameJSON(before, after):
+	case c.Before.Mode == c.After.Mode && sameMeaning(p.Part, before, after):
 		return Verdict{Outcome: Pass}
 	}
 	return Verdict{Outcome: Refuse, Part: p.Part}
 }
 
-func sameJSON(a, b []byte) bool {
+func sameMeaning(part Part, a, b []byte) bool {
+	if part == Signers {
+		return len(signers.Added(a, b))+len(signers.Added(b, a)) == 0
+	}
 	first, errFirst := textfile.ParseJSON(a)
 	second, errSecond := textfile.ParseJSON(b)
 	return errFirst == nil && errSecond == nil &&
@@ -86,6 +93,8 @@ func loosens(c Change, part Part, known Circumstances) (ways []string) {
 	switch {
 	case part == Settings:
 		return settingsLoosen(c, known)
+	case part == Signers && !known.SettingUp.holds():
+		return signersAdded(c)
 	case part == Store && known.Loosenings != nil:
 		for _, l := range known.Loosenings() {
 			// A completion speaks for itself in the ticket. An agent still may not make one.
@@ -93,6 +102,17 @@ func loosens(c Change, part Part, known Circumstances) (ways []string) {
 				ways = append(ways, l.String())
 			}
 		}
+	}
+	return ways
+}
+
+func signersAdded(c Change) (ways []string) {
+	before, after, isKnown := c.contents()
+	if !isKnown {
+		return []string{"it cannot be compared with what it held"}
+	}
+	for _, s := range signers.Added(before, after) {
+		ways = append(ways, fmt.Sprintf("the signer %s is added", s.Name))
 	}
 	return ways
 }

@@ -140,3 +140,20 @@ func (h History) text() []byte {
 	}
 	return text
 }
+
+// Mentioning returns the entries whose lines hold text, without parsing the others.
+// The result is not a chain, and does not verify.
+func (h History) Mentioning(text string) History {
+	var found History
+	for _, c := range h.chains {
+		part := chain{name: c.name}
+		for line := range hashchain.LinesWith(c.text, []byte(text)) {
+			part.text = hashchain.AppendLine(part.text, line)
+		}
+		found.chains = append(found.chains, part)
+	}
+	return found
+}
+
+// HistoryOf returns a History of one entry that was read.
+func HistoryOf(e Entry) History { return History{chains: []chain{{e.Segment, e.Line}}} }

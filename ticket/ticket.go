@@ -61,7 +61,11 @@ func (t Ticket) Hash() string { return domainHash("adlc:ticket:v1", t.JSON()) }
 
 // With returns the ticket with one field set to a JSON value.
 func (t Ticket) With(field, valueJSON string) (Ticket, error) {
-	raw, err := sjson.SetRaw(t.JSON(), field, valueJSON)
+	key := field
+	if field != "completed" { // It alone is read only in that very spelling.
+		key = keyAsSpelled(t.JSON(), field)
+	}
+	raw, err := sjson.SetRaw(t.JSON(), key, valueJSON)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -1,9 +1,12 @@
 package ticket
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -24,8 +27,13 @@ type File struct {
 	Data []byte
 }
 
-// Write replaces the file atomically.
-func (f File) Write() error { return textfile.Write(f.Path, f.Data, 0o666) }
+// Write replaces the file atomically, or deletes it if Data is nil.
+func (f File) Write() error {
+	if f.Data == nil {
+		return os.Remove(f.Path)
+	}
+	return textfile.Write(f.Path, f.Data, 0o666)
+}
 
 // Marker returns the one file of an empty directory store for the project at root.
 func Marker(root string) File {
@@ -78,6 +86,37 @@ func (s *Store) Put(tickets ...Ticket) (*Store, []File, error) {
 	return &next, []File{file}, err
 }
 
+// Remove returns the store without a ticket and without the edges to it, and the files
+// that make it so. A file with nil Data is to be deleted.
+func (s *Store) Remove(id string) (*Store, []File, error) {
+	var predecessors []Ticket
+	for _, t := range s.Tickets {
+		for i, edge := range slices.Backward(t.Edges) {
+			if edge.To != id {
+				continue
+			}
+			raw, err := sjson.Delete(t.JSON(), keyAsSpelled(t.JSON(), "edges")+"."+strconv.Itoa(i))
+			if err == nil {
+				t, err = Parse([]byte(raw))
+			}
+			if err != nil {
+				return nil, nil, err
+			}
+			predecessors = append(predecessors, t)
+		}
+	}
+	next, files, err := s.Put(predecessors...)
+	if err != nil {
+		return nil, nil, err
+	}
+	next.Tickets = slices.DeleteFunc(next.Tickets, func(t Ticket) bool { return t.ID == id })
+	if s.IsDirectory {
+		return next, append(files, File{Path: filepath.Join(s.Path, cmp.Or(s.names[id], FileName(id)))}), nil
+	}
+	file, err := next.singleFile()
+	return next, []File{file}, err
+}
+
 // shards returns the files of the changed tickets, each after those its edges name.
 func (s *Store) shards(changed map[int]bool) []File {
 	var files []File
@@ -103,15 +142,18 @@ func (s *Store) singleFile() (File, error) {
 		raws[i] = t.raw
 	}
 	compact := canonjson.Compact(s.document, canonjson.AsStored)
-	document, err := sjson.SetRaw(compact, s.listKey(), "["+strings.Join(raws, ",")+"]")
+	document, err := sjson.SetRaw(compact, keyAsSpelled(s.document, "tickets"), "["+strings.Join(raws, ",")+"]")
 	return File{s.Path, []byte(canonjson.Pretty(document, canonjson.AsStored))}, err
 }
 
-// listKey returns "tickets" as the single file spells it.
-func (s *Store) listKey() string {
-	fields := textfile.FieldsOf(gjson.Parse(s.document))
-	list := fields.Get("tickets")
-	return fields[slices.IndexFunc(fields, func(f textfile.Field) bool { return f.Value.Index == list.Index })].Name
+// keyAsSpelled returns a key as a JSON object spells it, which may differ in letter case and separators.
+func keyAsSpelled(object, key string) string {
+	for _, field := range slices.Backward(textfile.FieldsOf(gjson.Parse(object))) {
+		if textfile.SameName(field.Name, key) {
+			return gjson.Escape(field.Name)
+		}
+	}
+	return key
 }
 
 // FileName returns the name of a ticket's file in a directory store.

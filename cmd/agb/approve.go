@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -9,6 +10,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 )
 
 func approveCommand() cli.Command {
@@ -16,42 +19,125 @@ func approveCommand() cli.Command {
 		Name:    "approve",
 		Args:    "[PATH...]",
 		Summary: "Record the present content of changed frozen files as approved.",
-		Help: `It covers frozen and trust-root files that are changed in the work tree, the
-index, or commits that are not on trunk yet. The gates then accept that content
-and no other. A PATH is a file, a folder or a pattern; without one, all are approved.`,
-		Example: "agb approve --reason 'the test expected the wrong total' tests/cart_test.py",
+		Help: `It covers protected files that are changed in the work tree, the index, or commits
+that are not on trunk yet. The gates then accept that content and no other. A PATH
+is a file, a folder or a pattern; without one, all are approved. A file that an
+agent was caught changing is approved only if you name that very file.
+
+On a terminal it shows the changes and asks. It signs with git's user.signingkey
+if that is an SSH key, so that CI can accept the approval: see agb signers.`,
+		Example: "agb approve --reason 'the test expected the wrong total' tests/cart_test.py\nagb approve --dry-run",
 		Flags:   approveFlags,
 	}
 }
 
+// An approver holds the flags of agb approve.
+type approver struct {
+	reason, keyFile string
+	dryRun, asJSON  bool
+}
+
 func approveFlags(flags *pflag.FlagSet) cli.Action {
-	reason := flags.String("reason", "", "why the change is right, as `text` for the ledger (required)")
-	asJSON := flags.Bool("json", false, "print the result as JSON")
-	return func(names []string) error {
-		if strings.TrimSpace(*reason) == "" {
-			return cli.Usagef("say why with --reason")
-		}
-		repo, err := git.Open(".")
-		if err != nil {
+	var a approver
+	flags.StringVar(&a.reason, "reason", "", "why the change is right, as `text` for the ledger (required)")
+	flags.StringVar(&a.keyFile, "key", "", "sign with the SSH key in this `file`")
+	flags.BoolVar(&a.dryRun, "dry-run", false, "show the changes, and record nothing")
+	flags.BoolVar(&a.asJSON, "json", false, "print the result as JSON")
+	return func(names []string) error { return a.run(names) }
+}
+
+func (a approver) run(names []string) error {
+	if strings.TrimSpace(a.reason) == "" && !a.dryRun {
+		return cli.Usagef("say why with --reason")
+	}
+	repo, err := git.Open(".")
+	if err != nil {
+		return err
+	}
+	key := approval.OwnKey(repo)
+	if a.keyFile != "" {
+		if key, err = sshkey.InFile(repo, a.keyFile); err != nil {
 			return err
 		}
-		paths, err := diff.Approve(repo, *reason, names, watch.HeldContent(repo))
+	}
+	asks := !a.dryRun && cli.CanAsk()
+	request := diff.Request{Names: names, Held: watch.HeldContent(repo), Key: key, WithDiffs: a.dryRun || asks}
+	awaiting, err := diff.Await(repo, request)
+	if err != nil {
+		return err
+	}
+	if asks && len(awaiting.Changes) > 0 {
+		printDiffs(cli.Notef, awaiting)
+		if !cli.Confirm("Approve " + cli.Count(len(awaiting.Changes), "file", "files") + "?") {
+			return errors.New("nothing is recorded")
+		}
+	}
+	if !a.dryRun {
+		if err := awaiting.Approve(repo, a.reason, key); err != nil {
+			return err
+		}
 		watch.Holds(repo) // Releases what is approved, before it can change again.
-		switch {
-		case err != nil:
-			return err
-		case *asJSON:
-			return cli.PrintJSON(struct {
-				Approved []string `json:"approved"`
-			}{append([]string{}, paths...)})
-		case len(paths) == 0:
-			cli.Printf("Nothing needs approval.\n")
-			return nil
+	}
+	return a.print(repo, awaiting)
+}
+
+func printDiffs(printf func(string, ...any), awaiting *diff.Awaiting) {
+	for _, c := range awaiting.Changes {
+		printf("%s\n", cli.Bold(cli.Line(c.Path)))
+		if c.Missing {
+			printf("The file is deleted.\n")
 		}
+		for line := range strings.Lines(strings.ReplaceAll(c.Diff, "\r\n", "\n")) {
+			switch line = strings.TrimSuffix(line, "\n"); {
+			case strings.HasPrefix(line, "+"):
+				line = cli.Green(line)
+			case strings.HasPrefix(line, "-"):
+				line = cli.Red(line)
+			}
+			printf("%s\n", line)
+		}
+		printf("\n")
+	}
+}
+
+func (a approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
+	paths := []string{}
+	for _, c := range awaiting.Changes {
+		paths = append(paths, c.Path)
+	}
+	defer a.advise(repo, awaiting)
+	switch {
+	case a.asJSON:
+		return cli.PrintJSON(struct {
+			Approved []string `json:"approved"`
+			Caught   []string `json:"caught,omitempty"`
+			DryRun   bool     `json:"dryRun,omitempty"`
+		}{paths, awaiting.Caught, a.dryRun})
+	case len(paths)+len(awaiting.Caught) == 0:
+		cli.Printf("Nothing needs approval.\n")
+	case a.dryRun:
+		printDiffs(cli.Printf, awaiting)
+	default:
 		for _, path := range paths {
 			cli.Printf("Approved %s\n", cli.Line(path))
 		}
-		cli.Notef("Commit the ledger in .adlc with the change, so that CI sees the approval.\n")
-		return nil
 	}
+	return nil
+}
+
+func (a approver) advise(repo *git.Repo, awaiting *diff.Awaiting) {
+	if len(awaiting.Caught) > 0 {
+		cli.Notef("Not approved, because an agent was caught changing them:\n")
+		for _, path := range awaiting.Caught {
+			cli.Notef("  %s\n", cli.Line(cli.ShellQuote(repo.Abs(path))))
+		}
+		cli.Notef("Read each with `agb approve --dry-run FILE`. Name it to approve it, or run `agb restore`.\n")
+	}
+	if len(awaiting.Changes) == 0 || a.dryRun {
+		return
+	}
+	if awaiting.Unlisted {
+		cli.Notef("Trunk does not list your key among its signers, so CI will not accept this signature.\n")
+	}
+	cli.Notef("Commit the ledger in .adlc with the change, so that CI sees the approval.\n")
 }

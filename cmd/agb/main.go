@@ -34,6 +34,7 @@ func program() cli.Command {
 
 			// The ledger.
 			approveCommand(),
+			signersCommand(),
 			logCommand(),
 			ledgerCommand(),
 

@@ -15,7 +15,7 @@ func (r *Repo) TrustsFileMode() bool { return r.readConfig().flag("core.filemode
 
 // HooksDir returns the folder that git runs this worktree's hooks from.
 func (r *Repo) HooksDir() string {
-	return cmp.Or(r.corePath("hookspath"), filepath.Join(r.CommonDir, "hooks"))
+	return cmp.Or(r.SettingPath("core.hookspath"), filepath.Join(r.CommonDir, "hooks"))
 }
 
 // HookFiles returns the hooks through which git calls our gates, present or not.
@@ -45,13 +45,4 @@ func SameHookSettings(a, b []byte) bool {
 		return false
 	}
 	return slices.Equal(slices.DeleteFunc(first, isOther), slices.DeleteFunc(second, isOther))
-}
-
-// corePath returns a path that is set in [core], or "".
-func (r *Repo) corePath(key string) string {
-	path, _ := r.readConfig().value("core." + key)
-	if path == "" {
-		return ""
-	}
-	return resolve(r.Root, expandHome(path))
 }

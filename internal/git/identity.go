@@ -11,6 +11,14 @@ func (r *Repo) Setting(key string) string {
 	return value
 }
 
+// SettingPath returns a setting that names a file, as an absolute path, or "".
+func (r *Repo) SettingPath(key string) string {
+	if path := r.Setting(key); path != "" {
+		return resolve(r.Root, expandHome(path))
+	}
+	return ""
+}
+
 // Person returns who works here, as git would name the author of a commit. Where git
 // has no name, it is the login name.
 func (r *Repo) Person() string {

@@ -1,6 +1,11 @@
 package git
 
-import "strings"
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
 
 // Draft makes a commit for our own use. It needs no identity and no signature,
 // and must never reach the base.
@@ -40,4 +45,29 @@ func (w Writer) Merge(base, ours, theirs string) (string, error) {
 		return "", err
 	}
 	return fields[0], nil
+}
+
+// MergeTexts returns the text that has the changes from base to ours and those to theirs.
+// It reports false for a conflict, and for what git does not merge by lines.
+func (r *Repo) MergeTexts(base, ours, theirs []byte) (merged []byte, clean bool) {
+	dir, err := os.MkdirTemp("", "gatehouse-merge-")
+	if err != nil {
+		return nil, false
+	}
+	defer os.RemoveAll(dir)
+	args := []string{"merge-file", "--stdout"}
+	for i, text := range [][]byte{ours, base, theirs} {
+		file := filepath.Join(dir, strconv.Itoa(i))
+		if os.WriteFile(file, text, 0o600) != nil {
+			return nil, false
+		}
+		args = append(args, file)
+	}
+	merged, err = Run(r.Command(args...))
+	return merged, err == nil
+}
+
+// IsObjectID reports whether text is an object's full id, and so no other kind of revision.
+func IsObjectID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }

@@ -23,5 +23,8 @@ const (
 // SettingsFile holds Gatehouse's own settings.
 const SettingsFile = Dir + "/gatehouse.json"
 
+// SignersFile lists the SSH keys whose approvals CI accepts.
+const SignersFile = Dir + "/allowed_signers"
+
 // MarkerName is the file that gives the format of TicketDir or SegmentDir.
 const MarkerName = ".store.json"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,51 +12,113 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-// Approve records the present content of the files that a commit, a push or CI
-// would refuse, and of those that the check after a tool call holds. With
-// names, which are files, folders or patterns as typed in the current folder,
-// it approves only those. It returns the paths that it recorded.
-func Approve(repo *git.Repo, reason string, names []string, held []override.Content) ([]string, error) {
+// Awaiting is what a person could approve now.
+type Awaiting struct {
+	Changes []Unapproved
+	// Caught names the files that an agent was caught changing, and that the person did not name.
+	Caught []string
+	// Unlisted says that trunk lists signers, and the person's key is not among them.
+	Unlisted bool
+}
+
+// An Unapproved is a change to one file, from the commit at which the branch left trunk.
+type Unapproved struct {
+	approval.Change
+	Diff string
+}
+
+// A Request says what Await looks for.
+type Request struct {
+	// Names are files, folders or patterns as typed in the current folder. None stands for all files.
+	Names []string
+	// Held is what the check after a tool call holds. Such a file is taken only if it is named itself.
+	Held []override.Content
+	Key  sshkey.Key
+	// WithDiffs fills in each change's Diff.
+	WithDiffs bool
+}
+
+// Await finds the present content of the files that a commit, a push or CI would refuse.
+func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 	g := newGate(repo)
 	defer g.Close()
-	chosen, err := g.choose(names)
+	chosen, err := g.choose(r.Names)
 	if err != nil {
 		return nil, err
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What cannot be put back now stays pending.
-	report, err := g.awaitingApproval()
+	report, unlisted, err := g.awaitingApproval(r.Key)
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	recorded := map[string]bool{}
-	take := func(path string) bool {
-		if recorded[path] || !chosen.covers(path) {
-			return false
-		}
-		paths, recorded[path] = append(paths, path), true
-		return true
-	}
-	violations := slices.DeleteFunc(report.Violations, func(v Violation) bool { return !v.approvable || !take(v.File) })
-	var others []override.Content
-	for _, content := range held {
-		if take(content.Path) {
-			others = append(others, content)
+	a := &Awaiting{Unlisted: unlisted}
+	seen, entries := map[string]bool{}, map[string]git.Entry{}
+	for _, content := range r.Held {
+		if chosen.covers(content.Path) && !chosen.spells(content.Path) {
+			a.Caught, seen[content.Path] = append(a.Caught, content.Path), true
 		}
 	}
-	for _, name := range chosen.unmatched(append(paths, report.Approved...)) {
+	take := func(change approval.Change) {
+		a.Changes, seen[change.Path] = append(a.Changes, Unapproved{Change: change}), true
+	}
+	for _, v := range report.Violations {
+		if v.approvable && !seen[v.File] && chosen.covers(v.File) {
+			take(g.changeOf(v))
+			entries[v.File] = v.content
+		}
+	}
+	for _, content := range r.Held {
+		if !seen[content.Path] && chosen.covers(content.Path) {
+			take(approval.Change{Content: content})
+		}
+	}
+	for _, name := range chosen.unmatched(slices.AppendSeq(report.Approved, maps.Keys(seen))) {
 		if !isTrustRoot(name, g.fold) || !slices.Contains(report.Changed, name) {
 			return nil, cmp.Or(g.Err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
 		}
-		paths, others = append(paths, name), append(others, g.workContent(name))
+		take(approval.Change{Content: g.workContent(name)})
 	}
-	return paths, g.record(violations, reason, others...)
+	if r.WithDiffs {
+		g.addDiffs(a, entries)
+	}
+	return a, g.Err
+}
+
+// addDiffs compares each change with the fork. One that has no entry is the file on disk.
+func (g *gate) addDiffs(a *Awaiting, entries map[string]git.Entry) {
+	_, before, err := approval.AtFork(g.repo, a.changes())
+	g.Fail(err)
+	for i, c := range a.Changes {
+		after, _ := rules.ReadWorkFile(g.repo.Abs(c.Path)) // A file that is gone shows as removed.
+		if entry, known := entries[c.Path]; known {
+			after = g.Content(entry)
+		}
+		a.Changes[i].Diff = hunks(g.Content(before[c.Path]), after)
+		if was := before[c.Path]; was.Exists() && c.Mode != "" && was.Mode != c.Mode {
+			a.Changes[i].Diff = fmt.Sprintf("Its mode changes from %s to %s.\n%s", was.Mode, c.Mode, a.Changes[i].Diff)
+		}
+	}
+}
+
+func (a *Awaiting) changes() []approval.Change {
+	changes := make([]approval.Change, len(a.Changes))
+	for i, c := range a.Changes {
+		changes[i] = c.Change
+	}
+	return changes
+}
+
+// Approve records the changes as they were found, whatever has happened to the files since.
+func (a *Awaiting) Approve(repo *git.Repo, reason string, key sshkey.Key) error {
+	return approval.Record(repo, a.changes(), reason, key)
 }
 
 func isTrustRoot(path string, fold bool) bool {
@@ -64,10 +127,10 @@ func isTrustRoot(path string, fold bool) bool {
 }
 
 // awaitingApproval judges as CI will, and as a first push would.
-func (g *gate) awaitingApproval() (*Report, error) {
+func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, err error) {
 	l, err := g.openLocal()
 	if err != nil {
-		return nil, errors.New(untrusted(err))
+		return nil, false, errors.New(untrusted(err))
 	}
 	head, trunk := g.head(), g.trunk()
 	base, tip := g.mergeBase(trunk.ID, append(g.repo.MergeHeads(), head)...), trunk.ID
@@ -76,12 +139,16 @@ func (g *gate) awaitingApproval() (*Report, error) {
 	}
 	// With a key, an override that is not signed is made again.
 	accepted := anyOverride
-	if os.Getenv(override.EnvKey) != "" {
+	signatures := approval.SignaturesAt(g.repo, g.Commits, tip)
+	if public, _, err := key.Public(); key.IsSet() && err == nil {
+		unlisted = signatures.HasSigners() && !signatures.Lists(public)
+	}
+	if os.Getenv(override.EnvKey) != "" || key.IsSet() && signatures.HasSigners() && !unlisted {
 		accepted = signedOverrides
 	}
 	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)
 	inPullRequest.given = g.committedElsewhere(l, head)
-	report := g.judgeDrafts(base, tip, drafts, inPullRequest, l)
+	report = g.judgeDrafts(base, tip, drafts, inPullRequest, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {
 		base = g.unpublishedBase(head, "")
 		report.add(g.judgeDrafts(base, base, drafts, inCI(fromNextCommit, accepted), l))
@@ -89,7 +156,7 @@ func (g *gate) awaitingApproval() (*Report, error) {
 	if !report.Guarded {
 		g.Fail(fmt.Errorf("%w, so nothing is frozen; `agb bootstrap` creates one", ticket.ErrNoStore))
 	}
-	return report, g.Err
+	return report, unlisted, g.Err
 }
 
 // A choice is the files that a person named. Without names it is all files.
@@ -110,7 +177,7 @@ func (g *gate) choose(names []string) (choice, error) {
 		if !inside {
 			rel = abs
 		} else if rel == "" {
-			return choice{}, nil
+			rel = "**"
 		}
 		c.names = append(c.names, rel)
 	}
@@ -127,9 +194,14 @@ func (c choice) covers(path string) bool {
 	return c.names == nil || slices.ContainsFunc(c.names, func(name string) bool { return c.matches(name, path) })
 }
 
+// spells reports whether a path is itself among the names.
+func (c choice) spells(path string) bool {
+	return slices.ContainsFunc(c.names, func(name string) bool { return pattern.Key(name, c.fold) == pattern.Key(path, c.fold) })
+}
+
 func (c choice) unmatched(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return c.matches(name, path) })
+		return name == "**" || slices.ContainsFunc(paths, func(path string) bool { return c.matches(name, path) })
 	})
 }
 

@@ -4,26 +4,30 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 )
 
-// record appends an override for each of the violations.
-func (g *gate) record(violations []Violation, reason string, more ...override.Content) error {
-	entries := make([]override.Entry, 0, len(violations)+len(more))
-	for _, v := range violations {
-		id := ""
-		if len(v.Tickets) > 0 {
-			id = v.Tickets[0]
-		}
-		entries = append(entries, override.RailEntry(id, g.named(version{v.File, v.content}).Content, reason))
+// changeOf returns what an approval of a violation would name.
+func (g *gate) changeOf(v Violation) approval.Change {
+	change := approval.Change{Content: g.named(version{v.File, v.content}).Content}
+	if len(v.Tickets) > 0 {
+		change.Ticket = v.Tickets[0]
 	}
-	for _, content := range more {
-		entries = append(entries, override.RailEntry("", content, reason))
+	return change
+}
+
+// recordBypass appends an override for each file of the violations.
+func (g *gate) recordBypass(violations []Violation, reason string) error {
+	var changes []approval.Change
+	for _, v := range violations {
+		changes = append(changes, g.changeOf(v))
 	}
 	if g.Err != nil {
 		return g.Err
 	}
-	return override.Open(g.repo.Root).Append(entries...)
+	return approval.Record(g.repo, slices.Compact(changes), reason, sshkey.Key{})
 }
 
 // bypass lifts a report's violations if ADLC_RAILS_BYPASS covers them all.
@@ -40,7 +44,7 @@ func (g *gate) bypass(report *Report, place string) {
 		return
 	}
 	if err == nil {
-		err = g.record(report.Violations, override.EnvRailsBypass+" at "+place)
+		err = g.recordBypass(report.Violations, override.EnvRailsBypass+" at "+place)
 	}
 	if err != nil {
 		report.notice(fmt.Sprintf("the override is refused: %v", err))

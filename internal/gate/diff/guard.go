@@ -65,6 +65,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 	if p.focus != nil && !cli.InCI() {
 		g.bypass(report, "rails-guard")
 	}
+	g.describeOverrides(report)
 	rails := g.railsOf(p, from, l)
 	switch {
 	case p.focus == nil && !report.Passed():

@@ -21,7 +21,7 @@ type judgement struct {
 	report  Report
 
 	netByPath map[string]git.Change
-	approved  map[string]bool
+	approved  map[string]acceptedOverride
 
 	// What survey finds.
 	steps    []step
@@ -56,7 +56,7 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 		j.checkPlans()
 	}
 	j.checkSuppressions()
-	j.report.Approved = j.stillApproved()
+	j.report.Approved, j.report.accepted = j.stillApproved(), j.approved
 	j.report.uncommittedRecords = j.records.usedWorking
 	found := j.report.Violations
 	sort.SliceStable(found, func(a, b int) bool { return found[a].File < found[b].File })
@@ -65,8 +65,8 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 
 func (g *gate) newJudgement(s *span, p policy, l *local) *judgement {
 	j := &judgement{
-		gate: g, span: s, policy: p, local: l, records: g.newRecords(s.end), report: Report{Changed: pathsOf(s.net)},
-		netByPath: byPath(s.net), approved: map[string]bool{}, declared: map[decide.Rule]bool{}, loosened: newLoosenings(),
+		gate: g, span: s, policy: p, local: l, records: g.newRecords(s), report: Report{Changed: pathsOf(s.net)},
+		netByPath: byPath(s.net), approved: map[string]acceptedOverride{}, declared: map[decide.Rule]bool{}, loosened: newLoosenings(),
 	}
 	j.byTrunk, j.knownToGit = sync.OnceValue(j.trunkVersions), sync.OnceValue(j.rulesInGit)
 	j.atTip = sync.OnceValue(func() map[decide.Rule]bool { return rules.SetOf(j.At(j.tip)) })
@@ -108,7 +108,7 @@ func (j *judgement) stillApproved() []string {
 	for _, v := range j.report.Violations {
 		delete(j.approved, v.File)
 	}
-	return slices.DeleteFunc(pathsOf(j.net), func(path string) bool { return !j.approved[path] })
+	return slices.DeleteFunc(pathsOf(j.net), func(path string) bool { _, ok := j.approved[path]; return !ok })
 }
 
 // trunkVersions returns what trunk itself has made of files since the base.

@@ -17,7 +17,7 @@ func (j *judgement) checkLedger() {
 	if changed < 0 {
 		return
 	}
-	before, after := j.Ledger(j.base), j.records.atEnd()
+	before, after := j.records.atBase().History, j.records.atEnd().History
 	options := override.VerifyOptions{Key: j.records.key}
 	v := Violation{File: j.net[changed].Path, Type: Ledger}
 	if lost := before.Without(after).Entries(); len(lost) > 0 {

@@ -1,51 +1,143 @@
 package diff
 
 import (
+	"iter"
 	"slices"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 )
 
 // records answers what a person has approved. It asks the ledger that the span
 // ends with, and then the work tree's, which may hold entries not yet staged.
 type records struct {
-	g              *gate
-	key            string
-	atEnd, working func() override.History
-	usedWorking    bool
+	g                      *gate
+	span                   *span
+	key                    string
+	atBase, atEnd, working func() *ledger
+	signatures             func() *approval.Signatures
+	usedWorking            bool
+
+	// sound holds, by path, the versions that an approved change may start from: trunk's, and
+	// those that were approved earlier in the span.
+	sound map[string][]git.Entry
 }
 
-func (g *gate) newRecords(end string) *records {
-	ledger := override.Open(g.repo.Root)
-	r := &records{g: g, key: ledger.Key}
-	r.atEnd = sync.OnceValue(func() override.History { return g.Ledger(end) })
-	r.working = sync.OnceValue(func() override.History {
-		history, err := ledger.Read()
+// A ledger is a history, and its approvals once they are needed.
+type ledger struct {
+	override.History
+	byPath func() map[string][]override.Entry
+}
+
+// A found is an approval that names a version, and the ledger that holds it.
+type found struct {
+	rules.Approval
+	in     *ledger
+	merged bool // the version is a clean merge of the approved one with another
+}
+
+func (g *gate) newRecords(s *span) *records {
+	onDisk := override.Open(g.repo.Root)
+	r := &records{g: g, span: s, key: onDisk.Key, sound: map[string][]git.Entry{}}
+	r.atBase = lazyLedger(func() override.History { return g.Ledger(s.base) })
+	r.atEnd = lazyLedger(func() override.History { return g.Ledger(s.end) })
+	r.working = lazyLedger(func() override.History {
+		history, err := onDisk.Read()
 		g.Fail(err)
 		return history
 	})
+	r.signatures = sync.OnceValue(func() *approval.Signatures { return approval.SignaturesAt(g.repo, g.Commits, s.tip) })
 	return r
 }
 
-// approve reports whether an override of the accepted kind names a version.
-func (r *records) approve(v version, accepted acceptance) bool {
+func lazyLedger(read func() override.History) func() *ledger {
+	return sync.OnceValue(func() *ledger {
+		history := read()
+		return &ledger{history, sync.OnceValue(func() map[string][]override.Entry { return approval.ByPath(history) })}
+	})
+}
+
+// approve returns an override of the accepted kind that names a version.
+func (r *records) approve(v version, accepted acceptance) (approved found, ok bool) {
 	if accepted == noOverride {
-		return false
+		return found{}, false
 	}
+	for f := range r.naming(v) {
+		if accepted == anyOverride || r.isVouchedFor(f, v.path) {
+			r.usedWorking = r.usedWorking || f.in != r.atEnd()
+			r.sound[v.path] = appendNew(r.sound[v.path], v.entry)
+			return f, true
+		}
+	}
+	return found{}, false
+}
+
+// naming yields the approvals of a version: in each ledger, first those of its very content.
+func (r *records) naming(v version) iter.Seq[found] {
 	named := sync.OnceValue(func() rules.Version { return r.g.named(v) })
-	counts := func(a rules.Approval) bool { return accepted == anyOverride || a.IsSignedWith(r.key) }
-	isIn := func(ledger override.History) bool {
-		return len(ledger.Files()) > 0 && slices.ContainsFunc(rules.Approvals(ledger, named(), decide.Anyone), counts)
+	return func(yield func(found) bool) {
+		for _, read := range []func() *ledger{r.atEnd, r.working} {
+			l := read()
+			if len(l.Files()) == 0 {
+				continue
+			}
+			for _, a := range slices.Backward(rules.Approvals(l.History, named(), decide.Anyone)) {
+				if !yield(found{a, l, false}) {
+					return
+				}
+			}
+			if len(l.byPath()[v.path]) == 0 {
+				continue
+			}
+			for _, a := range approval.Merged(r.g.repo, l.byPath()[v.path], named(), r.startingPoints(v.path)) {
+				if !yield(found{a, l, true}) {
+					return
+				}
+			}
+		}
 	}
-	if isIn(r.atEnd()) {
+}
+
+func (r *records) startingPoints(path string) []git.Entry {
+	points := slices.Clone(r.sound[path])
+	for _, commit := range []string{r.span.base, r.span.tip} {
+		points = appendNew(points, r.g.Entry(commit, path))
+	}
+	return points
+}
+
+// isVouchedFor reports whether ADLC's shared key has signed an approval, or a listed signer
+// has, for this very change. An old signature must not undo what has been merged since.
+func (r *records) isVouchedFor(f found, path string) bool {
+	if f.IsSignedWith(r.key) {
 		return true
 	}
-	found := isIn(r.working())
-	r.usedWorking = r.usedWorking || found
-	return found
+	return r.signer(f) != "" && (f.merged || approval.StartsFrom(f.Entry, r.startingPoints(path)))
+}
+
+func (r *records) signer(f found) string { return r.signatures().Signer(f.in.History, f.Entry) }
+
+// whyNot says why the approvals of a file do not let a version through. It returns
+// neither if the span has none.
+func (r *records) whyNot(v version, accepted acceptance) (unsigned, stale bool) {
+	if accepted == noOverride {
+		return false, false
+	}
+	for f := range r.naming(v) {
+		if r.signer(f) != "" {
+			return false, true
+		}
+		unsigned = true
+	}
+	isNew := func(e override.Entry) bool {
+		return len(override.HistoryOf(e).Without(r.atBase().History).Entries()) > 0
+	}
+	approvals := slices.Concat(r.atEnd().byPath()[v.path], r.working().byPath()[v.path])
+	return unsigned, !unsigned && slices.ContainsFunc(approvals, isNew)
 }
 
 // named returns a version as the ledger names it.

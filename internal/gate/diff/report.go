@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -15,6 +16,10 @@ type Report struct {
 	Approved   []string // the frozen files that an override let through
 	Notices    []string
 
+	// Overrides describes the approvals behind Approved. Only Guard fills it in.
+	Overrides []Override
+
+	accepted           map[string]acceptedOverride
 	uncommittedRecords bool // the verdict rests on entries that only the work tree has
 }
 
@@ -40,6 +45,10 @@ func (r *Report) add(other *Report) {
 		}
 	}
 	r.Approved = append(r.Approved, other.Approved...)
+	accepted := map[string]acceptedOverride{}
+	maps.Copy(accepted, other.accepted)
+	maps.Copy(accepted, r.accepted)
+	r.accepted = accepted
 	slices.Sort(r.Approved)
 	r.Approved = slices.Compact(r.Approved)
 	for _, text := range other.Notices {
@@ -77,14 +86,15 @@ func (r *Report) nextSteps() []string {
 	for _, v := range r.Violations {
 		switch {
 		case v.Unsigned:
-			steps = appendNew(steps, "A maintainer accepts recorded overrides with --accept-overrides, "+
+			steps = appendNew(steps, "A listed signer can approve it again with their SSH key (see `agb signers`). "+
+				"Or a maintainer accepts recorded overrides with --accept-overrides, "+
 				"which the Action passes for a pull request labelled rails-override.")
+		case v.Type == Suppression:
+			steps = appendNew(steps, "Fix what the marker hides. A person can accept it with `agb approve --reason TEXT FILE`, "+
+				"or with a line `allow-suppression: MARKER` in the ticket's body.")
 		case v.approvable:
 			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, "+
 				"a person records it with `agb approve --reason TEXT`.")
-		case v.Type == Suppression:
-			steps = appendNew(steps, "Fix what the marker hides. A person can allow it with a line `allow-suppression: "+
-				"MARKER` in the ticket's body.")
 		case v.Type == InvalidPlan:
 			steps = appendNew(steps, "`agb validate FILE` checks a plan or sweep.")
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/suite/suppress"
@@ -29,12 +30,11 @@ func (j *judgement) checkSuppressions() {
 		lines := j.forbiddenLines()
 		forbidden = func(h suppress.Hit) bool { return lines[markedLineOf(h)] }
 	}
-	for _, h := range added {
-		if forbidden(h) && !j.byTrunk()[version{h.Path, j.netByPath[h.Path].New}] {
-			j.report.Violations = append(
-				j.report.Violations,
-				Violation{File: h.Path, Type: Suppression, Marker: h.Marker, LineNo: h.LineNo, Line: h.Line},
-			)
+	for _, h := range slices.DeleteFunc(added, func(h suppress.Hit) bool { return !forbidden(h) }) {
+		// A marker is excused as any other change to a frozen file is.
+		c := j.netByPath[h.Path]
+		if verdict := j.verdict(c, []decide.Rule{{Kind: decide.Frozen}}); stands(verdict) {
+			j.refuseAs(Violation{File: h.Path, Type: Suppression, Marker: h.Marker, LineNo: h.LineNo, Line: h.Line}, c, verdict)
 		}
 	}
 }

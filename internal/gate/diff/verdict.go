@@ -21,15 +21,12 @@ func (j *judgement) verdict(c git.Change, onPath []decide.Rule, loosenings ...de
 		Loosenings: func() []decide.Loosening { return loosenings },
 		SettingUp:  func() bool { return !j.At(j.base).HasStore },
 		OnTrunk:    func() bool { return j.byTrunk()[now] },
-		Approved:   func() bool { return j.records.approve(now, j.overrides) },
+		Approved:   func() bool { return j.isApproved(now) },
 		Bypassed: func() bool {
 			bypass, _ := override.RailsBypass() // Recording it reports a value that cannot be read.
 			return bypass.Covers(c.Path, j.fold)
 		},
 	})
-	if v.Excuse == decide.Approved {
-		j.approved[c.Path] = true
-	}
 	return v
 }
 
@@ -59,8 +56,11 @@ func (j *judgement) refuse(c git.Change, verdict decide.Verdict) {
 	if !stands(verdict) {
 		return
 	}
-	v := violationOf(c.Path, verdict)
+	j.refuseAs(violationOf(c.Path, verdict), c, verdict)
+}
+
+func (j *judgement) refuseAs(v Violation, c git.Change, verdict decide.Verdict) {
 	v.content, v.approvable, v.bypassed = c.New, true, verdict.Excuse == decide.Bypassed
-	v.Unsigned = j.overrides == signedOverrides && j.records.approve(version{c.Path, c.New}, anyOverride)
+	v.Unsigned, v.Stale = j.records.whyNot(version{c.Path, c.New}, j.overrides)
 	j.report.Violations = append(j.report.Violations, v)
 }

@@ -32,6 +32,7 @@ type Violation struct {
 
 	Tickets  []string `json:"-"` // whose rails a RailEdit breaks
 	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
+	Stale    bool     `json:"-"` // the file was approved, but not this change to it
 
 	approvable bool
 	bypassed   bool      // ADLC_RAILS_BYPASS covers it
@@ -57,7 +58,7 @@ func violationOf(path string, verdict decide.Verdict) Violation {
 	return v
 }
 
-func appendNew(list []string, item string) []string {
+func appendNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}
@@ -83,6 +84,9 @@ func (v Violation) reason() string {
 		}
 	case Suppression:
 		reason = fmt.Sprintf("adds the marker %s in: %.120s", v.Marker, strings.TrimSpace(v.Line))
+	}
+	if v.Stale {
+		reason += "; its approval is stale, because the file has changed since"
 	}
 	if v.Unsigned {
 		reason += "; its override has no signature that verifies"

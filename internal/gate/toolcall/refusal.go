@@ -31,7 +31,8 @@ const (
 		"If they agree to go back to the committed version, `git restore FILE` is allowed. `agb doctor` checks the result."
 	adviceRestore = "Put them back as they were, uncommitted edits included. If the user may have made the change, " +
 		"ask them first.\n    agb restore\n" +
-		"Other writes are refused until `agb restore` has run, or the user keeps the change with `agb approve --reason TEXT`."
+		"Other writes are refused until `agb restore` has run, " +
+		"or the user keeps the change with `agb approve --reason TEXT FILE`."
 )
 
 // maxListed is how many items a message shows.

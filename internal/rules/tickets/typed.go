@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -11,8 +12,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 
-// ParseTyped returns patterns that a person typed in their normal form, the
-// only one that ADLC's matcher knows. It refuses a list given as one pattern,
+// ParseTyped returns patterns that a person typed in the spelling that ADLC reads too: its
+// matcher knows only "*" and "**". It refuses a list given as one pattern,
 // which would match nothing.
 func ParseTyped(repo *git.Repo, texts []string) ([]string, error) {
 	var patterns []string
@@ -24,9 +25,23 @@ func ParseTyped(repo *git.Repo, texts []string) ([]string, error) {
 		if isList(repo, string(p.Choices()[0])) {
 			return nil, fmt.Errorf("%q is a list, not a pattern: repeat the flag for each one", text)
 		}
-		patterns = append(patterns, string(p))
+		for _, choice := range p.Choices() {
+			if spelled := spellFolder(repo, choice); !slices.Contains(patterns, spelled) {
+				patterns = append(patterns, spelled)
+			}
+		}
 	}
 	return patterns, nil
+}
+
+// spellFolder says outright that a folder's name covers what is beneath it. A name
+// with a dot stays as it was typed, and so does a submodule, which git sees as one file.
+func spellFolder(repo *git.Repo, p pattern.Pattern) string {
+	name, isName := p.Name()
+	if isName && path.Ext(name) == "" && stamp.Of(repo.Abs(name)).Mode.IsDir() && !stamp.Exists(repo.Abs(name+"/.git")) {
+		return string(p) + "/**"
+	}
+	return string(p)
 }
 
 // isList reports whether each part of text is a pattern by itself. Separators

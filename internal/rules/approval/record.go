@@ -1,0 +1,110 @@
+// Package approval records a person's approvals, and checks what they vouch for.
+//
+// An approval is a rail override that also names the commit at which its branch left
+// trunk (the fork), and what the file held there. With those it can follow a clean
+// merge, and its signature holds for no other change and in no other repository.
+package approval
+
+import (
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/tidwall/sjson"
+
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
+	"github.com/gatehouse/gatehouse/override"
+)
+
+// The keys that an approval adds to its entry's data.
+const (
+	keyFork      = "fork"
+	keyBefore    = "before" // a blob's id, or empty if the file was missing
+	keySignature = "signature"
+)
+
+// A Change is the new content of one file.
+type Change struct {
+	override.Content
+	Ticket string // whose rail is on it, if any
+}
+
+// Record appends an approval of each change. With a key, one signature covers them all.
+func Record(repo *git.Repo, changes []Change, reason string, key sshkey.Key) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	fork, before, err := AtFork(repo, changes)
+	if err != nil {
+		return err
+	}
+	entries := make([]override.Entry, len(changes))
+	for i, c := range changes {
+		entries[i] = override.RailEntry(c.Ticket, c.Content, reason)
+		set(&entries[i], keyFork, fork)
+		set(&entries[i], keyBefore, before[c.Path].ID)
+	}
+	signature, err := key.Sign(message(entries))
+	if err != nil {
+		return fmt.Errorf("nothing is recorded: %w", err)
+	}
+	if signature != "" {
+		for i := range entries {
+			set(&entries[i], keySignature, signature)
+		}
+	}
+	return override.Open(repo.Root).Append(entries...)
+}
+
+func set(e *override.Entry, key, value string) {
+	e.Data, _ = sjson.SetBytes(e.Data, key, value) // The data is an object, and the key is plain.
+}
+
+// AtFork returns the commit at which the branch left trunk, and what the changed files
+// held there. Without a trunk it is HEAD, and before the first commit it is empty.
+func AtFork(repo *git.Repo, changes []Change) (fork string, files map[string]git.Entry, err error) {
+	if fork, err = repo.Commit("HEAD"); fork == "" {
+		return "", nil, err
+	}
+	if trunk, err := repo.Trunk(); err == nil {
+		if base, _ := repo.MergeBase(trunk.ID, append(repo.MergeHeads(), fork)...); base != "" {
+			fork = base
+		}
+	} else if !errors.Is(err, git.ErrNoTrunk) {
+		return "", nil, err
+	}
+	above := map[string]bool{}
+	for _, c := range changes {
+		for dir := path.Dir(c.Path); !above[dir]; dir = path.Dir(dir) {
+			above[dir] = true
+		}
+	}
+	objects := repo.NewReader()
+	defer objects.Close()
+	files, err = objects.List(fork, "", func(dir string) bool { return above[dir] })
+	return fork, files, err
+}
+
+// OwnKey returns the key with which this person's approvals are signed unless they name
+// another. Where the repository lists no signers, a key that is not at hand is done without.
+func OwnKey(repo *git.Repo) sshkey.Key {
+	key := sshkey.Configured(repo)
+	if key.IsSet() && !stamp.Exists(repo.Abs(adlc.SignersFile)) {
+		return key.IfAtHand()
+	}
+	return key
+}
+
+// RecordFile approves what one of our commands is about to write to a file of the
+// trust root. Nil data removes the file.
+func RecordFile(repo *git.Repo, rel string, data []byte, reason string) error {
+	return Record(repo, []Change{OfFile(rel, data)}, reason, OwnKey(repo))
+}
+
+// OfFile returns the change that gives a file some content, or removes it for nil.
+func OfFile(rel string, data []byte) Change {
+	return Change{Content: override.Content{Path: rel, Missing: data == nil, SHA256: override.Hash(data)}}
+}
