@@ -104,6 +104,17 @@ func (o object) count(key string) int {
 	return n
 }
 
+// amount returns a positive number, or 0 if there is none.
+func (o object) amount(key string) float64 {
+	if n := o.get(key).Num; n > 0 && !math.IsInf(n, 0) {
+		return n
+	}
+	if o.has(key) {
+		o.mustBe(key, "a positive number")
+	}
+	return 0
+}
+
 func asCount(value gjson.Result) (int, bool) {
 	if value.Type != gjson.Number || value.Num < 1 || value.Num > math.MaxInt32 || value.Num != math.Trunc(value.Num) {
 		return 0, false

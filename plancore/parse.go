@@ -3,7 +3,6 @@ package plancore
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -48,17 +47,25 @@ func openFile(text []byte, f *faults, kind string, keys ...string) (object, erro
 	if !root.IsObject() {
 		f.add("", "a %s must be a JSON object, not %s", kind, describe(root))
 	}
-	return open(root, f, kind+".", append(keys, "repo", "base", "gate", "caps", "prosecution")...), nil
+	keys = append(keys, "repo", "base", "gate", "caps", "prosecution", "maxSessions", "maxCost")
+	o := open(root, f, kind+".", keys...)
+	o.refuseIdleKeys(looksBinding, "a "+kind+` is gated by "gate", and limited by "maxSessions", "maxCost" and "caps"`)
+	return o, nil
 }
 
 func readHeader(o object) Header {
 	gate := o.child("gate", "build", "test")
+	gate.refuseIdleKeys(isNoComment, `only "build" and "test" run, so call it from one of them`)
+	prosecution := o.child("prosecution", "dryPasses")
+	prosecution.refuseIdleKeys(isNoComment, `only "dryPasses" is read`)
 	return Header{
 		Repo:        o.text("repo", ""),
 		Base:        o.text("base", DefaultBase),
 		Gate:        Gate{Build: gate.text("build", ""), Test: gate.text("test", "")},
 		Caps:        readCaps(o.child("caps")),
-		Prosecution: Prosecution{DryPasses: o.child("prosecution", "dryPasses").count("dryPasses")},
+		Prosecution: Prosecution{DryPasses: prosecution.count("dryPasses")},
+		MaxSessions: o.count("maxSessions"),
+		MaxCost:     o.amount("maxCost"),
 	}
 }
 
@@ -94,13 +101,10 @@ func readTicket(value gjson.Result, index int) Ticket {
 		Edges:    readEdges(o),
 		Tier:     o.text("tier", Mid),
 		PoolHint: o.text("pool_hint", AnyPool),
-		Duration: o.get("duration").Num,
+		Duration: o.amount("duration"),
 		extra:    o.unknown,
 	}
-	if o.has("duration") && (t.Duration <= 0 || math.IsInf(t.Duration, 0)) {
-		o.mustBe("duration", "a positive number")
-		t.Duration = 0
-	}
+	o.refuseIdleKeys(looksBinding, `a ticket is bound by "scope" and "rails", and by its plan's "gate" and limits`)
 	if o.other("_adlcArchive") != "" {
 		f.add("_adlcArchive", "_adlcArchive is reserved for archived tickets")
 	}

@@ -59,6 +59,9 @@ type Header struct {
 	// Caps limits the sessions of a pool of models, by the pool's name.
 	Caps        map[string]int `json:"caps,omitempty"`
 	Prosecution Prosecution    `json:"prosecution,omitzero"`
+	// MaxSessions and MaxCost, in US dollars, limit what one start of a run spends; 0 does not.
+	MaxSessions int     `json:"maxSessions,omitempty"`
+	MaxCost     float64 `json:"maxCost,omitempty"`
 }
 
 // A Gate holds the commands that every ticket must pass. One may be empty.

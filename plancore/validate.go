@@ -2,6 +2,7 @@ package plancore
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Rules struct {
 	Gates []string
 	// AnyGate turns the check of gate commands off.
 	AnyGate bool
+	// Pools lists the pools of models that a plan may cap; nil allows any name.
+	Pools []string
 	// HasModel reports whether some model serves a tier under a pool hint.
 	HasModel func(tier, poolHint string) bool
 }
@@ -56,6 +59,11 @@ func (h *Header) check(f *faults, kind string, rules Rules) {
 	}
 	if !isBranchName(h.Base) {
 		f.add(kind+".base", "%s.base must be a branch name, not %q", kind, h.Base)
+	}
+	for _, pool := range slices.Sorted(maps.Keys(h.Caps)) {
+		if field := kind + ".caps." + pool; rules.Pools != nil && !slices.Contains(rules.Pools, pool) {
+			f.add(field, "%s would have no effect, since no pool has that name: %s", field, choices(pool, rules.Pools))
+		}
 	}
 	if isBlank(h.Gate.Build) && isBlank(h.Gate.Test) {
 		f.add(kind+".gate", "%s.gate must declare at least one of build/test", kind)

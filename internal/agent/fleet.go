@@ -18,7 +18,7 @@ import (
 var ErrNone = errors.New("no agent to call")
 
 // commandName is the agent, model and pool of a user's own command.
-const commandName = "command"
+const commandName = settings.CommandPool
 
 // A Fleet is the models at hand. It is safe for concurrent use.
 type Fleet struct {

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// CommandPool is the pool of the sessions that a user's own command answers.
+const CommandPool = "command"
+
 // A Model is one row of the table from which sessions get their models.
 type Model struct {
 	Agent string `json:"agent"` // claude, codex, gemini or agy

@@ -167,7 +167,14 @@ func projectOf(repo, file string) (Project, error) {
 
 // Rules returns the strict rules of validation under a project's settings.
 func Rules(s settings.Settings) plancore.Rules {
-	return plancore.Rules{Gates: s.Gates, HasModel: func(tier, poolHint string) bool {
+	var pools []string // The default ones always pass, so that a plan outlives a change of the table.
+	for _, m := range slices.Concat(settings.DefaultModels(), s.Models) {
+		if !slices.Contains(pools, m.Pool) {
+			pools = append(pools, m.Pool)
+		}
+	}
+	pools = append(pools, settings.CommandPool)
+	return plancore.Rules{Gates: s.Gates, Pools: pools, HasModel: func(tier, poolHint string) bool {
 		return slices.ContainsFunc(s.Models, func(m settings.Model) bool { return m.Serves(tier, poolHint) })
 	}}
 }
