@@ -3,8 +3,10 @@ package compile
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,6 +33,10 @@ Answer with JSON alone:
 - rails: files that nobody may change until this ticket is done, such as the tests that it must pass.
   Only a ticket that runs before it may have them in scope.
 - Each ticket must pass the gate on top of its predecessors alone. Put shared foundations first.
+  A failing test belongs in the same ticket as the code that passes it, and so does a test that the code breaks.
+  Group the small tasks of one story or phase into one ticket.
+- Leave out tasks that are done, closed or cancelled, and those that change no file, such as running the tests.
+- The document may be a tracker's export. Keep its dependencies, and choose each task's files from the repository.
 - tier: cheap for mechanical work, mid by default, frontier for design and contracts.
 
 # Files in the repository
@@ -45,6 +51,9 @@ func (c *compiler) convert(ctx context.Context, draft string) string {
 	c.report.Attempts++
 	c.Progress.Notef("converting, attempt %d", c.report.Attempts)
 	prompt := fmt.Sprintf(converterPrompt, c.project.Root, c.base(), c.testCommand(), overview(c.files), c.document.Text)
+	if folder := c.documentFolder(); folder != "" {
+		prompt += "\n# The folder that its relative links start from\n" + folder + "\n"
+	}
 	if c.document.Tasks != "" {
 		prompt += "\n# Its task list\n" + c.document.Tasks + "\n"
 	}
@@ -90,15 +99,29 @@ func (c *compiler) convertAlone() error {
 	tree := c.project.Tree()
 	frozenBy := c.project.FrozenBy(c.stored)
 	plan, warnings, err := convert.Document(c.document, convert.Repo{
-		Root: c.project.Root, Files: c.files, Tree: tree,
+		Root: c.project.Root, Files: c.files, Tree: tree, Folder: c.documentFolder(),
 		Frozen: func(path string) bool { return frozenBy(path) != "" },
 	})
-	if err != nil {
+	if unscoped, ok := errors.AsType[convert.Unscoped](err); ok {
+		c.setDefects(unscoped.Findings())
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", c.document.ID, err)
 	}
 	c.report.Warnings = append(c.report.Warnings, warnings...)
 	c.adopt(plan)
 	return nil
+}
+
+// documentFolder is the folder of the repository that holds the document, or "" if none does.
+func (c *compiler) documentFolder() string {
+	file, _ := filepath.EvalSymlinks(c.document.ID) // A conversation's id names no file.
+	root, _ := filepath.EvalSymlinks(c.project.Root)
+	folder, err := filepath.Rel(root, filepath.Dir(file))
+	if err != nil || !filepath.IsLocal(folder) {
+		return ""
+	}
+	return filepath.ToSlash(folder)
 }
 
 // adopt makes a conversion the plan, and checks its structure. What it claims

@@ -37,7 +37,7 @@ func (d Document) Undecoded() int { return strings.Count(d.Text, undecoded) }
 // prefix of it, or the active brain if name is empty.
 func Read(name string) (Document, error) {
 	ext := strings.ToLower(filepath.Ext(name))
-	extensions := []string{".md", ".markdown", ".json", ".csv", ".tsv", ".txt", ".pdf"}
+	extensions := []string{".md", ".markdown", ".json", ".jsonl", ".ndjson", ".xml", ".csv", ".tsv", ".txt", ".pdf"}
 	isFile := strings.ContainsAny(name, `/\`) || slices.Contains(extensions, ext)
 	if !isFile {
 		return readBrain(name)

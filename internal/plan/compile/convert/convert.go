@@ -21,7 +21,9 @@ import (
 type Repo struct {
 	Root  string
 	Files []string // tracked
-	Tree  plancore.Tree
+	// Folder is the one that holds the document, from Root, or "" if it lies elsewhere.
+	Folder string
+	Tree   plancore.Tree
 	// Frozen reports whether a rail freezes a path. Such a file is in a task's
 	// scope if the task lists it, but not if it only mentions it.
 	Frozen func(path string) bool
@@ -31,6 +33,10 @@ type Repo struct {
 // with warnings about what was left out or decided.
 func Document(document source.Document, repo Repo) (plan *plancore.Plan, warnings []string, err error) {
 	switch document.Ext {
+	case ".jsonl", ".ndjson":
+		return nil, nil, lacksFiles(`JSON Lines, as beads writes them, are not a plan's "tickets", each with a "scope"`)
+	case ".xml":
+		return nil, nil, lacksFiles(`an XML export has no "tickets" with a "scope"`)
 	case ".json":
 		return fromJSON(document.Text)
 	case ".csv", ".tsv":
@@ -55,8 +61,10 @@ func fromJSON(text string) (*plancore.Plan, []string, error) {
 	case root.Get("title").Exists() && root.Get("id").Exists():
 		text = `{"tickets":[` + text + `]}`
 	default:
-		return nil, nil, errors.New(`this JSON has no "tickets", ` +
-			`and without a model only a plan or a list of tickets converts; ` + modelHint)
+		return nil, nil, lacksFiles(`this JSON has no "tickets", each with a "scope"`)
+	}
+	if tickets := gjson.Get(text, "tickets"); tickets.Get("#").Int() > 0 && tickets.Get("#.scope|#").Int() == 0 {
+		return nil, nil, lacksFiles(`no task in this JSON has a "scope"`)
 	}
 	plan, err := plancore.Parse([]byte(text))
 	if err != nil {
@@ -78,6 +86,11 @@ func fromJSON(text string) (*plancore.Plan, []string, error) {
 	}
 	plan.Tickets = open
 	return plan, doneWarning(done), nil
+}
+
+// lacksFiles is the refusal of a tracker's export, such as Task Master's, beads' or Jira's.
+func lacksFiles(cause string) error {
+	return errors.New(cause + ", so nothing says which files each task may change; " + modelHint + " as it is")
 }
 
 const modelHint = "install claude, codex, gemini or agy, or give --agent-command, to have a model convert it"

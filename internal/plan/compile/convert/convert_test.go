@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 var shop = Repo{
 	Root:   "/srv/shop",
+	Folder: "docs/plans",
 	Files:  []string{"README.md", "package.json", "app/[id]/page.tsx", "src/money.js", "src/deep/cart.js", "test/frozen.test.js"},
 	Frozen: func(path string) bool { return path == "test/frozen.test.js" },
 }
@@ -62,21 +64,19 @@ func TestAntigravityPlan(t *testing.T) {
 
 func TestSpecKitTasks(t *testing.T) {
 	plan, warnings := convertFile(t, "testdata/tasks.md")
-	want := "T002 db/migrations/004_wishes.sql >T004 >T005; T004 tests/save_test.py >T006 >T007; T005 tests/list_test.py >T006 >T007; " +
-		"T006 src/models/wish.py >T008 >T007; T007 src/models/wish.py >T008; T008 src/services/wishes.py"
+	want := "T002 db/migrations/004_wishes.sql >T004; " +
+		"T004 tests/save_test.py,tests/list_test.py,src/models/wish.py,src/services/wishes.py"
 	if got := sketch(plan); got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+		t.Fatalf("got  %s\nwant %s", got, want)
 	}
-	for _, told := range []string{"T003 (line 17) names no files, so it is part of T002", "already done: T001", "edges added: 1"} {
+	for _, told := range []string{"T003 (line 17) is left out because it changes no file", "already done: T001", "T004 also holds T005, T006, T007, T008"} {
 		if !strings.Contains(warnings, told) {
 			t.Errorf("the warnings lack %q:\n%s", told, warnings)
 		}
 	}
-	if body := plan.Tickets[0].Body; !strings.Contains(body, "Agree on a name") {
-		t.Errorf("T003 is lost:\n%s", body)
-	}
-	if t4 := plan.Tickets[1]; t4.Title != "Test saving in tests/save_test.py" || !strings.Contains(t4.Body, "can save a product") || strings.Contains(t4.Body, "T005") {
-		t.Errorf("T004 is %q:\n%s", t4.Title, t4.Body)
+	story := plan.Tickets[1]
+	if !strings.HasPrefix(story.Title, "Phase 2: User Story 1") || !strings.Contains(story.Body, "can save a product") || !strings.Contains(story.Body, "T008") || strings.Contains(story.Body, "T002") {
+		t.Errorf("T004 is %q:\n%s", story.Title, story.Body)
 	}
 }
 
@@ -86,16 +86,16 @@ func TestShapes(t *testing.T) {
 		{"ids.md", "## AUTH-1: a\nScope: src/{a,b}.js\n## AUTH-2: b\nFILES: ./docs/\nDepends on: none\n## AUTH-3: c\nfiles: src\\c.js\nAfter: AUTH-1 and AUTH-2", "AUTH-1 src/{a,b}.js >AUTH-3; AUTH-2 docs/** >AUTH-3; AUTH-3 src/c.js"},
 		{"verbs.md", "# P\n### Task 1: a\n**Files:**\n- Create: `a/b.py`\n- Modify: `a/c.py:12-30`\n- Test: tests/d.py\n\n- [ ] Step 1: read x/y.py\n", "T1 a/b.py,a/c.py,tests/d.py"},
 		{"subheading.md", "# P\n## a\n### Files\n- src/a.js\n- docs/my notes.md\n### Steps\nRead x/y.js\n## b\n### Files\nsrc/b.js", "T1 src/a.js,docs/my notes.md; T2 src/b.js"},
-		{"mentions.md", "# P\n## Overview\nSee README.md.\n## Cart\nChange `cart.js` for Node.js so that test/frozen.test.js passes. Do not touch src/money.js.\n## Docs\nUpdate README.md, see https://x.test/a.html.", "T1 src/deep/cart.js; T2 README.md"},
+		{"mentions.md", "- [ ] Update `cart.js` for Node.js so that test/frozen.test.js passes. Do not touch src/money.js.\n- [ ] Update README.md, see https://x.test/a.html.", "T1 src/deep/cart.js; T2 README.md"},
 		{"checklist.md", "# P\n- [ ] Add `src/a.js`\n- [x] Add `src/b.js`\n* [ ] Add c (files: src/c.js, src/d.js)", "T1 src/a.js; T3 src/c.js,src/d.js"},
 		{"nested.md", "# P\n- [ ] a\n  - Files: src/a.js\n  - [ ] read x/y.js\n- [ ] b\n  - Files: src/b.js\n  - Depends on: 1", "T1 src/a.js >T2; T2 src/b.js"},
-		{"numbered.md", "# P\n1. Add src/a.js\n2. Add src/b.js (after step 1)\n3. Extend src/a.js", "T1 src/a.js >T2 >T3; T2 src/b.js; T3 src/a.js"},
-		{"phases.md", "# P\n## Phase 1\n- [ ] src/a.js\n- [ ] src/b.js\n## Phase 2\n- [ ] src/c.js", "T1 src/a.js >T3; T2 src/b.js >T3; T3 src/c.js"},
+		{"numbered.md", "# P\n1. Add src/a.js\n2. Add src/b.js (after step 1)\n3. Extend src/a.js", "T1 src/a.js >T2; T2 src/b.js >T3; T3 src/a.js"},
+		{"phases.md", "# P\n## Phase 1\n- [ ] src/a.js\n- [ ] src/b.js\n## Phase 2\n- [ ] src/c.js", "T1 src/a.js,src/b.js >T3; T3 src/c.js"},
 		{"range.md", "## T1 a\nFiles: a.js\n## T2 b\nFiles: b.js\n## T3 c\nFiles: c.js\n## T4 d\nFiles: d.js\nDepends on: T1-T3", "T1 a.js >T4; T2 b.js >T4; T3 c.js >T4; T4 d.js"},
 		{"backwards.md", "## T1 a\nFiles: a.js\nDepends on: T3\n## T2 b\nFiles: a.js\n## T3 c\nFiles: a.js", "T1 a.js; T2 a.js >T1 >T3; T3 a.js >T1"},
-		{"mixed.md", "# P\n## State of play\nsrc/money.js is slow.\n## a\nFiles: a.js\n## b\nUpdate `b.js`.", "T1 a.js; T2 b.js"},
+		{"mixed.md", "# P\n## State of play\nsrc/money.js is slow.\n## a\nFiles: a.js\n## b\nFiles: b.js", "T1 a.js; T2 b.js"},
 		{"whole.md", "# P\n## Files\n- a.js\n- b.js\n## Steps\n- [ ] Think", "T1 a.js,b.js"},
-		{"testing.md", "# P\n## Scope\nCheckout\n## Work\n- [ ] Add a.js\n## Testing\n- [ ] Add a.test.js", "T1 a.js; T2 a.test.js"},
+		{"testing.md", "# P\n## Scope\nCheckout\n## Work\n- [ ] Add a.js\n## Testing\n- [ ] Add a.test.js", "T1 a.js,a.test.js"},
 		{"code.md", "# P\n- [ ] Let src/a.js read the files: `/etc/a`, `/etc/b`\n  - Path: /users\n  - id: UUID\n  - status: done", "T1 src/a.js"},
 		{"spaces.md", "--- \ntitle: P \n--- \n## \x1b[1mT7\x1b[0m a \nFiles:\u00a0a.js ", "T7 a.js"},
 		{"plain.txt", "Plan\nTask 1: a\nFiles: src/a.js\nTask 2: b\nFiles: src/b.js\nDepends on: Task 1\n", "T1 src/a.js >T2; T2 src/b.js"},
@@ -106,17 +106,34 @@ func TestShapes(t *testing.T) {
 		{"sheet.txt", "title\tfiles\na\ta.js\n", "T1 a.js"},
 		{"numbers.csv", "#,Task name,Files,Depends on,Status\n10,a,a.js,,\n20,b,b.js,10,\n30,c,c.js,,Won't do\n40,d,d.js,,✅", "T10 a.js >T20; T20 b.js"},
 		{"cells.md", "| Task | Files |\n|--|--|\n| a \\| b | [c.js](lib/c.js), `Gemfile` (new) |", "T1 lib/c.js,Gemfile"},
-		{"marks.md", "# P\n## Proposed Changes\n### Design\n- **[NEW] `a.js`**:\n  - like `src/money.js`\n### Notes\n#### [NEW] [b.js](b.js) and `bin/b`\n### Docs\nEdit README.md", "T1 a.js >T2; T2 b.js,bin/b >T3; T3 README.md"},
+		{"marks.md", "# P\n## Proposed Changes\n### Design\n- **[NEW] `a.js`**:\n  - like `src/money.js`\n### Notes\n#### [NEW] [b.js](b.js) and `bin/b`\n### Docs: edit README.md", "T1 a.js >T2; T2 b.js,bin/b >T3; T3 README.md"},
 		{"greenfield.md", "#### [NEW] [a.py](file:///home/k/new/api/a.py)\n#### [NEW] [a.py](file:///home/k/new/cli/a.py)", "T1 **/api/a.py >T2; T2 **/cli/a.py"},
 		{"roots.md", "#### [MODIFY] [money.js](file:///k/one/src/money.js)\n#### [NEW] [b.js](file:///m/two/src/b.js)\n#### [NEW] [c.js](file:///n/x/c.js)", "T1 src/money.js >T2; T2 src/b.js >T3; T3 **/c.js"},
 		{"methods.md", "- [ ] Answer with `res.json` in src/a.js", "T1 src/a.js"},
-		{"words.md", "## T1 a\nFiles: Procfile, bin/run, NOTICE\n## T2 b\nFiles: `BUILD`, `WORKSPACE`, b.js - calls `parse`\n## T3 c\nFiles: c.js - reads, writes", "T1 Procfile,bin/run,NOTICE; T2 BUILD,WORKSPACE,b.js; T3 c.js"},
+		{"words.md", "## T1 a\nFiles: Procfile, bin/run, NOTICE\n## T2 b\nFiles: `BUILD`, `WORKSPACE`, b.js - calls `parse`\n## T3 c\nFiles: c.js - reads, writes", "T1 Procfile,bin/run,NOTICE >T2; T2 BUILD,WORKSPACE,b.js >T3; T3 c.js"},
 		{"spans.md", "- [ ] Add `src/my file.js`, `src/util` and .npmrc per data-model.md; run `bin/gen -o x.js`", "T1 src/my file.js,src/util,.npmrc"},
 		{"headings.md", "# P\n## Design\n- [ ] Create a.css\n## Acceptance criteria\n- [ ] b.js is fast\n## Future work\n- [ ] Add c.js", "T1 a.css"},
-		{"optional.md", "- [ ] 1. Models\n- [ ] 1.1 Add a.js\n- [ ]* 1.2 Test in b.js\n- [✓] 2. Add c.js", "T1.1 a.js; T1.2 b.js"},
+		{"optional.md", "- [ ] 1. Models\n- [ ] 1.1 Add a.js\n- [ ]* 1.2 Test in b.js\n- [✓] 2. Add c.js", "T1.1 a.js,b.js"},
 		{"bullets.txt", "Task 1: a\n•Files: a.js\nTask 2: b\n• Files: b.js\n• Depends on: Task 1\nTask 3: c\nFiles: c.js", "T1 a.js >T2; T2 b.js; T3 c.js"},
 		{"steps.md", "## Phase 1\n### Step 1: a\nFiles: a.js\n## Phase 2\n### Step 1: b\nFiles: b.js\n### Step 2: c\nFiles: c.js\nDepends on: Step 1", "T1 a.js >T3 >T2; T3 b.js >T2; T2 c.js"},
-		{"spared.md", "## Task 1: a\nUpdate a.js. Leave `README.md` unchanged.\nOut of scope: b.js\n**Read only**: c.js", "T1 a.js"},
+		{"spared.md", "## Task 1: a\n**Files:**\n- Modify: a.js\n- Read only: b.js\n- No changes: `c.js`", "T1 a.js"},
+		{"lines.md", "## Task 1: a\nFiles: a.js:94,100, b.js:3-5, `c.js:L1-L9`, `d.js:1, 7-9`", "T1 c.js,d.js,a.js,b.js"},
+		{"links.md", "## Task 1: a\nFiles: [m](../../src/money.js#L3), [n](../../src/new%20one.js), [r](README.md), [s](src/s.js), [f](../../../../src/far.js)", "T1 src/money.js,src/new one.js,README.md,src/s.js,src/far.js"},
+		{"overview.md", "# P\n## File Map\n**Files:**\n- Modify: `a.js`\n- Modify: `b.js`\n## Task 1: a\nFiles: a.js\n## Task 2: b\nFiles: b.js", "T1 a.js >T2; T2 b.js"},
+		{"parallel.md", "- [ ] T001 Add a.js\n- [ ] T002 [P] Add b.js\n- [ ] T003 [P] Add c.js\n- [ ] T004 Add d.js", "T001 a.js >T002 >T003; T002 b.js >T004; T003 c.js >T004; T004 d.js"},
+		{"independent.md", "## Task 1: a\nFiles: a.js\n## Task 2: b\nFiles: b.js\nDepends on: none", "T1 a.js; T2 b.js"},
+		{"subtasks.md", "- [ ] 1. Models\n  - [ ] 1.1 Add a.js\n  - [ ] 1.2 Add b.js\n- [ ] 2. Add c.js", "T1.1 a.js,b.js >T2; T2 c.js"},
+		{"unchanged.md", "# P\n## Proposed Changes\n### A\n#### [MODIFY] money.js\n#### [NO CHANGE] `b.js`\n### C\n#### [MODIFY] `c.js`\n- No code changes needed\n### D\n#### [NO CHANGE] `d.js`", "T1 src/money.js,c.js"},
+		{"deleted.md", "# P\n## Proposed Changes\n### A\n#### [NEW] a.js\n### B\n#### [DELETE] b.js\n### C\n#### [MODIFY] c.js", "T1 a.js >T2; T2 b.js,c.js"},
+		{"checks.md", "- [ ] Add a.js\n- [ ] Run the tests in test/a.test.js\n- [ ] Tell the team\n  Files: none", "T1 a.js"},
+		{"ticked.md", "## Task 1: a\nFiles: a.js\n- [x] Write it\n## Task 2: b\nFiles: b.js\n- [x] Write it\n- [ ] Try it", "T2 b.js"},
+		{"further.md", "## Task 1: a\nFile: `test/a.js`\n\nIn `src/a.js`:\n- export it", "T1 test/a.js,src/a.js"},
+		{"red-green.md", "1. Add a.test.js\n2. Add a.js\n3. Add b.test.js\n4. Add b.js", "T1 a.test.js,a.js >T3; T3 b.test.js,b.js"},
+		{"green-red.md", "1. Add a.js\n2. Add a.test.js\n3. Add b.js\n4. Add b.test.js", "T1 a.js,a.test.js >T3; T3 b.js,b.test.js"},
+		{"tests-phase.md", "# P\n## Phase 1\n- [ ] Add s.js\n## Phase 2: Tests first\n- [ ] Add tests/a.js\n## Phase 3\n- [ ] Add a.js\n## Phase 4\n- [ ] Add b.js", "T1 s.js >T2; T2 tests/a.js,a.js,b.js"},
+		{"backfill.md", "- [ ] Add a.test.js\n- [ ] Add b.test.js", "T1 a.test.js; T2 b.test.js"},
+		{"stated.md", "## T1 a\nFiles: a.test.js\n## T2 b\nFiles: a.js\nDepends on: T1\n## T3 c\nFiles: c.test.js\nDepends on: T2", "T1 a.test.js,a.js >T3; T3 c.test.js"},
+		{"railed.md", "## T1 a\nFiles: a.test.js\n## T2 b\nFiles: a.js\nRails: a.test.js\nDepends on: T1", "T1 a.test.js >T2; T2 a.js !a.test.js"},
 		{"array.json", `[{"id":"A","scope":["a"],"edges":[{"to":"B"}]},{"id":"B","completed":true}]`, "A a"},
 		{"one.json", `{"id":"A","title":"a","scope":["a/"]}`, "A a/**"},
 	} {
@@ -132,7 +149,14 @@ func TestShapes(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"prose.md", "# Ideas\n\nLogin should be faster; src/money.js is slow too.", "free prose needs a model"},
-		{"sections.md", "# Ideas\n## Speed\nBe faster.\n## Looks\n- [ ] Be prettier", "free prose needs a model"},
+		{"sections.md", "# Ideas\n## Speed\nBe faster.\n## Looks\n- [ ] Be prettier", "T1 (line 5) names no files: Be prettier"},
+		{"mentions.md", "# P\n## Cart\nChange `src/money.js`.\n## Docs\nUpdate README.md.", "free prose needs a model"},
+		{"overview.md", "# P\n| File | Description |\n|--|--|\n| a.js | the store |", "free prose needs a model"},
+		{"taskmaster.json", `{"master": {"tasks": [{"id": 1, "title": "a", "dependencies": []}]}}`, "which files each task may change"},
+		{"beads.jsonl", `{"id": "a-1", "title": "a"}` + "\n" + `{"id": "a-2", "title": "b"}`, "which files each task may change"},
+		{"list.json", `[{"id": "a-1", "title": "a"}]`, `no task in this JSON has a "scope"`},
+		{"jira.csv", "Summary,Issue key,Status\na,A-1,To Do", `"Files" (or "Scope") column`},
+		{"row.csv", "title,files\na,a.js\nb,", "T2 (line 3) names no files: b"},
 		{"musing.md", "# Ideas\n## Speed\nPeople say that src/money.js is slow.\n## Next\nTalk.", "free prose needs a model"},
 		{"unknown.md", "## T1 a\nFiles: a.js\nDepends on: T9", `T1 (line 1) refers to the unknown ticket "T9"`},
 		{"deep.md", strings.Repeat("> ", 5000) + "a", "line 1 is past the limits"},
@@ -149,28 +173,34 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestNoWorkIsLostInSilence(t *testing.T) {
-	for _, c := range []struct{ text, host, warning string }{
-		{"# P\n## A\n- [ ] Add a.js\n## B\n- [ ] LOST\n- [ ] Add b.js", "T3", "T2 (line 5) names no files, so it is part of T3"},
-		{"# P\n- [x] Add a.js\n- [ ] LOST\n- [ ] Add b.js", "T3", "part of T3"},
-		{"## Task 1: a\nFiles: a.js\n## Task 2: b\nLOST", "T1", "part of T1"},
-		{"# P\n## Goal\n## Proposed Changes\n### Packages\nLOST\n### Code\n#### [NEW] a.js", "T2", "part of T2"},
-		{"# P\n## Code\nEdit a.js\n## Timeline\nLOST", "", "T2 (line 4) is left out"},
-		{"# P\n- [ ] Add a.js\n- LOST in b.js", "", "line 3 is left out"},
+func TestWorkWithoutFilesBlocksThePlan(t *testing.T) {
+	for _, text := range []string{
+		"# P\n## A\n- [ ] Add a.js\n## B\n- [ ] LOST\n- [ ] Add b.js",
+		"# P\n## Phase 1\n- [ ] Add a.js\n- [ ] LOST",
+		"- [ ] Add a.js\n- [ ] LOST, following src/money.js",
+		"- [ ] Add a.js\n- [ ] LOST\n  - and mention it in docs/a.md",
+		"- [ ] Add a.js\n- [ ] Verify the signature, or it is LOST",
+		"- [ ] Add a.js\n- Add LOST to b.js",
+		"## Task 1: a\nFiles: a.js\n## Task 2: LOST\nUpdate b.js.",
+		"## Task 1: a\nFiles: a.js\n## Task 2: LOST\nFiles: TBD",
+		"# P\n## Goal\n## Proposed Changes\n### LOST\nA package.\n### Code\n#### [NEW] a.js",
+		"# P\n## a\nFiles: a.js\n## LOST\nIt is slow.\n## c\nFiles: c.js",
+		"# P\n## Schritt 1: a\nFiles: a.js\n## Schritt 2: LOST\nEtwas.",
 	} {
-		plan, warnings, err := fromMarkdown(c.text, shop)
-		if err != nil {
-			t.Fatal(err)
+		_, _, err := fromMarkdown(text, shop)
+		if unscoped, _ := errors.AsType[Unscoped](err); len(unscoped) != 1 || !strings.Contains(unscoped[0], "LOST") {
+			t.Errorf("%q gave %v", text, err)
 		}
-		host := ""
-		for _, ticket := range plan.Tickets {
-			if strings.Contains(ticket.Body, "LOST") {
-				host += ticket.ID
-			}
-		}
-		if host != c.host || len(warnings) == 0 || !strings.Contains(warnings[0], c.warning) {
-			t.Errorf("%q went to %q with the warnings %q", c.text, host, warnings)
-		}
+	}
+}
+
+func TestJoinedTasksKeepTheHighestTierAndRisk(t *testing.T) {
+	plan, _, err := fromMarkdown("## T1 a\nFiles: a.test.js\nRisk: low\n## T2 b\nFiles: a.js\nTier: frontier\nRisk: High", shop)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := plan.Tickets[0]; len(plan.Tickets) != 1 || got.Tier != "frontier" || got.Stored().Risk != "High" {
+		t.Errorf("got %+v", plan.Tickets)
 	}
 }
 
@@ -255,7 +285,7 @@ func TestARuleUnderOneLineStartsNoSection(t *testing.T) {
 			t.Fatal(err)
 		}
 		plan, warnings := convertFile(t, path)
-		if got := sketch(plan); got != "T1 a.js; T2 b.js" || warnings != "" {
+		if got := sketch(plan); strings.Replace(got, " >T2", "", 1) != "T1 a.js; T2 b.js" || warnings != "" {
 			t.Fatalf("%s: got %s\n%s", name, got, warnings)
 		}
 		if first, second := plan.Tickets[0].Body, plan.Tickets[1].Body; !strings.Contains(first, "Add bar.") || strings.Contains(second, "Add bar.") {

@@ -18,8 +18,7 @@ const headerSearch = 20
 func fromCSV(text string) (*plancore.Plan, []string, error) {
 	rows, header := findHeader(text)
 	if rows == nil {
-		return nil, nil,
-			errors.New(`no header row names a "title" (or "body") and a "scope" (or "files") column; add one, or ` + modelHint)
+		return nil, nil, lacksFiles(`no header row has both a "Files" (or "Scope") column and a "Title" (or "Summary") one`)
 	}
 	var l list
 	for {
@@ -42,6 +41,17 @@ func fromCSV(text string) (*plancore.Plan, []string, error) {
 		}
 	}
 	l.name()
+	var unscoped Unscoped
+	for _, t := range l.open() {
+		if t.leftOut = t.changesNothing; t.leftOut {
+			l.warn("%s is left out because it changes no file: %s", t, t.Title)
+		} else if len(t.Scope) == 0 {
+			unscoped = append(unscoped, t.namesNoFiles())
+		}
+	}
+	if unscoped != nil {
+		return nil, nil, unscoped
+	}
 	if err := l.link(true); err != nil {
 		return nil, nil, err
 	}
@@ -65,10 +75,11 @@ func findHeader(text string) (*csv.Reader, []string) {
 }
 
 func isHeader(row []string) bool {
-	has := func(f field) bool {
-		return slices.ContainsFunc(row, func(name string) bool { return fieldNamed(name) == f })
-	}
-	return has(scopeField) && (has(titleField) || has(bodyField))
+	return hasColumn(row, scopeField) && (hasColumn(row, titleField) || hasColumn(row, bodyField))
+}
+
+func hasColumn(header []string, f field) bool {
+	return slices.ContainsFunc(header, func(name string) bool { return fieldNamed(name) == f })
 }
 
 // addRow makes a task of a row. The text of other columns goes into its body.
@@ -98,9 +109,6 @@ func (l *list) addRow(header, row []string, line int) error {
 	}
 	firstLine, _, _ := strings.Cut(t.Body, "\n")
 	t.Title, t.Body = cmp.Or(t.Title, firstLine), cmp.Or(t.Body, t.Title)+notes
-	if len(t.Scope) == 0 && !t.done {
-		l.warn("line %d names no files", line)
-	}
 	l.tasks = append(l.tasks, t)
 	return nil
 }
@@ -114,7 +122,8 @@ func (f *finder) taskTable(root *section) string {
 	inTable, written := false, 0
 	for _, l := range root.all() {
 		row := cells(l.text)
-		if header == nil && len(row) > 1 && isHeader(row) {
+		// A table of files with a description of each is an overview.
+		if header == nil && len(row) > 1 && isHeader(row) && hasColumn(row, titleField) {
 			header = row
 		}
 		inTable = slices.Equal(row, header) || inTable && l.follows && len(row) > 1

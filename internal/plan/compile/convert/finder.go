@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -73,10 +74,10 @@ func commonFolder(files []string) (folder string) {
 	return folder
 }
 
-// linkedFile returns the absolute path of a file:// address, or "".
+// linkedFile returns the absolute path of a link that has one, or "".
 func linkedFile(address string) string {
 	rest, ok := strings.CutPrefix(strings.Trim(address, "<> "), "file://")
-	if !ok {
+	if !ok && !strings.HasPrefix(rest, "/") {
 		return ""
 	}
 	if decoded, err := url.PathUnescape(rest); err == nil {
@@ -90,13 +91,10 @@ func (f *finder) linked(label, address string) string {
 	label = cleanPath(strings.Trim(label, "` "))
 	file := linkedFile(address)
 	switch {
-	case file == "" && strings.Contains(address, ":"), strings.HasPrefix(address, "#"):
-		return ""
-	case file == "" && f.known[cleanPath(address)],
-		file == "" && looksLikeFile(cleanPath(address)) && !strings.Contains(label, "/"):
-		return cleanPath(address)
 	case strings.Contains(label, "*"):
 		return label
+	case file == "":
+		return f.relative(label, address)
 	}
 	for _, root := range []string{"/" + strings.Trim(filepath.ToSlash(f.Root), "/") + "/", f.foreign} {
 		switch {
@@ -115,6 +113,34 @@ func (f *finder) linked(label, address string) string {
 	}
 	return label
 }
+
+// relative reads a link that is relative to the document. Authors also write such
+// links from the repository's root, and move documents, so it takes the reading
+// under which the file, or else its folder, exists.
+func (f *finder) relative(label, address string) string {
+	target, err := url.Parse(cleanPath(strings.Trim(address, "<> ")))
+	if err != nil || target.Scheme != "" || target.Path == "" {
+		return ""
+	}
+	fromRoot := strings.TrimPrefix(path.Clean("/"+target.Path), "/")
+	readings := []string{fromRoot}
+	if beside := path.Join(f.Folder, target.Path); filepath.IsLocal(beside) && f.Folder != "" {
+		if readings = append(readings, beside); strings.HasPrefix(target.Path, "..") {
+			slices.Reverse(readings)
+		}
+	}
+	if strings.Contains(label, "/") && strings.HasSuffix("/"+fromRoot, "/"+path.Base(label)) && looksLikeFile(label) {
+		readings = append(readings, label)
+	}
+	at := slices.IndexFunc(readings, f.has)
+	if at < 0 {
+		at = max(0, slices.IndexFunc(readings, func(file string) bool { return f.has(path.Dir(file)) }))
+	}
+	return pattern.Escape(readings[at])
+}
+
+// has reports whether the repository tracks a file or folder.
+func (f *finder) has(name string) bool { return f.known[strings.TrimSuffix(name, "/")] }
 
 // listed is listedPaths for Markdown, where links and code spans mark the files.
 func (f *finder) listed(value string) (paths []string) {
@@ -153,7 +179,7 @@ func (f *finder) listedPlainly(value string) (paths []string) {
 		if isWord || f.known[name] || looksLikeFile(name) && !strings.Contains(path.Dir(name), " ") {
 			paths = append(paths, name)
 		} else {
-			paths = append(paths, f.mentioned(name)...)
+			paths = append(paths, f.named(name)...)
 		}
 	}
 	return paths
@@ -164,36 +190,46 @@ func (f *finder) inRepo(name string) string {
 	return strings.TrimPrefix(name, filepath.ToSlash(f.Root)+"/")
 }
 
-// mentioned returns the files that a sentence names, other than to spare them.
-func (f *finder) mentioned(text string) (paths []string) {
-	add := func(name string, isMarked bool) {
+// named returns the files that a task's text names, other than to spare them. A
+// folder counts only if it comes before any file.
+func (f *finder) named(text string) (paths []string) {
+	expectsFile := false
+	for _, m := range markedOrWord().FindAllStringSubmatch(handsOff().ReplaceAllString(text, " "), -1) {
+		name := cleanPath(cmp.Or(m[3], trimWord(m[0])))
+		if m[2] != "" {
+			name = f.linked(m[1], m[2])
+		}
 		name = f.inRepo(name)
+		before := len(paths)
+		isFolder := strings.HasSuffix(name, "/") || strings.HasSuffix(name, "*")
 		switch namesakes := f.byName[name]; {
-		case f.known[name] && strings.ContainsAny(name, "/."):
-		case slices.Contains(namesakes, name) && name != strings.ToLower(name):
-		case len(namesakes) == 1 && strings.Contains(name, "."):
-			name = namesakes[0]
-		case isMarked && f.known[path.Dir(name)] && !strings.ContainsAny(name, " :<>=\"'"):
-		case !looksLikeFile(name):
-			return
-		}
-		if _, err := pattern.Parse(name); err == nil && strings.Trim(name, "*/") != "" {
+		case isCommand(name) && !f.known[name], isFolder && len(paths) > 0:
+		case f.known[name] && (strings.ContainsAny(name, "/.") || looksLikeFile(name)):
 			paths = append(paths, name)
+		case m[3] != "" && f.known[path.Dir(name)] && !strings.ContainsAny(name, ` :<>="'`):
+			paths = append(paths, name)
+		case !looksLikeFile(name):
+		case strings.Contains(name, "/") || m[2] != "":
+			paths = append(paths, f.completed(name))
+		case len(namesakes) <= 1 && expectsFile:
+			paths = append(paths, f.completed(name))
 		}
-	}
-	text = marked().ReplaceAllStringFunc(handsOff().ReplaceAllString(text, " "), func(match string) string {
-		switch m := marked().FindStringSubmatch(match); {
-		case m[3] == "":
-			add(f.linked(m[1], m[2]), true)
-		case f.known[m[3]] || !isCommand(m[3]):
-			add(cleanPath(m[3]), true)
-		}
-		return " "
-	})
-	for word := range strings.FieldsSeq(text) {
-		add(cleanPath(trimWord(word)), false)
+		continuesList := expectsFile && listGap().MatchString(m[0])
+		expectsFile = beforeFile().MatchString(m[0]) || len(paths) > before || continuesList
 	}
 	return paths
+}
+
+// completed returns the one tracked file whose path ends in name, or else name.
+func (f *finder) completed(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	matches := slices.DeleteFunc(slices.Clone(f.byName[path.Base(name)]), func(file string) bool {
+		return !strings.HasSuffix(file, "/"+name)
+	})
+	if f.known[top] || len(matches) != 1 {
+		return name
+	}
+	return pattern.Escape(matches[0])
 }
 
 // isCommand tells "node src/a.js" from "src/my file.js".

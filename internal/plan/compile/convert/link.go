@@ -18,6 +18,9 @@ type list struct {
 	byName   map[string]int // by id, title and number, squashed
 	warnings []string
 	edges    int
+
+	statesOrder bool // some task has a line such as "Depends on:"
+	isSequence  bool // the format lists dependencies first, as Antigravity's does
 }
 
 // maxEdges bounds the order of phases and ranges, where each task follows many.
@@ -25,7 +28,7 @@ const maxEdges = 1_000_000
 
 var errTooManyTasks = fmt.Errorf("the document has more than the limit of %d tasks", plancore.MaxTickets)
 
-func (l *list) join(first, second *task) error {
+func (l *list) precede(first, second *task) error {
 	if l.edges++; l.edges > maxEdges {
 		return fmt.Errorf("the order of the tasks takes more than the limit of %d edges", maxEdges)
 	}
@@ -85,7 +88,7 @@ func lookupKey(name string) string {
 var (
 	aside     = lazily(`\([^)]*\)|\s[-–—]\s+\pL\pL.*`)
 	separator = lazily(`[,;|\n]|\s(and|&|\+)\s`)
-	span      = lazily(`(?i)^(?:tasks?|steps?)?\s*(\pL*\d[\d.]*)\s*(?:[-–—]|\.\.|to|through)\s*(\pL*\d[\d.]*)$`)
+	taskRange = lazily(`(?i)^(?:tasks?|steps?)?\s*(\pL*\d[\d.]*)\s*(?:[-–—]|\.\.|to|through)\s*(\pL*\d[\d.]*)$`)
 	noun      = lazily(`(?i)\b(task|step|ticket)s?\s+`)
 	reference = lazily(`^((?i:task|step|ticket)\s+)?#?(\d[\d.]*|T\d+|[A-Z]+-\d+)$`)
 )
@@ -116,7 +119,7 @@ func (l *list) find(names string) (found []*task, unknown []string) {
 
 // findOne reads a name, a range such as T1-T3, or names with only spaces between.
 func (l *list) findOne(piece string) (found []*task) {
-	if m := span().FindStringSubmatch(piece); m != nil {
+	if m := taskRange().FindStringSubmatch(piece); m != nil {
 		from, fromKnown := l.byName[lookupKey(m[1])]
 		to, toKnown := l.byName[lookupKey(m[2])]
 		at, named := l.byName[lookupKey(piece)]
@@ -158,12 +161,13 @@ func (l *list) link(strict bool) error {
 				}
 				l.warn("%s: %q names no task, so it gives no edge", t, name)
 			}
+			l.statesOrder = l.statesOrder || t.statesOrder && len(found) > 0
 			for _, other := range found {
 				first, second := other, t
 				if i >= len(t.after) {
 					first, second = t, other
 				}
-				if err := l.join(first, second); err != nil {
+				if err := l.precede(first, second); err != nil {
 					return err
 				}
 			}
@@ -172,15 +176,23 @@ func (l *list) link(strict bool) error {
 	return nil
 }
 
-// plan makes tickets of the tasks that are to be done.
+// open returns the tasks that get a ticket.
+func (l *list) open() []*task {
+	return slices.DeleteFunc(slices.Clone(l.tasks), func(t *task) bool { return t.done || t.leftOut })
+}
+
+// plan makes tickets of the open tasks.
 func (l *list) plan() (*plancore.Plan, error) {
-	var open []*task
+	open := l.open()
+	for _, t := range open {
+		for _, next := range t.successors() {
+			t.Edges = append(t.Edges, plancore.Edge{To: next.ID})
+		}
+	}
 	var done []string
 	for _, t := range l.tasks {
 		if t.done {
 			done = append(done, t.ID)
-		} else if !t.leftOut {
-			t.Edges, open = t.edges(map[*task]bool{}), append(open, t)
 		}
 	}
 	l.warnings = append(l.warnings, doneWarning(done)...)
@@ -193,18 +205,23 @@ func (l *list) plan() (*plancore.Plan, error) {
 	return plancore.Parse(text)
 }
 
-// edges keeps the order that runs through tasks which get no ticket.
-func (t *task) edges(seen map[*task]bool) (edges []plancore.Edge) {
-	for _, next := range t.next {
-		if seen[next] {
-			continue
-		}
-		seen[next] = true
-		if next.done || next.leftOut {
-			edges = append(edges, next.edges(seen)...)
-		} else {
-			edges = append(edges, plancore.Edge{To: next.ID})
+// successors keeps the order that runs through tasks which get no ticket.
+func (t *task) successors() (open []*task) {
+	seen := map[*task]bool{t: true}
+	var visit func(from *task)
+	visit = func(from *task) {
+		for _, next := range from.next {
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			if next.done || next.leftOut {
+				visit(next)
+			} else {
+				open = append(open, next)
+			}
 		}
 	}
-	return edges
+	visit(t)
+	return open
 }

@@ -3,13 +3,9 @@ package convert
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/plancore"
-)
-
-var (
-	phaseHeading = lazily(`(?i)^\W*(phase|stage|milestone|wave) \w+`)
-	specKitID    = lazily(`^T\d{3}`)
 )
 
 // A reader finds the tasks of a Markdown document.
@@ -22,13 +18,15 @@ type reader struct {
 
 // A passage is the part of the document that is one task.
 type passage struct {
-	head       line
-	lines      []line // after head
-	end        int
-	in         *section // the one that holds it
-	isItem     bool
-	isParallel bool // Spec Kit's [P]
+	head   line
+	lines  []line // after head
+	end    int
+	in     *section // the one that holds it
+	isItem bool
 }
+
+var errProse = errors.New("found no task that names its files, and free prose needs a model; " +
+	"give each task a section or a checklist item with a line such as \"Files: src/a.js\", or " + modelHint)
 
 func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) {
 	if err := checkSize(document); err != nil {
@@ -36,63 +34,36 @@ func fromMarkdown(document string, repo Repo) (*plancore.Plan, []string, error) 
 	}
 	document = tidy(document)
 	root, files := outline(document), newFinder(repo, document)
-	// The styles go from the one that leaves least to guess.
-	styles := []style{components, declared, wholeDocument}
-	table := files.taskTable(root)
-	if table == "" {
-		styles = append(styles, files.namingSections, listItems)
-	}
-	for i, style := range styles {
+	read := func(find style) *reader {
 		r := &reader{document: document, files: files}
-		r.gather(root, style)
-		if !r.foundWork() {
-			continue
-		}
-		if len(r.tasks) > plancore.MaxTickets {
-			return nil, nil, errTooManyTasks
-		}
-		r.name()
-		if err := r.link(false); err != nil {
-			return nil, nil, err
-		}
-		if err := r.order(i == 0); err != nil {
-			return nil, nil, err
-		}
+		r.gather(root, find)
+		return r
+	}
+	if r := read(components); r.namesFiles() {
+		r.isSequence = true
 		return r.finish(root)
 	}
-	if table != "" {
+	tasks := read(declared)
+	if tasks.namesFiles() {
+		return tasks.finish(root)
+	}
+	if table := files.taskTable(root); table != "" {
 		return fromCSV(table)
 	}
-	return nil, nil, errors.New("found no task that names its files, and free prose needs a model; " +
-		"give each task a section or a checklist item with a line such as \"Files: src/a.js\", or " + modelHint)
+	if r := read(wholeDocument); r.namesFiles() {
+		return r.finish(root)
+	}
+	if len(tasks.tasks) == 0 {
+		tasks = read(numberedList)
+	}
+	if len(tasks.tasks) == 0 {
+		return nil, nil, errProse
+	}
+	return tasks.finish(root)
 }
 
-// foundWork reports whether some task has files. One section that only speaks
-// of a file, and gives no order, is prose.
-func (r *reader) foundWork() bool {
-	givesOrder := func(l line) bool { return imperative().MatchString(l.text) || isScopeLabel(l) || marksFile(l) }
-	found := 0
-	for i, passage := range r.passages {
-		if len(r.tasks[i].Scope) == 0 {
-			continue
-		}
-		found++
-		if found > 1 || passage.isWork() {
-			return true
-		}
-		if slices.ContainsFunc(passage.lines, givesOrder) || len(r.files.mentioned(passage.head.text)) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// isWork reports whether the passage's place or first line makes it a task.
-func (s passage) isWork() bool {
-	if s.isItem || s.in.proposesChanges() {
-		return true
-	}
-	return parseHead(s.head.text).isTask || marksFile(s.head) || imperative().MatchString(s.head.text)
+func (r *reader) namesFiles() bool {
+	return slices.ContainsFunc(r.tasks, func(t *task) bool { return len(t.Scope) > 0 })
 }
 
 func (r *reader) gather(s *section, find style) {
@@ -107,64 +78,40 @@ func (r *reader) gather(s *section, find style) {
 	}
 }
 
-// order adds the edges that a format implies. Phases follow each other. In Spec
-// Kit so do tasks, except neighbours marked [P]; and Antigravity lists components
-// with their dependencies first.
-func (r *reader) order(isAntigravity bool) error {
-	phases := map[*task]*section{}
-	for i, passage := range r.passages {
-		phases[r.tasks[i]] = passage.in.phase()
-	}
-	statesOrder := slices.ContainsFunc(r.tasks, func(t *task) bool {
-		return slices.ContainsFunc(t.next, func(next *task) bool { return isAntigravity || phases[next] != phases[t] })
-	})
-	isSpecKit := slices.ContainsFunc(r.passages, func(s passage) bool { return s.isParallel }) ||
-		r.passages[0].isItem && specKitID().MatchString(r.tasks[0].ID)
-	var previous, current []*task
-	for i, passage := range r.passages {
-		if i > 0 {
-			last := r.passages[i-1]
-			together := passage.isParallel && last.isParallel && passage.in == last.in
-			newPhase := phases[r.tasks[i]] != phases[r.tasks[i-1]]
-			orderIsImplied := !statesOrder && (isAntigravity || newPhase)
-			if orderIsImplied || isSpecKit && !together {
-				previous, current = current, nil
-			}
-		}
-		for _, earlier := range previous {
-			if err := r.join(earlier, r.tasks[i]); err != nil {
-				return err
-			}
-		}
-		current = append(current, r.tasks[i])
-	}
-	return nil
-}
-
-func (s *section) phase() *section {
-	for s != nil && !phaseHeading().MatchString(s.heading.text) {
-		s = s.parent
-	}
-	return s
-}
-
-// finish completes the bodies, and orders the tasks that share a file.
+// finish turns the tasks into tickets: grouped, in order, and with their context.
 func (r *reader) finish(root *section) (*plancore.Plan, []string, error) {
+	if len(r.tasks) > plancore.MaxTickets {
+		return nil, nil, errTooManyTasks
+	}
 	for _, passage := range r.passages {
 		if passage.isItem {
 			passage.in.openingEnd = min(passage.in.openingEnd, passage.head.start)
 		}
 	}
-	r.placeFileless()
+	r.name()
+	if err := r.accountForAll(root); err != nil {
+		return nil, nil, err
+	}
+	if err := r.link(false); err != nil {
+		return nil, nil, err
+	}
+	tickets := r.group(r.open(), r.files)
+	if err := r.order(tickets); err != nil {
+		return nil, nil, err
+	}
 	contexts := map[*section]string{}
-	for i, t := range r.tasks {
-		in := r.passages[i].in
+	for _, t := range tickets {
+		if len(t.members) > 0 {
+			r.warn("%s also holds %s, so that it can pass the gate", t.ID, strings.Join(t.members, ", "))
+			t.Body += r.context(t.sections...)
+			continue
+		}
+		in := t.sections[0]
 		if _, known := contexts[in]; !known {
 			contexts[in] = r.context(in)
 		}
 		t.Body += contexts[in]
 	}
-	r.warnOfLeftovers(root)
 	plan, err := r.plan()
 	if err != nil {
 		return nil, nil, err

@@ -7,6 +7,33 @@ import (
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
+// order adds the edges that a document implies. Phases follow each other, unless
+// it states an order between them. If it states none at all, numbered tasks follow
+// each other too, except neighbours marked [P], and tests follow code.
+func (l *list) order(tickets []*task) error {
+	ordersPhases := l.statesOrder && slices.ContainsFunc(tickets, func(t *task) bool {
+		return slices.ContainsFunc(t.next, func(next *task) bool { return next.phase != t.phase })
+	})
+	var previous, current []*task
+	for i, t := range tickets {
+		if i > 0 {
+			last := tickets[i-1]
+			isNumbered := l.isSequence || t.isNumbered && last.isNumbered
+			follows := isNumbered && (!t.isParallel || !last.isParallel) || t.onlyTests() && !last.onlyTests()
+			if t.phase != last.lastPhase && !ordersPhases || follows && !l.statesOrder {
+				previous, current = current, nil
+			}
+		}
+		for _, earlier := range previous {
+			if err := l.precede(earlier, t); err != nil {
+				return err
+			}
+		}
+		current = append(current, t)
+	}
+	return nil
+}
+
 // orderOverlaps lets tickets that share a file run one after the other, and
 // returns the number of edges that this took.
 func orderOverlaps(plan *plancore.Plan, tree plancore.Tree) (added int) {

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,17 +17,20 @@ const (
 var (
 	idPrefix     = lazily(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
 	numberPrefix = lazily(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|` +
-		`(\d+(?:\.\d+)*)(?:[.):]\s*|\s+))`)
-	tag         = lazily(`^\[(P|US\d+)\]\s*`)
-	label       = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
-	inlineLabel = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
-	inlineOrder = lazily(`(?i)(?:\b(?:depends[ _]on|blocked[ _]by):?|\(after|\(requires) ` +
+		`(\d+(?:\.\d+)*)(?:[.):*]\s*|\s+))`)
+	tag      = lazily(`^\*?\s*[\[(](P|US\d+)[\])]\s*`)
+	label    = lazily(`^[*_]*([\pL][\pL /_()-]{1,30}?)[*_]*\s*:[*_]*(?:\s+(.*))?$`)
+	fileVerb = lazily("(?i)^\\**(?:create|modify|delete)\\**:\\**\\s+([`\\[].*)")
+	// opensChanges is a line that only introduces what changes in one file.
+	opensChanges = lazily("(?i)^(?:\\*\\*[^*]+\\*\\* |also )?((?:in|update|modify|edit|create) `[^`]+`):$")
+	inlineLabel  = lazily(`(?i)[\s(—-]\**(files?|scope|rails|depends on|blocked by)\**:\**\s+`)
+	inlineOrder  = lazily(`(?i)(?:\b(?:depends[ _]on|blocked[ _]by):?|\(after|\(requires) ` +
 		`\[?((?:(?:tasks? |steps? )?\pL*-?\d[\d.]*(?:, and |, | and |[-–])?)+)`)
 )
 
 // A head is what the first line of a task says.
 type head struct {
-	id, number, title        string
+	id, number, title, story string
 	isTask, done, isParallel bool
 }
 
@@ -43,7 +47,11 @@ func parseHead(text string) (h head) {
 		h.number, h.isTask, text = m[2]+m[3], m[1] != "", text[len(m[0]):]
 	}
 	for m := tag().FindStringSubmatch(text); m != nil; m = tag().FindStringSubmatch(text) {
-		h.isParallel, text = h.isParallel || m[1] == "P", text[len(m[0]):]
+		if text = text[len(m[0]):]; m[1] == "P" {
+			h.isParallel = true
+		} else {
+			h.story = m[1]
+		}
 	}
 	h.title = text
 	return h
@@ -98,23 +106,76 @@ func labelled(l line) (field, string) {
 // add makes a task of a passage.
 func (r *reader) add(s passage) {
 	h := parseHead(s.head.text)
-	s.isParallel = h.isParallel
 	t := &task{
-		ID: h.id, number: h.number, Title: plainTitle(cmp.Or(h.title, s.head.text)), done: h.done, line: s.head.number,
+		ID: h.id, number: h.number, Title: plainTitle(cmp.Or(h.title, s.head.text)), line: s.head.number,
+		Body: trimRules(r.document[s.head.start:max(s.head.start, s.end)]), done: h.done || s.isAllTicked(),
+		sections: []*section{s.in}, phase: s.in.within(phaseHeading()), isParallel: h.isParallel,
 	}
 	if s.head.ordered && s.isItem && t.number == "" {
 		t.number = numberPrefix().ReplaceAllString(strings.Fields(r.document[s.head.start:s.end])[0], "$3")
 	}
-	t.Body = trimRules(r.document[s.head.start:max(s.head.start, s.end)])
+	t.lastPhase, t.isNumbered = t.phase, t.number != "" || h.id != "" && !strings.Contains(h.id, "-")
+	prose := r.readFields(t, slices.Concat([]line{s.head}, s.lines))
+	isCheck := onlyChecks().MatchString(t.Title) || s.in.within(checking()) != nil && !imperative().MatchString(t.Title)
+	if len(t.Scope) == 0 && isCheck {
+		t.changesNothing = true
+	} else if len(t.Scope) == 0 && !t.changesNothing {
+		t.Scope = r.filesInText(t, prose)
+	}
+	for _, paragraph := range prose {
+		if m := opensChanges().FindStringSubmatch(paragraph); m != nil && len(t.Scope) > 0 {
+			t.Scope = append(t.Scope, r.filesInText(t, m[1:])...)
+		}
+	}
+	t.Scope, t.Rails = withoutRepeats(t.Scope), withoutRepeats(t.Rails)
+	if (s.isItem || !h.isTask) && len(t.Rails) == 0 {
+		t.part = partOf(t, h, s.isItem)
+	}
+	r.tasks, r.passages = append(r.tasks, t), append(r.passages, s)
+}
 
-	lines := slices.Concat([]line{s.head}, s.lines)
-	var prose []string
+// partOf names what a small task belongs to: its phase, its story, or the 2 of its 2.1.
+func partOf(t *task, h head, isItem bool) string {
+	if t.phase != nil {
+		return "the phase in line " + strconv.Itoa(t.phase.heading.number)
+	}
+	if !isItem {
+		return ""
+	}
+	number, _, _ := strings.Cut(h.number, ".")
+	return cmp.Or(h.story, number)
+}
+
+// isAllTicked reports whether the passage is a section with a checklist that is finished.
+func (s passage) isAllTicked() (ticked bool) {
+	for _, l := range s.lines {
+		if checkbox().MatchString(l.text) {
+			if ticked = !s.isItem && parseHead(l.text).done; !ticked {
+				return false
+			}
+		}
+	}
+	return ticked
+}
+
+// readFields takes a task's fields from its lines, and returns its other paragraphs.
+func (r *reader) readFields(t *task, lines []line) (prose []string) {
 	for i := 0; i < len(lines); i++ {
 		f, value := labelled(lines[i])
 		if m := fileMark().FindStringSubmatch(lines[i].text); m != nil {
 			f, value = scopeField, m[2]
+			t.deletesFiles = t.deletesFiles || strings.EqualFold(m[1], "delete")
+			if paths := r.files.listed(value); strings.EqualFold(m[1], "modify") && len(paths) == 1 {
+				value = "`" + r.files.completed(paths[0]) + "`" // What is modified exists, perhaps deeper down.
+			}
+		} else if m := fileVerb().FindStringSubmatch(lines[i].text); m != nil {
+			f, value = scopeField, m[1]
 		}
+		t.changesNothing = t.changesNothing || noChangeMark().MatchString(lines[i].text)
+		t.mayChangeNothing = t.mayChangeNothing || needsNoChange().MatchString(lines[i].text)
 		switch {
+		case f == noField && lines[i].follows && len(prose) > 0:
+			prose[len(prose)-1] += " " + r.readProse(t, lines[i].text)
 		case f == noField, i == 0 && f == afterField && value == "": // The latter is a task called "Dependencies".
 			prose = append(prose, r.readProse(t, lines[i].text))
 		case value != "":
@@ -124,18 +185,28 @@ func (r *reader) add(s passage) {
 			r.set(t, f, r.readProse(t, value))
 		default:
 			for _, l := range listUnder(lines[i], lines[i+1:]) {
-				r.set(t, f, withoutVerb(l))
+				if value := withoutVerb(l); value != "" {
+					r.set(t, f, value)
+				}
 				i++
 			}
 		}
 	}
-	if len(t.Scope) == 0 {
-		t.Scope = slices.DeleteFunc(r.files.mentioned(strings.Join(prose, ";\n")), func(path string) bool {
+	return prose
+}
+
+// filesInText is the scope of a task that has no list of files. Its first paragraph
+// must name one, as Spec Kit's tasks do: a file further down may be a mere aside.
+func (r *reader) filesInText(t *task, prose []string) (paths []string) {
+	for _, paragraph := range prose {
+		paths = append(paths, slices.DeleteFunc(r.files.named(paragraph), func(path string) bool {
 			return slices.Contains(t.Rails, path) || r.files.Frozen(path)
-		})
+		})...)
+		if len(paths) == 0 {
+			break
+		}
 	}
-	t.Scope, t.Rails = withoutRepeats(t.Scope), withoutRepeats(t.Rails)
-	r.tasks, r.passages = append(r.tasks, t), append(r.passages, s)
+	return paths
 }
 
 // readProse takes the fields that stand within a line, and returns the rest.
@@ -155,8 +226,13 @@ func (r *reader) readProse(t *task, text string) string {
 }
 
 func (r *reader) set(t *task, f field, value string) {
+	if f == afterField || f == beforeField {
+		t.statesOrder = true
+		r.statesOrder = r.statesOrder || saysNothing(value)
+	}
 	switch {
 	case saysNothing(value):
+		_ = t.set(f, value) // Only a value can be wrong.
 	case f == scopeField:
 		t.Scope = append(t.Scope, r.files.listed(value)...)
 	case f == railsField:
@@ -182,12 +258,22 @@ func listUnder(label line, rest []line) []line {
 	return rest
 }
 
-// withoutVerb drops the first word of a line such as "Create: src/a.js".
+// leavesAlone is a label in a list of files for those that the task does not change.
+var leavesAlone = lazily(`(?i)^(no ?change|unchanged|read|ref|see|keep|do not|don.t|context)`)
+
+// withoutVerb drops the first word of a line such as "Create: src/a.js". It
+// returns "" for one such as "Read only: src/b.js".
 func withoutVerb(l line) string {
-	if m := label().FindStringSubmatch(l.text); m != nil && !strings.ContainsAny(m[1], "/") {
-		return m[2]
+	m := label().FindStringSubmatch(l.text)
+	switch {
+	case noChangeMark().MatchString(l.text):
+		return ""
+	case m == nil || strings.Contains(m[1], "/"):
+		return l.text
+	case leavesAlone().MatchString(m[1]):
+		return ""
 	}
-	return l.text
+	return m[2]
 }
 
 func withoutRepeats(paths []string) []string {
@@ -207,16 +293,26 @@ func trimRules(text string) string {
 
 // context returns what a builder, who sees one ticket, needs of the sections
 // around it: their headings, their opening words and any background.
-func (r *reader) context(in *section) string {
+func (r *reader) context(sections ...*section) string {
 	var parts []string
-	for s := in; s != nil; s = s.parent {
-		own := []string{trimRules(r.document[s.heading.start:max(s.heading.start, s.openingEnd)])}
+	seen := map[*section]bool{nil: true}
+	var add func(s *section)
+	add = func(s *section) {
+		if seen[s] {
+			return
+		}
+		seen[s] = true
+		add(s.parent)
+		parts = append(parts, trimRules(r.document[s.heading.start:max(s.heading.start, s.openingEnd)]))
 		for _, child := range s.children {
-			if background().MatchString(child.heading.text) && child.holdsNoWork() {
-				own = append(own, trimRules(r.document[child.heading.start:child.end]))
+			heading := child.heading.text
+			if (background().MatchString(heading) || overview().MatchString(heading)) && child.holdsNoWork() {
+				parts = append(parts, trimRules(r.document[child.heading.start:child.end]))
 			}
 		}
-		parts = append(own, parts...)
+	}
+	for _, s := range sections {
+		add(s)
 	}
 	context := strings.TrimSpace(strings.Join(parts, "\n\n"))
 	if context == "" {

@@ -7,16 +7,22 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// linkOrCode matches a link, with its label and address, or a code span.
+const linkOrCode = "\\[((?:[^\\[\\]]|\\[[^\\]]*\\])*)\\]\\(((?:[^()]|\\([^()]*\\))*)\\)|`([^`]+)`"
+
 var (
-	// marked is a link, with its label and address, or a code span.
-	marked    = lazily("\\[((?:[^\\[\\]]|\\[[^\\]]*\\])*)\\]\\(((?:[^()]|\\([^()]*\\))*)\\)|`([^`]+)`")
-	remark    = lazily(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
-	lineRange = lazily(`(:\d+([-:]\d+)?|#L\d+.*)$`)
+	marked       = lazily(linkOrCode)
+	markedOrWord = lazily(linkOrCode + "|[^\\s`(][^\\s`]*")
+	remark       = lazily(`\s+\([^)]*\)(\s|$)|\s+[-–—#]\s.*|:\s.*`)
+	// lineNumbers follow a path, as in a.js:94,100 and a.js#L3-L5. The group is what comes next.
+	lineNumbers = lazily(`(?::~?L?|#L)\d+(?:(?:[-–:C]|, ?)L?\d+)*\+?($|[\s,;|)]|\.(?:\s|$))`)
 	// handsOff is a file that is to be spared, read or run, but not changed.
-	handsOff = lazily(`(?i)\b((do not|don't|never|must not|without) (touch|chang|modify|edit)|` +
-		`(out of scope|read.only)\W*:).*?(\.\s|;|$)|` +
+	handsOff = lazily(`(?i)\b(do not|don't|never|must not|without) (touch|chang|modify|edit).*?(\.\s|;|$)|` +
 		`\b(leave|keep) \S+ (unchanged|untouched|alone|as it is)|` +
-		`\b(per|see|run|according to|(as|described|defined|specified) in) (` + "`[^`]*`|\\[[^\\]]*\\]\\([^)]*\\)|[^\\s`]+)")
+		`\b(per|see|run|like|using|following|mirroring|according to|based on|similar to|` +
+		`(as|described|defined|specified|patterns?) (in|of|from)) (` + "`[^`]*`|\\[[^\\]]*\\]\\([^)]*\\)|[^\\s`]+)")
+	// beforeFile is a word after which a name without a folder is a file to change.
+	beforeFile = lazily(`(?i)^(add|create|update|edit|modify|extend|write|delete|remove|configure|in|to)$`)
 	// listGap is what may stand between two files of a list.
 	listGap   = lazily(`^([\s,;|&+*]|and|->|→|\([^)]*\))*$`)
 	extension = lazily(`[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}$|/\.\w+$`)
@@ -37,7 +43,7 @@ func listedPaths(value string) (paths []string) {
 		}
 		return paths
 	}
-	for _, piece := range splitList(value) {
+	for _, piece := range splitList(lineNumbers().ReplaceAllString(value, "$1")) {
 		piece = strings.TrimSpace(remark().ReplaceAllString(piece, " "))
 		words := slices.DeleteFunc(strings.Fields(piece), func(word string) bool { return word == "and" || word == "&" })
 		if len(words) > 1 && slices.ContainsFunc(words, func(word string) bool { return !looksLikeFile(trimWord(word)) }) {
@@ -67,7 +73,7 @@ func splitList(value string) []string {
 }
 
 func cleanPath(text string) string {
-	return strings.TrimPrefix(strings.ReplaceAll(lineRange().ReplaceAllString(text, ""), `\`, "/"), "./")
+	return strings.TrimPrefix(strings.ReplaceAll(lineNumbers().ReplaceAllString(text, "$1"), `\`, "/"), "./")
 }
 
 // trimWord drops the punctuation and emphasis around a word in a sentence.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,18 +11,26 @@ const ticks = "✓✔✅"
 var (
 	checkbox = lazily(`^\[([ xX/~` + ticks + `-]?)\]\*?\s+`)
 	// fileMark is how Antigravity names a file, in a heading or a list item.
-	fileMark = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)\](?:[\s*:]+|\b)(.+)`)
+	fileMark = lazily(`(?i)^\W{0,3}\[(new|modify|delete|create|update|edit|remove|rename|move)(?: file)?\]` +
+		`(?:[\s*:]+|\b)(.+)`)
+	// noChangeMark is how it names a file that stays as it is.
+	noChangeMark = lazily(`(?i)^\W{0,3}\[(no[ _-]?changes?|unchanged|keep|verify|reference)\]`)
+	phaseHeading = lazily(`(?i)^\W*(phase|stage|milestone|wave|(user )?story) \w+`)
 	// background and closingMatter are the headings of sections that seldom hold
-	// work, and notWork of those that never do.
-	background = lazily(`(?i)^[\W\d]*(overview|goals?|goal description|summary|background|context|introduction|` +
-		`objectives?|problem|why|motivation|constraints|conventions|current \w+|architecture|approach|design|rationale|` +
-		`requirements|tech stack)\W*$`)
-	closingMatter = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|verification|` +
-		`acceptance criteria|definition of done|appendix)\W*$`)
+	// work, and notWork and overview of those that never do.
+	background = lazily(`(?i)^[\W\d]*(\w+ (&|and) )?(goals?|goal description|background|context|introduction|` +
+		`objectives?|problem|why|motivation|constraints|conventions|current \w+( analysis)?|desired end state|` +
+		`architecture|(implementation )?approach|design|rationale|requirements|tech stack)\W*$`)
+	closingMatter = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|` +
+		`(acceptance|success|(task )?completion) criteria|definition of done|final checklist|appendix)\W*$`)
 	notWork = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|` +
-		`future (work|enhancement|improvement)|alternatives|` +
+		`what we.re not doing|future (work|enhancement|improvement)|alternatives|` +
 		`format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy)`)
-	taskList   = lazily(`(?i)\b(tasks?|steps|to-?dos?|plan|changes|work|phase)\b`)
+	overview = lazily(`(?i)^[\W\d]*(overview|summary( of changes)?|files? (map|structure|overview|summary|inventory)|` +
+		`(critical|key|relevant) files)\W*$`)
+	// checking is the heading of a section whose tasks, unless they give an order, only try the work out.
+	checking   = lazily(`(?i)\b(verification|manual test(s|ing)?)\b\W*($|&|and )`)
+	taskList   = lazily(`(?i)\b(tasks|steps|to-?dos?)\b`)
 	imperative = lazily(`(?i)^[\W\d]*(add|build|change|create|delete|document|edit|extend|fix|implement|install|make|` +
 		`migrate|modify|move|refactor|remove|rename|replace|update|wire|write)\b`)
 )
@@ -32,14 +41,27 @@ type style func(s *section) (passages []passage, whole bool)
 
 // holdsNoWork goes by the heading, unless the section plainly asks for changes.
 func (s *section) holdsNoWork() bool {
+	if overview().MatchString(s.heading.text) {
+		return !slices.ContainsFunc(s.children, (*section).hasTaskHeading) && !slices.ContainsFunc(s.all(), isOrder)
+	}
 	if notWork().MatchString(s.heading.text) {
 		return !s.listsFiles()
 	}
-	asksForChange := func(l line) bool {
-		return marksFile(l) || checkbox().MatchString(l.text) && imperative().MatchString(parseHead(l.text).title)
-	}
 	return (background().MatchString(s.heading.text) || closingMatter().MatchString(s.heading.text)) &&
-		!s.listsFiles() && !s.parent.proposesChanges() && !slices.ContainsFunc(s.all(), asksForChange)
+		!s.listsFiles() && !s.marksFiles() && !s.parent.proposesChanges() && !slices.ContainsFunc(s.all(), isOrder)
+}
+
+// isOrder reports whether a line is a checklist item that asks for a change.
+func isOrder(l line) bool {
+	return checkbox().MatchString(l.text) && imperative().MatchString(parseHead(l.text).title)
+}
+
+// within returns the nearest section, from s outwards, whose heading matches.
+func (s *section) within(heading *regexp.Regexp) *section {
+	for s != nil && (s.isTitle() || !heading.MatchString(s.heading.text)) {
+		s = s.parent
+	}
+	return s
 }
 
 func (s *section) proposesChanges() bool {
@@ -54,7 +76,11 @@ func marksFile(l line) bool { return fileMark().MatchString(l.text) }
 
 // isTitle reports whether the section is the whole document.
 func (s *section) isTitle() bool {
-	return s.parent == nil || s.parent.parent == nil && len(s.parent.children) == 1
+	return s.parent == nil || s.parent.parent == nil && len(s.parent.children) == 1 && !s.isPhase()
+}
+
+func (s *section) isPhase() bool {
+	return phaseHeading().MatchString(s.heading.text) && s.heading.level > 1
 }
 
 func (s *section) asPassage() []passage {
@@ -79,7 +105,7 @@ func declared(s *section) ([]passage, bool) {
 	items := s.items(func(l line) bool { return checkbox().MatchString(l.text) })
 	itemsHaveIDs := slices.ContainsFunc(items, func(item passage) bool { return parseHead(item.head.text).id != "" })
 	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
-	isTask := s.listsFiles() || s.hasTaskHeading() || len(items) == 0 && s.commandsAmongTasks()
+	isTask := s.listsFiles() || s.hasTaskHeading()
 	if s.isTitle() {
 		isTask = s.parent != nil && (s.hasScopeLabel() || s.hasTaskHeading() && items == nil && s.children == nil)
 	}
@@ -103,13 +129,6 @@ func wholeDocument(s *section) ([]passage, bool) {
 	return nil, false
 }
 
-// commandsAmongTasks reports whether the section starts with an order, and stands
-// beside one that lists its files.
-func (s *section) commandsAmongTasks() bool {
-	commands := imperative().MatchString(s.heading.text) || len(s.lines) > 0 && imperative().MatchString(s.lines[0].text)
-	return commands && s.parent != nil && s.parent.childListsFiles
-}
-
 func isScopeLabel(l line) bool {
 	f, _ := labelled(l)
 	return f == scopeField
@@ -130,25 +149,17 @@ func (s *section) hasScopeLabel() bool {
 
 func (s *section) hasTaskHeading() bool { return parseHead(s.heading.text).isTask }
 
-// namingSections reads sections, short of the whole document, that mention files.
-func (f *finder) namingSections(s *section) ([]passage, bool) {
-	mentionsFiles := func(l line) bool { return len(f.mentioned(l.text)) > 0 }
-	isList := taskList().MatchString(s.heading.text) && len(s.items(mentionsFiles)) > 0
-	if s.isTitle() || s.children != nil && !slices.ContainsFunc(append([]line{s.heading}, s.lines...), mentionsFiles) {
+// numberedList reads the numbered items of a document without sections, or of a
+// section that is called a list of tasks.
+func numberedList(s *section) ([]passage, bool) {
+	if (!s.isTitle() || s.children != nil) && !taskList().MatchString(s.heading.text) {
 		return nil, false
 	}
-	if isList {
-		return s.items(func(line) bool { return true }), false
-	}
-	return s.asPassage(), true
+	return s.items(func(l line) bool { return l.ordered }), false
 }
 
-// listItems reads a document that is one numbered list, or a list called a plan.
-func listItems(s *section) ([]passage, bool) {
-	return s.items(func(l line) bool { return l.ordered || taskList().MatchString(s.heading.text) }), false
-}
-
-// items returns the section's outermost list items whose first line is wanted.
+// items returns the section's outermost list items whose first line is wanted. A
+// checklist item numbered 2.1 is one of its own, even if it is nested in item 2.
 func (s *section) items(wanted func(line) bool) (passages []passage) {
 	for i := 0; i < len(s.lines); i++ {
 		head := s.lines[i]
@@ -157,7 +168,10 @@ func (s *section) items(wanted func(line) bool) (passages []passage) {
 		}
 		item, first := passage{head: head, end: s.ownEnd, in: s, isItem: true}, i+1
 		for ; i+1 < len(s.lines); i++ {
-			if next := s.lines[i+1]; next.depth < head.depth || next.depth == head.depth && next.opens {
+			next := s.lines[i+1]
+			isSubtask := checkbox().MatchString(next.text) && strings.Contains(parseHead(next.text).number, ".") &&
+				!slices.ContainsFunc(s.lines[first:i+1], isScopeLabel)
+			if next.depth < head.depth || next.opens && (next.depth == head.depth || isSubtask) {
 				item.end = next.start
 				break
 			}

@@ -34,6 +34,18 @@ type task struct {
 	next          []*task
 	done          bool
 	leftOut       bool
+
+	// The rest is known only of a task in Markdown.
+	sections         []*section // those that hold it
+	phase, lastPhase *section   // they differ once it has absorbed tasks of a later phase
+	part             string     // names the phase, story or number that it is a small part of
+	members          []string   // the ids of the tasks that it absorbed
+	statesOrder      bool       // under a label, and not in passing
+	isNumbered       bool
+	isParallel       bool // Spec Kit's [P]
+	deletesFiles     bool // by Antigravity's [DELETE]
+	changesNothing   bool
+	mayChangeNothing bool
 }
 
 // A field is something that a label in Markdown, or a column, says of a task.
@@ -66,7 +78,8 @@ var fieldNames = [...]string{
 	titleField:  "title name summary task ticket taskname tasktitle",
 	bodyField:   "body description details taskdescription",
 	scopeField: "scope scopes file files path paths filestochange filestomodify filestocreate filestoedit " +
-		"filestouched fileschanged affectedfiles filestocreatemodify filesaffected filepath filepaths targetfiles",
+		"filestouched fileschanged affectedfiles filestocreatemodify filesaffected filepath filepaths targetfiles " +
+		"newfile newfiles testfile testfiles modifiedfiles filesmodified filestodelete",
 	railsField:    "rails rail frozen frozenfiles",
 	afterField:    "dependson depends dependencies dependency deps after blockedby predecessors prerequisites",
 	beforeField:   "edges blocks successors",
@@ -111,6 +124,7 @@ func lettersAndDigits(text string) string {
 func (t *task) set(f field, value string) error {
 	word := strings.Trim(value, "`*_ ")
 	if saysNothing(value) && f > bodyField {
+		t.changesNothing = t.changesNothing || f == scopeField && strings.HasPrefix(lettersAndDigits(value), "no")
 		return nil
 	}
 	switch f {

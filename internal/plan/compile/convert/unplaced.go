@@ -1,47 +1,55 @@
 package convert
 
-import "strings"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
-// This file sees to it that no part of a document is lost in silence.
+// This file sees to it that no work is lost: a part of the document that asks for
+// work and names no files blocks the plan.
 
-// placeFileless hands each task that names no files to a neighbouring ticket,
-// since a scope of its own would have to be invented.
-func (r *reader) placeFileless() {
-	before, after := r.nearestTickets(0, 1), r.nearestTickets(len(r.tasks)-1, -1)
-	handed := map[*task][]string{}
-	for i, t := range r.tasks {
-		if t.leftOut = len(t.Scope) == 0; !t.leftOut || t.done || r.onlyGroups(i) {
-			continue
-		}
-		host, passage := before[i], r.passages[i]
-		inSameSection := func(other int) bool { return other >= 0 && r.passages[other].in == passage.in }
-		if host < 0 || !inSameSection(host) && inSameSection(after[i]) {
-			host = after[i]
-		}
-		if host < 0 || !passage.isWork() {
-			r.warn("%s is left out because it names no files: %s", t, t.Title)
-			continue
-		}
-		r.warn("%s names no files, so it is part of %s: %s", t, r.tasks[host].ID, t.Title)
-		handed[r.tasks[host]] = append(handed[r.tasks[host]], t.Body)
-	}
-	for host, bodies := range handed {
-		host.Body += "\n\nThe plan names no files for the following. " +
-			"Do as much of it as belongs in this ticket's files:\n\n" + strings.Join(bodies, "\n")
-	}
+// Unscoped is the error for a document with tasks that name no files. It holds a
+// line for each of them.
+type Unscoped []string
+
+func (u Unscoped) Error() string { return strings.Join(u.Findings(), "\n") }
+
+// Findings lists the tasks, and then says what to add.
+func (u Unscoped) Findings() []string {
+	return append(slices.Clone(u), `give each of these tasks a line such as "Files: src/a.js", `+
+		`or "Files: none" if it changes no file; or `+modelHint)
 }
 
-// nearestTickets walks the tasks in one direction, and gives for each the last
-// one passed that becomes a ticket, or -1.
-func (r *reader) nearestTickets(from, step int) []int {
-	nearest, last := make([]int, len(r.tasks)), -1
-	for i := from; 0 <= i && i < len(r.tasks); i += step {
-		if t := r.tasks[i]; len(t.Scope) > 0 && !t.done {
-			last = i
+func (t *task) namesNoFiles() string { return fmt.Sprintf("%s names no files: %s", t, t.Title) }
+
+// onlyChecks is the title of a task that tries the work out, and changes nothing.
+var onlyChecks = lazily(`(?i)^\W*(re-?run\b|run\b[^,;]*\b(tests?|suite|lint(er)?|build|checks?|typecheck|validation)\b|` +
+	`(verify|ensure|confirm|check) .*\b(tests|suite|build|lint|ci)( still)? (pass|succeed)|` +
+	`(manual(ly)? |final )+(smoke|tests?\b|testing|verif|check\b|validation|qa)|smoke.test|checkpoint\b|` +
+	`(full|final) \w+ verification\W*$|(verification|commit)( (&|and) \w+)?\W*$)`)
+
+// accountForAll leaves out, with a warning, the tasks that change nothing. It
+// fails if other work is left that names no files.
+func (r *reader) accountForAll(root *section) error {
+	var unscoped Unscoped
+	for i, t := range r.tasks {
+		switch {
+		case t.done || len(t.Scope) > 0:
+		case r.onlyGroups(i):
+			t.leftOut = true
+			r.tasks[i+1].Body = t.Body + "\n" + r.tasks[i+1].Body
+		case t.changesNothing:
+			t.leftOut = true
+			r.warn("%s is left out because it changes no file: %s", t, t.Title)
+		default:
+			unscoped = append(unscoped, t.namesNoFiles())
 		}
-		nearest[i] = last
 	}
-	return nearest
+	if unscoped = append(unscoped, r.leftovers(root)...); len(unscoped) > 0 {
+		return unscoped
+	}
+	return nil
 }
 
 // onlyGroups reports whether a task is a bare heading for those numbered under it.
@@ -52,32 +60,65 @@ func (r *reader) onlyGroups(i int) bool {
 	return strings.HasPrefix(r.tasks[i+1].number, r.tasks[i].number+".")
 }
 
-// warnOfLeftovers names the sections and list items beside tasks that became no
-// task and hold none.
-func (r *reader) warnOfLeftovers(root *section) {
-	used := map[*section]bool{}
-	inTask := map[int]bool{}
+// leftovers returns the list items and sections that stand among tasks, and are
+// not written as one. It warns of the other sections that became no ticket.
+func (r *reader) leftovers(root *section) (unscoped Unscoped) {
+	holdsTask, isTask := map[*section]bool{}, map[int]bool{}
 	for _, passage := range r.passages {
-		inTask[passage.head.start] = true
-		for s := passage.in; s != nil && !used[s]; s = s.parent {
-			used[s] = true
+		isTask[passage.head.start] = true
+		for s := passage.in; s != nil && !holdsTask[s]; s = s.parent {
+			holdsTask[s] = true
+		}
+	}
+	isUsed := func(s *section) bool { return holdsTask[s] || isTask[s.heading.start] }
+	report := func(l line, isWork bool) {
+		if title := plainTitle(parseHead(l.text).title); isWork && !onlyChecks().MatchString(title) {
+			unscoped = append(unscoped, fmt.Sprintf("line %d stands among the tasks and lists no files: %s", l.number, title))
+		} else {
+			r.warn("line %d is left out because it is not written as a task: %s", l.number, title)
 		}
 	}
 	var visit func(s *section)
 	visit = func(s *section) {
 		for _, l := range s.lines {
-			if l.start > s.openingEnd && l.opens && l.depth == 1 && !inTask[l.start] {
-				r.warn("line %d is left out because it is not written like the tasks beside it: %s", l.number, plainTitle(l.text))
+			if l.start > s.openingEnd && l.opens && l.depth == 1 && !isTask[l.start] {
+				report(l, imperative().MatchString(l.text))
 			}
 		}
+		used := slices.DeleteFunc(slices.Clone(s.children), func(child *section) bool { return !isUsed(child) })
 		for _, child := range s.children {
-			if used[child] {
+			if holdsTask[child] {
 				visit(child)
-			} else if !inTask[child.heading.start] && !child.holdsNoWork() {
-				r.warn("the section %q (line %d) is left out because no task in it lists files",
-					child.heading.text, child.heading.number)
+			} else if !isUsed(child) && !child.holdsNoWork() && !isScopeLabel(child.heading) {
+				report(child.heading, child.asksForWork(used))
 			}
 		}
 	}
 	visit(root)
+	return unscoped
+}
+
+// asksForWork reports whether a section opens with an order, stands between the
+// given sections that hold tasks, or is numbered as they are.
+func (s *section) asksForWork(tasks []*section) bool {
+	if imperative().MatchString(s.heading.text) || len(s.lines) > 0 && imperative().MatchString(s.lines[0].text) {
+		return true
+	}
+	if len(tasks) == 0 {
+		return false
+	}
+	first, last := tasks[0].heading, tasks[len(tasks)-1].heading
+	isBetween := first.start < s.heading.start && s.heading.start < last.start
+	return isBetween || countedAs(first.text) != "" && countedAs(first.text) == countedAs(s.heading.text)
+}
+
+var counter = lazily(`^[^\pL\d]*(\pL* ?)\d`)
+
+// countedAs returns "Phase #" for "Phase 2: Store" and "#" for "2. Store", in any
+// language. It returns "" for a heading without such a number.
+func countedAs(heading string) string {
+	if m := counter().FindStringSubmatch(heading); m != nil {
+		return m[1] + "#"
+	}
+	return ""
 }
