@@ -193,7 +193,7 @@ func (f *finder) inRepo(name string) string {
 // named returns the files that a task's text names, other than to spare them. A
 // folder counts only if it comes before any file.
 func (f *finder) named(text string) (paths []string) {
-	expectsFile := false
+	expectsFile := true
 	for _, m := range markedOrWord().FindAllStringSubmatch(handsOff().ReplaceAllString(text, " "), -1) {
 		name := cleanPath(cmp.Or(m[3], trimWord(m[0])))
 		if m[2] != "" {

@@ -199,7 +199,7 @@ func (r *reader) readFields(t *task, lines []line) (prose []string) {
 // must name one, as Spec Kit's tasks do: a file further down may be a mere aside.
 func (r *reader) filesInText(t *task, prose []string) (paths []string) {
 	for _, paragraph := range prose {
-		paths = append(paths, slices.DeleteFunc(r.files.named(paragraph), func(path string) bool {
+		paths = append(paths, slices.DeleteFunc(r.files.named(parseHead(paragraph).title), func(path string) bool {
 			return slices.Contains(t.Rails, path) || r.files.Frozen(path)
 		})...)
 		if len(paths) == 0 {

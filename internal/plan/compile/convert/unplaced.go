@@ -104,7 +104,7 @@ func (s *section) asksForWork(tasks []*section) bool {
 	if imperative().MatchString(s.heading.text) || len(s.lines) > 0 && imperative().MatchString(s.lines[0].text) {
 		return true
 	}
-	if len(tasks) == 0 {
+	if len(tasks) == 0 || s.isPhase() && len(s.all()) == 0 {
 		return false
 	}
 	first, last := tasks[0].heading, tasks[len(tasks)-1].heading
