@@ -22,6 +22,18 @@ func preCommitCommand() cli.Command {
 	}
 }
 
+func preMergeCommitCommand() cli.Command {
+	return cli.Command{
+		Name:    "pre-merge-commit",
+		Args:    "[IGNORED...]",
+		Summary: "Judge the merge commit that git is about to make.",
+		Example: "agb-hook pre-merge-commit",
+		Flags: cli.NoFlags(func([]string) error {
+			return judgeForGit("the merge commit is refused", diff.MergeCommit)
+		}),
+	}
+}
+
 func prePushCommand() cli.Command {
 	return cli.Command{
 		Name:    "pre-push",

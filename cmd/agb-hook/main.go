@@ -14,6 +14,7 @@ func main() {
 		Subcommands: []cli.Command{
 			// Git.
 			preCommitCommand(),
+			preMergeCommitCommand(),
 			prePushCommand(),
 
 			// Clients.

@@ -21,7 +21,9 @@ func (r *Repo) HooksDir() string {
 // HookFiles returns the hooks through which git calls our gates, present or not.
 func (r *Repo) HookFiles() []string {
 	dir := r.HooksDir()
-	return []string{filepath.Join(dir, "pre-commit"), filepath.Join(dir, "pre-push")}
+	return []string{
+		filepath.Join(dir, "pre-commit"), filepath.Join(dir, "pre-merge-commit"), filepath.Join(dir, "pre-push"),
+	}
 }
 
 // ConfigFiles returns the config files that apply to this worktree, present or not, with those that they include.

@@ -70,8 +70,22 @@ func (r *Repo) MergeBase(one string, others ...string) (string, error) {
 
 // MergeHeads returns the commits that are being merged into HEAD.
 func (r *Repo) MergeHeads() []string {
+	if r.merging != nil {
+		return r.merging
+	}
 	heads, _ := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD")) // A file under every ref format.
 	return strings.Fields(string(heads))
+}
+
+// ExpectMerge is for the pre-merge-commit hook, which git runs before it writes MERGE_HEAD. It takes the commits
+// being merged from the variables GITHEAD_<id>, which `git merge` sets for its strategies.
+func (r *Repo) ExpectMerge() {
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if id, found := strings.CutPrefix(name, "GITHEAD_"); found {
+			r.merging = append(r.merging, id)
+		}
+	}
 }
 
 // ShallowEdges returns the commits whose parents a shallow clone lacks.

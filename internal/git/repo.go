@@ -24,6 +24,7 @@ type Repo struct {
 	CommonDir string // shared by all the repository's worktrees
 
 	inHook     bool
+	merging    []string // see ExpectMerge
 	configOnce sync.Once
 	config     *config
 }

@@ -46,7 +46,10 @@ func (p *plan) assets(client hooks.Client) error {
 				return nil, nil
 			case !p.Remove && (ours || before == nil || p.Force):
 				text, err := assets.ReadFile(name)
-				return append(text, "\n"+generated+"\n"...), err
+				text = append(text, "\n"+generated+"\n"...)
+				if string(text) != strings.ReplaceAll(string(before), "\r\n", "\n") { // Git may check it out with CRLF.
+					return text, err
+				}
 			}
 			return before, nil
 		})

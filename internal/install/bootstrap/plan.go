@@ -23,6 +23,8 @@ type plan struct {
 	hasTickets bool
 	steps      []step
 	next       []string
+
+	committedScripts []string // the hook scripts in the worktree that get our block
 }
 
 type step struct {

@@ -88,13 +88,16 @@ func (p *plan) fill(clients []hooks.Client) error {
 	wholeRepository := !p.User && (!p.Remove || len(p.Clients) == 0)
 	var parts []func() error
 	if wholeRepository && !p.Remove {
-		parts = append(parts, p.store, p.segments, p.gates, p.tests, p.ignoreRules, p.attributes)
+		parts = append(parts, p.store, p.segments, p.gates, p.tests, p.ignoreRules)
 	}
 	for _, client := range clients {
 		parts = append(parts, func() error { return p.client(client) })
 	}
 	if wholeRepository {
 		parts = append(parts, p.gitHooks, p.mergeDriver)
+	}
+	if wholeRepository && !p.Remove {
+		parts = append(parts, p.attributes)
 	}
 	for _, part := range parts {
 		if err := part(); err != nil {

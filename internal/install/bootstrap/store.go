@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/program"
@@ -64,13 +65,18 @@ func (p *plan) ignoreRules() error {
 
 func (p *plan) attributes() error {
 	lines := strings.Split(strings.TrimSpace(mergeAttributes), "\n")
-	return p.addLines(p.repo.Abs(".gitattributes"), "merges the ledger with agb", lines)
+	what := "merges the ledger with agb"
+	for _, script := range p.committedScripts { // sh cannot run a script that git checks out with CRLF.
+		lines = append(lines, "/"+strings.NewReplacer(" ", "[[:space:]]", "[", `\[`).Replace(script)+" text eol=lf")
+		what = "merges the ledger with agb, and keeps the line ends of hook scripts"
+	}
+	return p.addLines(p.repo.Abs(".gitattributes"), what, lines)
 }
 
 func (p *plan) mergeDriver() error {
 	var driver string
 	if !p.Remove {
-		driver = program.SearchPath + " agb " + mergeDriverArgs
+		driver = program.SearchPath + ":" + cli.ShellQuote(binDir()) + " agb " + mergeDriverArgs
 	}
 	return p.gitConfig("merge."+mergeDriverName+".driver", driver, "the ledger's merge driver")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 func (e *exam) gitHooks(ctx context.Context) {
@@ -35,7 +36,7 @@ func (e *exam) gitHooks(ctx context.Context) {
 			"core.hooksPath points to %s, which is not a folder, so git runs no hook", e.show(dir))
 		return
 	}
-	for _, hook := range []string{githook.PreCommit, githook.PrePush} {
+	for _, hook := range program.GitHooks() {
 		e.gitHook(ctx, filepath.Join(dir, hook))
 	}
 }
@@ -45,6 +46,9 @@ func (e *exam) gitHook(ctx context.Context, path string) {
 	name, caller := "git "+hook, hookfiles.Caller(e.repo, path)
 	script := string(content(caller))
 	switch {
+	case caller == "" && hook == githook.PreMergeCommit:
+		e.note(Warn, name, runBootstrap, "%s does not call agb-hook, so a merge is first judged when it is pushed",
+			e.show(path))
 	case caller == "":
 		e.note(Fail, name, runBootstrap, "%s is missing or does not call agb-hook", e.show(path))
 	case !githook.IsExecutable(path):
@@ -82,7 +86,7 @@ func (s *scratch) probeGit(hook, file string, hasBlock bool) error {
 	err := errors.Join(s.write(frozenFile, "changed\n"), s.git("add", frozenFile))
 	var refs string
 	switch {
-	case hook == githook.PreCommit && hasBlock:
+	case hook != githook.PrePush && hasBlock:
 		command = append(command, githook.Probe)
 	case hook == githook.PrePush:
 		command = append(command, "origin", s.dir)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
@@ -71,8 +73,26 @@ func blockOf(script string) string {
 	return strings.Join(strings.Fields(inside), "")
 }
 
-// mayPassEarly reports whether a part of a script has an exit that may let the commit or the push go ahead.
+// mayPassEarly reports whether the part of a script above our block may let the commit or the push go ahead
+// without running the block.
 func mayPassEarly(part string) bool {
+	// A part that is not complete by itself encloses the block, as `if false; then` does.
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(part), "")
+	if err != nil {
+		return true
+	}
+	replacesShell := false
+	syntax.Walk(parsed, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && call.Args[0].Lit() == "exec" {
+			replacesShell = true
+		}
+		return true
+	})
+	return replacesShell || mayExitWell(part)
+}
+
+// mayExitWell reports whether a part of a script has an exit whose status may be 0.
+func mayExitWell(part string) bool {
 	for line := range strings.Lines(part) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		words := strings.Fields(strings.ReplaceAll(line, ";", " ; ") + " ;")

@@ -15,15 +15,29 @@ import (
 
 // The hooks that we install.
 const (
-	PreCommit = "pre-commit"
-	PrePush   = "pre-push"
+	PreCommit      = "pre-commit"
+	PreMergeCommit = "pre-merge-commit"
+	PrePush        = "pre-push"
 )
 
-// Probe is the argument that makes a pre-commit hook run our part alone.
+// Probe is the argument that makes the hook of a commit or a merge run our part alone.
 const Probe = "--gatehouse-only"
 
 // Shebang opens the scripts that we create.
 const Shebang = "#!/bin/sh\n"
+
+// LFS is the body of a pre-push hook that we create. Git LFS uploads its objects from that hook, and never
+// installs its own where there is one already.
+const LFS = `# Git LFS cannot install its own hook here, so this one uploads for it.
+lfs=$(git config lfs.storage || echo lfs)
+if [ -n "$(cd "$(git rev-parse --git-common-dir)" && ls "$lfs/objects" 2>/dev/null)" ]; then
+	git lfs pre-push "$@" || exit
+fi
+`
+
+// BinKey is the git config key that names the folder of agb-hook. A graphical git client has a bare PATH, and a
+// committed script cannot hold a path of one machine.
+const BinKey = "gatehouse.bin"
 
 const (
 	opening = "# >>> gatehouse: written by agb bootstrap\n"
@@ -57,7 +71,9 @@ func (b Block) Insert(script string) string {
 
 func (b Block) text(alone bool) string {
 	search, stop := program.SearchPath, ""
-	if !b.Committed {
+	if b.Committed {
+		search += "\ncommand -v agb-hook >/dev/null || PATH=\"$PATH:$(git config " + BinKey + " || echo /bin)\""
+	} else {
 		stop = "\texit 1\n"
 		if b.BinDir != "" {
 			search += ":" + cli.ShellQuote(b.BinDir)
@@ -82,7 +98,7 @@ EOF
 `
 	}
 	if alone {
-		return "\tagb-hook pre-commit || exit\n"
+		return "\tagb-hook " + b.Hook + " || exit\n"
 	}
 	self := `"$0"`
 	if b.Husky {
@@ -93,7 +109,7 @@ EOF
 	--rest) shift ;;
 	*)
 		[ "${1-}" = ` + Probe + ` ] || ` + self + ` --rest "$@" || exit
-		agb-hook pre-commit || exit
+		agb-hook ` + b.Hook + ` || exit
 		exit 0 ;;
 	esac
 `

@@ -19,3 +19,23 @@ func TestStripUndoesInsert(t *testing.T) {
 		}
 	}
 }
+
+func TestCodeAboveTheBlock(t *testing.T) {
+	script := Block{Hook: PreCommit, Committed: true}.Insert("")
+	block := strings.TrimPrefix(script, Shebang)
+	for _, c := range []struct {
+		above, below string
+		keeps        bool
+	}{
+		{"npx lint-staged\n", "", true},
+		{"if [ -f .env ]; then . ./.env; fi\nexec 1>&2\n", "", true},
+		{"if false; then\n", "fi\n", false},
+		{"unused() {\n", "}\n", false},
+		{": <<'END'\n", "END\n", false},
+		{"exec npx lint-staged\n", "", false},
+	} {
+		if got := KeepsOurs(script, Shebang+c.above+block+c.below); got != c.keeps {
+			t.Errorf("below %q: got %v", c.above, got)
+		}
+	}
+}

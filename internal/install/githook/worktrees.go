@@ -7,14 +7,18 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// A relative core.hooksPath names a folder in each worktree, and a new worktree
-// seldom has it: husky's is ignored by git. So linked worktrees get a hooks
-// folder of their own, through a conditional include. Its scripts run our
-// hooks, and pass every hook on to where git would have looked.
+// Where our block cannot stay in the hooks that git would run, git is given a hooks folder of ours, through a
+// conditional include. Its scripts run our hooks, and pass every hook on to where git would have looked.
 const (
-	// IncludeKey is the git config key of that include, and IncludePath its value.
+	// IncludeKey is the git config key of the include for linked worktrees, and IncludePath its value. A relative
+	// core.hooksPath names a folder in each worktree, and a new worktree seldom has it: husky's is ignored by git.
 	IncludeKey  = "includeIf.gitdir:./worktrees/.path"
 	IncludePath = "hooks/gatehouse-worktrees/config"
+
+	// MainIncludeKey and MainIncludePath do the same for the main worktree. The manager simple-git-hooks rewrites
+	// or deletes every hook at each install, but it does not follow includes, and so leaves our folder alone.
+	MainIncludeKey  = "includeIf.gitdir:**/.git.path"
+	MainIncludePath = "hooks/gatehouse-worktrees/main-config"
 
 	// Forward is the script that passes a hook on.
 	Forward = Shebang + `hook=$(git config --no-includes --type=path core.hooksPath || echo "${0%/*}/..")/${0##*/}
@@ -22,7 +26,7 @@ const (
 `
 )
 
-// WorktreesDir returns the hooks folder of the linked worktrees.
+// WorktreesDir returns the hooks folder of ours.
 func WorktreesDir(repo *git.Repo) string {
 	return filepath.Dir(filepath.Join(repo.CommonDir, filepath.FromSlash(IncludePath)))
 }

@@ -89,7 +89,7 @@ func scriptSwitchesOff(file string, before, after Content) string {
 	if !githook.KeepsOurs(string(before.Data), script) {
 		return hookLost
 	}
-	callsOurs := githook.Calls(script, githook.PreCommit) || githook.Calls(script, githook.PrePush)
+	callsOurs := slices.ContainsFunc(program.GitHooks(), func(hook string) bool { return githook.Calls(script, hook) })
 	lostRunBit := before.Mode == "100755" && after.Mode == "100644"
 	if callsOurs && lostRunBit && needsRunBit(file, script) {
 		return "our git hook is no longer executable, so git would skip it"

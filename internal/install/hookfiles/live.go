@@ -11,9 +11,12 @@ import (
 	"github.com/gatehouse/gatehouse/internal/install/lefthook"
 )
 
-// Live reports whether both of git's hooks look as if they reach ours. It runs nothing.
+// Live reports whether git's hooks for a commit and a push look as if they reach ours. It runs nothing.
 func Live(repo *git.Repo) bool {
 	for _, file := range repo.HookFiles() {
+		if filepath.Base(file) == githook.PreMergeCommit { // Older set-ups lack it, and a push judges merges too.
+			continue
+		}
 		if !githook.IsExecutable(file) || Caller(repo, file) == "" {
 			return false
 		}

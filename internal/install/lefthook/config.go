@@ -106,6 +106,7 @@ type settings struct {
 	SourceDir string `json:"source_dir"`
 	Extends   list
 	PreCommit hookSettings `json:"pre-commit"`
+	PreMerge  hookSettings `json:"pre-merge-commit"`
 	PrePush   hookSettings `json:"pre-push"`
 }
 
@@ -166,8 +167,11 @@ func (c Config) parse() (settings, error) {
 }
 
 func (s settings) hook(name string) hookSettings {
-	if name == "pre-push" {
+	switch name {
+	case "pre-push":
 		return s.PrePush
+	case "pre-merge-commit":
+		return s.PreMerge
 	}
 	return s.PreCommit
 }

@@ -3,7 +3,6 @@ package lefthook
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -20,21 +19,21 @@ func (c Config) Add(hook string) (Config, bool) {
 	}
 	lines := c.lines()
 	trail := lines.trail(hook)
-	at, indent := len(lines), ""
+	at, indent, unit := len(lines), "", lines.indentUnit()
 	if len(trail) > 0 {
 		at = trail[len(trail)-1] + 1
-		indent = indentOf(lines[at-1]) + "  "
+		indent = indentOf(lines[at-1]) + unit
 		if children := lines.children(at - 1); len(children) > 0 {
 			indent = indentOf(lines[children[0]])
 		}
 	}
-	keys := []string{
-		hook + ":" + addedKey,
-		"scripts:" + addedKey,
-		ScriptName + ": {runner: sh, use_stdin: " + strconv.FormatBool(hook == "pre-push") + "}",
-	}[len(trail):]
+	// Block style in the file's own indentation is what formatters leave alone.
+	keys := []string{hook + ":" + addedKey, "scripts:" + addedKey, ScriptName + ":", "runner: sh"}[len(trail):]
 	for i := range keys {
-		keys[i] = indent + strings.Repeat("  ", i) + keys[i]
+		keys[i] = indent + strings.Repeat(unit, i) + keys[i]
+	}
+	if hook == "pre-push" {
+		keys = append(keys, indentOf(keys[len(keys)-1])+"use_stdin: true")
 	}
 	return c.with(slices.Insert(lines, at, keys...)), true
 }

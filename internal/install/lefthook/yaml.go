@@ -45,6 +45,16 @@ func (y yamlLines) children(parent int) []int {
 	return children
 }
 
+// indentUnit is the indentation of the first key that lies under another.
+func (y yamlLines) indentUnit() string {
+	for _, top := range y.children(-1) {
+		if children := y.children(top); len(children) > 0 {
+			return indentOf(y[children[0]])
+		}
+	}
+	return "  "
+}
+
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " "))] }
 
 // value returns what follows a line's key, without a comment.

@@ -23,7 +23,7 @@ const (
 )
 
 // GitHooks returns the names of the git hooks that we install.
-func GitHooks() []string { return []string{"pre-commit", "pre-push"} }
+func GitHooks() []string { return []string{"pre-commit", "pre-merge-commit", "pre-push"} }
 
 // RunsGitHook reports whether a command line runs our git hook of that name.
 func RunsGitHook(command, hook string) bool { return strings.Contains(command, Name+" "+hook) }
