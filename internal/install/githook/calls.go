@@ -76,9 +76,10 @@ func blockOf(script string) string {
 // mayPassEarly reports whether the part of a script above our block may let the commit or the push go ahead
 // without running the block.
 func mayPassEarly(part string) bool {
-	// A part that is not complete by itself encloses the block, as `if false; then` does.
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(part), "")
-	if err != nil {
+	part += "\n"
+	// Unless a command after the part stands by itself, the part encloses the block, as `if false; then` does.
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(part+"block"), "")
+	if err != nil || len(parsed.Stmts) == 0 || int(parsed.Stmts[len(parsed.Stmts)-1].Pos().Offset()) != len(part) {
 		return true
 	}
 	replacesShell := false
