@@ -1,9 +1,11 @@
 package hooks
 
 import (
+	"os"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/canonjson"
+	"github.com/gatehouse/gatehouse/internal/install/program"
 )
 
 // An Answer is what a hook prints, and the code it exits with.
@@ -117,6 +119,9 @@ func Refuse(client Client, event Event, text string) Answer {
 	switch {
 	case client == Claude && event.Client == Copilot: // it obeys exit 2, but shows only the JSON
 		exit2.Stdout = Refuse(Copilot, event, text).Stdout
+	case event.Client == Claude && event.Phase == Before && os.Getenv(program.EnvDenyAsJSON) != "":
+		exit2.Stdout = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny",` +
+			`"permissionDecisionReason":` + reason + "}}\n"
 	case client == Antigravity: // it runs the call on any exit code but 0
 		return Answer{Stdout: `{"decision":"deny","reason":` + reason + "}\n"}
 	case client == Copilot && after:

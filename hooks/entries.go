@@ -20,8 +20,10 @@ type layout struct {
 	flat          bool   // entries hold their command themselves, not in a "hooks" list
 	before        string
 	after         []string
-	editTools     string // a matcher
+	editTools     string // names, with | between them
+	unseenTools   string // the same: tools that only read, and that the client's transcript counts for us
 	windowsKey    string // holds a hook's command for PowerShell, which runs it on Windows
+	eitherShell   bool   // there is no such key, and Windows runs the one command in PowerShell
 
 	start, prompt, stop string // the events of a session, or "" where the client has none
 	unnamed             bool   // payloads do not name their event, so these entries do
@@ -40,6 +42,8 @@ func layoutOf(client Client) layout {
 		l.project, l.user = ".claude/settings.json", ".claude/settings.json"
 		l.after = []string{"PostToolUse", "PostToolUseFailure", "ConfigChange"}
 		l.editTools = "Write|Edit|MultiEdit|NotebookEdit"
+		l.unseenTools = "Read|Glob|Grep|LS|WebFetch|WebSearch|ToolSearch|TodoWrite|" +
+			"TaskCreate|TaskGet|TaskList|TaskUpdate|ListMcpResourcesTool|ReadMcpResourceTool"
 		l.windowsKey = "powershell" // for Copilot, which runs these entries too
 	case Codex:
 		l.project, l.user = ".codex/hooks.json", ".codex/hooks.json"
@@ -50,7 +54,10 @@ func layoutOf(client Client) layout {
 		l.project, l.user = ".gemini/settings.json", ".gemini/settings.json"
 		l.before, l.after = "BeforeTool", []string{"AfterTool"}
 		l.prompt, l.stop = "BeforeAgent", "AfterAgent"
-		l.editTools = "^(write_file|replace)$"
+		l.editTools = "write_file|replace"
+		l.unseenTools = "read_file|read_many_files|list_directory|glob|grep_search|search_file_content|" +
+			"google_web_search|web_fetch|write_todos"
+		l.eitherShell = true
 	case Copilot:
 		l.project, l.user = ".github/hooks/gatehouse.json", ".copilot/hooks/gatehouse.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
@@ -61,7 +68,8 @@ func layoutOf(client Client) layout {
 		l.project, l.user = ".cursor/hooks.json", ".cursor/hooks.json"
 		l.flat, l.before, l.after = true, "preToolUse", []string{"postToolUse", "postToolUseFailure"}
 		l.start, l.prompt, l.stop = "sessionStart", "beforeSubmitPrompt", "stop"
-		l.editTools = "^(Write|Delete)$"
+		l.editTools = "Write|Delete"
+		l.eitherShell = true
 	case Antigravity:
 		l.project, l.user = ".agents/hooks.json", ".gemini/config/hooks.json"
 		l.root, l.after = name, []string{"PostToolUse"}
@@ -72,41 +80,33 @@ func layoutOf(client Client) layout {
 	return l
 }
 
+// matcher takes in every tool that we need to see, which includes those that we do not know. Codex's transcript
+// hides calls, and Copilot and Cursor may have none, so there we see every call.
+func (l layout) matcher() string {
+	if l.unseenTools == "" {
+		return ".*"
+	}
+	return allBut + l.unseenTools + allButEnd
+}
+
+// These enclose the names that a matcher leaves out. Claude Code, Gemini CLI and Copilot all know the look-ahead.
+const allBut, allButEnd = "^(?!(", ")$).*"
+
 // An entry is one item in the list of an event, as JSON.
 type entry struct{ event, json string }
 
-// A script is one command, for each kind of shell.
-type script struct{ posix, powerShell string }
-
-// The tests for whether agb-hook is installed.
-const (
-	posixFinds      = "command -v " + program.Name + " >/dev/null"
-	powerShellFinds = "Get-Command " + program.Name + " -ErrorAction Ignore"
-)
-
-// entries returns all that we install for a client.
-//
-// Refusing edits when the binary is missing is an entry of its own, because
-// Claude Code quotes the whole command in every refusal.
+// entries returns all that we install for a client: one entry for each event.
 func entries(client Client, user bool) []entry {
-	call := script{
-		program.SearchPath + "; " + posixFinds + " || exit 0; exec " + program.Name,
-		"if (!(" + powerShellFinds + ")) { exit 0 }; " + program.Name,
-	}
+	var start script
 	if user && client == Copilot { // it alone has neither call ids nor a transcript
-		call = script{
-			"export " + program.EnvEntry + "=user; " + call.posix,
-			"$env:" + program.EnvEntry + " = 'user'; " + call.powerShell,
-		}
+		start = export(program.EnvEntry, "user")
 	}
-	l := layoutOf(client)
-	ifMissing := entry{l.before, entryJSON(client, l.before, l.editTools, refuseIfMissing(client))}
-	return slices.Concat(calls(client, call), []entry{ifMissing}, sessionEntries(client, call))
-}
-
-// with returns the command followed by arguments.
-func (s script) with(args string) script {
-	return script{s.posix + " " + args, s.powerShell + " " + args + "; exit $LASTEXITCODE"}
+	call := start.then(ifMissing(exitQuietly())).then(runProgram(client))
+	if client == Claude {
+		start = export(program.EnvDenyAsJSON, "1")
+	}
+	before := start.then(ifMissing(refuseEdits(client))).then(runProgram(client))
+	return append(calls(client, before, call), sessionEntries(client, call)...)
 }
 
 // sessionEntries returns the entries for a session's start, the person's prompts and the end of a turn.
@@ -125,41 +125,26 @@ func sessionEntries(client Client, command script) []entry {
 	return all
 }
 
-// calls returns an entry for each event around a tool call, which runs command with the client's name.
-func calls(client Client, command script) []entry {
-	call := command.with(string(client))
-	var all []entry
+// calls returns the entries around a tool call, which run their command with the client's name.
+func calls(client Client, before, after script) []entry {
 	l := layoutOf(client)
-	for _, event := range append([]string{l.before}, l.after...) {
-		all = append(all, entry{event, entryJSON(client, event, ".*", call)})
+	all := []entry{{l.before, entryJSON(client, l.before, l.matcher(), before.with(string(client)))}}
+	for _, event := range l.after {
+		matcher := l.matcher()
+		if phaseOf(event) != After {
+			matcher = ".*"
+		}
+		all = append(all, entry{event, entryJSON(client, event, matcher, after.with(string(client)))})
 	}
 	return all
 }
 
-// refuseIfMissing refuses with the install step if agb-hook is missing, and a
-// folder at or above the working one has a ticket store.
-func refuseIfMissing(client Client) script {
-	const refusal = program.NotInstalled + " Edits are refused until the user installs it. " + program.InstallStep
-	answer := Refuse(client, Event{}, refusal)
-	text := "'" + strings.TrimSpace(answer.Stdout+answer.Stderr) + "'"
-	refuse := script{"echo " + text, text + "; exit 0"}
-	if answer.Exit != 0 {
-		refuse = script{"echo " + text + " >&2; exit 2", "[Console]::Error.WriteLine(" + text + "); exit 2"}
-	}
-	return script{
-		// Not $PWD: Gemini CLI pastes the values of variables into its settings, unquoted.
-		program.SearchPath + "; " + posixFinds + ` && exit 0; agb_dir=$(pwd); ` +
-			`until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
-			`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse.posix,
-		"if (" + powerShellFinds + ") { exit 0 }; for ($dir = Get-Item -Force .; $dir; $dir = $dir.Parent) { " +
-			"if ((Test-Path -LiteralPath ($dir.FullName + '/.adlc/tickets.json'), " +
-			"($dir.FullName + '/.adlc/tickets')) -contains $true) { " +
-			refuse.powerShell + " } }; exit 0",
-	}
-}
-
 func entryJSON(client Client, event, matcher string, command script) string {
 	var hook string
+	l := layoutOf(client)
+	if l.eitherShell {
+		command.posix = command.forEitherShell()
+	}
 	switch posix := canonjson.Quote(command.posix); client {
 	case Copilot:
 		hook = `"type":"command","bash":` + posix + `,"timeoutSec":60`
@@ -173,7 +158,6 @@ func entryJSON(client Client, event, matcher string, command script) string {
 	if (client == Claude || client == Codex) && event == "PreToolUse" {
 		hook += `,"onFailure":"block"` // else a crash or a time-out lets the call run
 	}
-	l := layoutOf(client)
 	if l.windowsKey != "" {
 		hook += `,"` + l.windowsKey + `":` + canonjson.Quote(command.powerShell)
 	}

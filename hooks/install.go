@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,20 +97,41 @@ func SessionSettings(client Client, binary string) []byte {
 	if client == Claude {
 		base = `{"disableAllHooks":false}`
 	}
-	entries := calls(client, script{binary, "& " + binary})
+	run := script{binary, "& " + binary}
+	entries := calls(client, run, run)
 	settings, _ := add(client, jsonedit.New(base), entries) // Only a person's settings can make it fail.
 	return pretty.Ugly(settings)
 }
 
 // An Entry is one of our hooks as it stands in a client's settings.
 type Entry struct {
+	Event   string // the client's name for it
 	Phase   Phase
 	Matcher string
 	Command string // for sh -c
 
-	event    string
 	path     string // of the hook in the document
 	identity string // all that decides whether and how it runs
+}
+
+// Matches reports whether the entry runs for a tool.
+func (e Entry) Matches(tool string) bool {
+	if names, found := strings.CutPrefix(e.Matcher, allBut); found { // Go's expressions have no look-ahead.
+		return !slices.Contains(strings.Split(strings.TrimSuffix(names, allButEnd), "|"), tool)
+	}
+	matched, _ := regexp.MatchString("^(?:"+e.Matcher+")$", tool) // A broken matcher matches nothing.
+	return matched || e.Matcher == "" || e.Matcher == "*"
+}
+
+// MissingEvents returns the client's events for which [Install] writes an entry, and installed has none.
+func MissingEvents(client Client, installed []Entry) []string {
+	var missing []string
+	for _, wanted := range entries(client, false) {
+		if !slices.ContainsFunc(installed, func(e Entry) bool { return e.Event == wanted.event }) {
+			missing = append(missing, wanted.event)
+		}
+	}
+	return missing
 }
 
 // Installed returns our hooks in a client's settings. It fails on settings
@@ -148,7 +170,7 @@ func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 	for i, hook := range list {
 		e := Entry{
 			Phase: phaseOf(event), Matcher: group.Get("matcher").Str, Command: commandOf(hook),
-			event: event, path: path,
+			Event: event, path: path,
 		}
 		if !runsProgram(e.Command) {
 			continue

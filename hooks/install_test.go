@@ -84,7 +84,7 @@ func TestWeakened(t *testing.T) {
 		{project, claude, with(claude, `"permissions":{"allow":["Bash"]},"env":{"A":"1"}`), ""},
 		{project, claude, strings.ReplaceAll(strings.ReplaceAll(claude, "\n", ""), ">", `\u003e`), ""},
 		{project, claude, strings.Replace(claude, "lint", "test", 1), ""},
-		{project, claude, strings.Replace(claude, `".*"`, `"Read"`, 1), "PreToolUse hook is removed or changed"},
+		{project, claude, strings.Replace(claude, `(Read|`, `(Bash|Read|`, 1), "PreToolUse hook is removed or changed"},
 		{project, claude, strings.Replace(claude, `"timeout": 60`, `"timeout": 60, "async": true`, 1), "removed or changed"},
 		{project, claude, strings.Replace(claude, `"ConfigChange"`, `"SessionEnd"`, 1), "ConfigChange hook"},
 		{project, claude, "\ufeff" + claude, ""},

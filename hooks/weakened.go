@@ -118,7 +118,7 @@ func entriesLost(file clientfiles.File, before, after []byte) string {
 	for _, e := range had {
 		kept := slices.ContainsFunc(has, func(h Entry) bool { return h.identity == e.identity })
 		if !kept && !isCurrent(client, newDoc, !file.InRepo) {
-			return fmt.Sprintf("our %s hook is removed or changed", e.event)
+			return fmt.Sprintf("our %s hook is removed or changed", e.Event)
 		}
 	}
 	return ""

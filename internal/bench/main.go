@@ -42,7 +42,8 @@ type baseline struct {
 }
 
 func allCases() []benchCase {
-	return slices.Concat(editCases(), shellCases(), commitCases(), planCases(), sweepCases(), growthCases())
+	return slices.Concat(editCases(), entryCases(),
+		shellCases(), commitCases(), planCases(), sweepCases(), growthCases())
 }
 
 func main() {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -44,10 +42,9 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 			e.note(Fail, name, fix+orReinstall, "%s: %v", e.show(file), err)
 			continue
 		}
-		if runtime.GOOS == "windows" && (client == hooks.Gemini || client == hooks.Cursor) {
-			e.note(Warn, name, "Run it under WSL.",
-				"on Windows it runs hooks in PowerShell, where the entries in %s do not work", e.show(file))
-			continue
+		if missing := hooks.MissingEvents(client, entries); len(missing) > 0 {
+			e.note(Warn, name, fix, "%s has no entry of ours for %s, so what we check there is left out",
+				e.show(file), strings.Join(missing, ", "))
 		}
 		var trust string
 		if step := bootstrap.TrustStep(client); step != "" && !user {
@@ -90,7 +87,7 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 	var ran []string
 	var last proc.Result
 	for _, entry := range s.entries {
-		if entry.Phase != phase || !matches(entry.Matcher, c.tool) || slices.Contains(ran, entry.Command) {
+		if entry.Phase != phase || !entry.Matches(c.tool) || slices.Contains(ran, entry.Command) {
 			continue
 		}
 		ran = append(ran, entry.Command)
@@ -119,11 +116,6 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 		return fmt.Errorf("the hook let it pass (%s)", said(last))
 	}
 	return nil
-}
-
-func matches(matcher, tool string) bool {
-	matched, _ := regexp.MatchString("^(?:"+matcher+")$", tool) // a broken matcher matches nothing
-	return matched || matcher == "" || matcher == "*"
 }
 
 // A call is a tool's name and its arguments, as JSON.

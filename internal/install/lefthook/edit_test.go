@@ -1,13 +1,19 @@
 package lefthook
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestAddThenRemove(t *testing.T) {
-	const entry = "gatehouse.sh: {runner: sh, use_stdin: true}"
+	const entry = "gatehouse.sh:\n%[1]srunner: sh\n%[1]suse_stdin: true\n"
+	under := func(indent int) string { return fmt.Sprintf(entry, strings.Repeat(" ", indent)) }
 	for _, c := range []struct{ text, want string }{
-		{"", "pre-push: # for gatehouse\n  scripts: # for gatehouse\n    " + entry + "\n"},
-		{"pre-push: # slow\r\n    jobs:\r\n    - run: x\r\n", "pre-push: # slow\r\n    scripts: # for gatehouse\r\n      " + entry + "\r\n    jobs:\r\n    - run: x\r\n"},
-		{"pre-push:\n  scripts:\n     a.sh:\n       runner: sh\n", "pre-push:\n  scripts:\n     " + entry + "\n     a.sh:\n       runner: sh\n"},
+		{"", "pre-push: # for gatehouse\n  scripts: # for gatehouse\n    " + under(6)},
+		{"pre-push: # slow\r\n    jobs:\r\n    - run: x\r\n", strings.ReplaceAll(
+			"pre-push: # slow\n    scripts: # for gatehouse\n        "+under(12)+"    jobs:\n    - run: x\n", "\n", "\r\n")},
+		{"pre-push:\n  scripts:\n     a.sh:\n       runner: sh\n", "pre-push:\n  scripts:\n     " + under(7) + "     a.sh:\n       runner: sh\n"},
 	} {
 		added, ok := Config{"lefthook.yml", c.text}.Add("pre-push")
 		if !ok || added.Text != c.want {

@@ -20,6 +20,10 @@ const (
 	// EnvEntry tells a user-wide hook entry from a repository's. A client that gives its calls no id runs both,
 	// and each must count a call once.
 	EnvEntry = "AGB_HOOK_ENTRY"
+
+	// EnvDenyAsJSON is set by Claude Code's entry before a call. Unless a refusal comes as JSON too, Claude Code
+	// opens it with that entry's whole command, which is long and holds the text for a missing program.
+	EnvDenyAsJSON = "AGB_HOOK_JSON"
 )
 
 // GitHooks returns the names of the git hooks that we install.

@@ -2,8 +2,8 @@
 set -eux
 for pair; do
 	client=${pair%%:*}
-	grep -E '^ *"(command|bash)": .*exec agb-hook' "${pair#*:}" |
-		sed -E 's/^[^:]*: "//; s/",?$//; s/\\"/"/g' | sort -u >../out/commands
+	grep -E '^ *"(command|bash)": .*exec agb-hook [a-z]+[";]' "${pair#*:}" |
+		sed -E 's/^[^:]*: "//; s/",?$//; s/\\(.)/\1/g' | sort -u >../out/commands
 	[ -s ../out/commands ]
 	while read -r HOOK; do
 		export HOOK

@@ -1,0 +1,65 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/hooks"
+)
+
+// entryCases time what a user waits for: every installed entry around one call, each through the client's shell.
+func entryCases() []benchCase {
+	const (
+		claudeEdit = `{"file_path":"$FILE","old_string":"one","new_string":"two"}`
+		codexEdit  = `{"command":"*** Begin Patch\n*** Update File: $FILE\n@@\n-one\n+two\n*** End Patch"}`
+		read       = `{"file_path":"$FILE"}`
+	)
+	var cases []benchCase
+	for _, c := range []struct {
+		client      hooks.Client
+		shell       string
+		tool, input string
+		atMost      float64
+	}{
+		{hooks.Claude, "sh", "Edit", claudeEdit, 2.4},
+		{hooks.Claude, "sh", "Read", read, 0.01},
+		{hooks.Gemini, "bash", "replace", claudeEdit, 2.4},
+		{hooks.Gemini, "bash", "read_file", read, 0.01},
+		{hooks.Codex, "bash", "apply_patch", codexEdit, 2.4},
+	} {
+		cases = append(cases, benchCase{
+			name:    fmt.Sprintf("entries: all around %s, %s", c.tool, c.client.Title()),
+			prepare: func(l *lab) job { return l.everyEntry(c.client, c.shell, c.tool, c.input) },
+			against: baseline{name: "empty hook", prepare: func(l *lab) job { return l.emptyHook(c.shell) }},
+			atMost:  c.atMost,
+		})
+	}
+	return cases
+}
+
+func (l *lab) emptyHook(shell string) job {
+	top := &project{l, l.dir}
+	return always(process{in: top, args: []string{shell, "-c", `exec "$0"`, top.path("empty")}})
+}
+
+func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
+	p := l.guardedProject(1)
+	p.sh("agb bootstrap --client " + string(client))
+	p.commit()
+	entries := must(hooks.Installed(client, must(os.ReadFile(p.path(hooks.ConfigPath(client, false))))))
+	fields := fmt.Sprintf(`"tool_name":%q,"tool_input":%s`, tool, strings.ReplaceAll(input, "$FILE", p.path("src/app.js")))
+	return func(round int) (processes []process) {
+		for _, entry := range entries {
+			isForSuccess := entry.Phase == hooks.Before || entry.Phase == hooks.After && !strings.HasSuffix(entry.Event, "Failure")
+			if isForSuccess && entry.Matches(tool) {
+				hook := p.claude(session{"s", sampleTranscript()}, entry.Event, round, fields)
+				hook.args = []string{shell, "-c", entry.Command}
+				processes = append(processes, hook)
+			}
+		}
+		return processes
+	}
+}
