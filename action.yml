@@ -9,19 +9,22 @@ inputs:
     description: What to compare with. By default, the pull request's target, or the default branch as it was before the push.
     default: ""
   override-label:
-    description: The pull request label by which a maintainer accepts the overrides that it records.
+    description: The pull request label by which a maintainer accepts the overrides that it records. It counts if set after the last push.
     default: rails-override
+  strict-tests:
+    description: Whether a changed test fails the check unless it is approved. By default it is only a warning.
+    default: "false"
   manifest-key:
     description: The ledger's signing key, if it has one. Overrides that it signed need no label.
     default: ""
   token:
-    description: Reads the labels of a pull request that is queued or merged.
+    description: Reads who set the label, and when the pull request was last pushed.
     default: ${{ github.token }}
 
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with:
         go-version: stable
         cache: false
@@ -36,22 +39,13 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         LABEL: ${{ inputs.override-label }}
-        LABELLED: ${{ contains(github.event.pull_request.labels.*.name, inputs.override-label) }}
+        STRICT_TESTS: ${{ inputs.strict-tests }}
         ADLC_MANIFEST_KEY: ${{ inputs.manifest-key }}
         GH_TOKEN: ${{ inputs.token }}
       run: |
-        # Only a pull request's own events carry its labels.
-        labels=
-        case "$GITHUB_EVENT_NAME" in
-        push)
-          labels=$(gh api "repos/$GITHUB_REPOSITORY/commits/$GITHUB_SHA/pulls" --jq '.[].labels[].name') || labels= ;;
-        merge_group)
-          number=${GITHUB_REF##*/pr-}
-          labels=$(gh api "repos/$GITHUB_REPOSITORY/pulls/${number%%-*}" --jq '.labels[].name') || labels= ;;
+        case "$STRICT_TESTS" in
+        true | True | TRUE) strict=true ;;
+        false | False | FALSE | "") strict=false ;;
+        *) echo "strict-tests is true or false" >&2; exit 1 ;;
         esac
-        flags=()
-        if [ -n "$BASE" ]; then flags+=("--base=$BASE"); fi
-        if [ -n "$LABEL" ] && { [ "$LABELLED" = true ] || grep -qixF -- "$LABEL" <<<"$labels"; }; then
-          flags+=(--accept-overrides)
-        fi
-        "$RUNNER_TEMP/gatehouse/rails-guard" "${flags[@]}"
+        "$RUNNER_TEMP/gatehouse/rails-guard" "--base=$BASE" "--override-label=$LABEL" "--strict-tests=$strict"

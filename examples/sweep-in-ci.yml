@@ -26,11 +26,11 @@ jobs:
       SHARD: ${{ matrix.shard }}
       SHARDS: ${{ strategy.job-total }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the history says what has merged
           persist-credentials: false # keeps the token from builders and gates
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version: stable
           cache: false
@@ -51,7 +51,7 @@ jobs:
         run: |
           gh auth setup-git
           git push origin "$RESULT-part-$SHARD" 'refs/heads/agb/*:refs/heads/agb/*'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: logs-${{ matrix.shard }}-${{ github.run_attempt }}
@@ -65,7 +65,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       # No shard has seen another's work: a pull request from this branch tests them together.

@@ -72,6 +72,7 @@ func judgeForGit(refusal string, judge func(*git.Repo) (*diff.Report, error)) er
 	if err != nil {
 		return err
 	}
+	report.Log(repo, refusal)
 	report.Print("gatehouse", refusal)
 	return cli.RefuseUnless(report.Passed(), nil)
 }

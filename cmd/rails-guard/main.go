@@ -21,7 +21,7 @@ func main() {
 		Summary: "Refuse changes to frozen files, and new suppression markers.",
 		Help: `It compares the index and the work tree with the base. With neither --ticket nor
 --rails it is the CI gate: the rails of all open tickets, the trust root, the
-ledger and changed plans, all by the rules of the base.
+ledger and changed plans, all by the rules of the base. It lists changed tests.
 
 Exit codes: 0 passes, 1 could not run, 2 violations found.`,
 		Example: "rails-guard\nrails-guard --ticket T1 --record\nrails-guard --base origin/main --rails 'tests/**' --json",
@@ -38,6 +38,9 @@ func flags(set *pflag.FlagSet) cli.Action {
 	set.StringArrayVar(&o.Rails, "rails", nil, "a frozen `pattern`, in place of the ticket's; may be repeated")
 	set.BoolVar(&o.Record, "record", false, "on a pass, append a rails-check entry to the ledger")
 	set.BoolVar(&o.AcceptOverrides, "accept-overrides", false, "accept recorded overrides that are not signed")
+	set.StringVar(&o.OverrideLabel, "override-label", "",
+		"accept them if someone with write access set this `label` after the pull request's last push")
+	set.BoolVar(&o.StrictTests, "strict-tests", false, "refuse a changed test that is not approved, in place of a warning")
 	asJSON := set.Bool("json", false, "print the result as JSON")
 	return func([]string) error {
 		repo, err := git.Open(".")

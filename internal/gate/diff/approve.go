@@ -147,6 +147,7 @@ func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, 
 		accepted = signedOverrides
 	}
 	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)
+	inPullRequest.tests = testsRefused // CI may run with --strict-tests.
 	inPullRequest.given = g.committedElsewhere(l, head)
 	report = g.judgeDrafts(base, tip, drafts, inPullRequest, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {

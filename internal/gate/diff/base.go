@@ -4,81 +4,35 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // An origin is what rails-guard compares with.
 type origin struct {
 	base, tip string
 	loosening timing // fromNextCommit if the span is already on trunk
-}
-
-// A pipeline is what a CI service says about the change that it runs for.
-type pipeline struct {
-	branch string // the branch that the change is meant for
-	known  string // a commit that this branch had when the pipeline started
-	pushed bool   // the change was pushed to that branch, on top of known
-}
-
-func gitHubPipeline() pipeline {
-	data, _ := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH")) // Without it, the variables and trunk remain.
-	event := func(path string) string { return gjson.GetBytes(data, path).Str }
-	p := pipeline{
-		branch: cmp.Or(
-			os.Getenv("GITHUB_BASE_REF"),
-			event("pull_request.base.ref"),
-			strings.TrimPrefix(event("merge_group.base_ref"), "refs/heads/"),
-		),
-		known: cmp.Or(event("pull_request.base.sha"), event("merge_group.base_sha")),
-	}
-	if p != (pipeline{}) {
-		return p
-	}
-	p.branch = event("repository.default_branch")
-	pushedTo := strings.TrimPrefix(cmp.Or(event("ref"), os.Getenv("GITHUB_REF")), "refs/heads/")
-	if event("before") != "" && (pushedTo == p.branch || p.branch == "" && (pushedTo == "main" || pushedTo == "master")) {
-		p.known, p.pushed = event("before"), true
-	}
-	return p
-}
-
-func gitLabPipeline() pipeline {
-	p := pipeline{
-		branch: os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
-		known:  cmp.Or(os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")),
-	}
-	if p != (pipeline{}) {
-		return p
-	}
-	p.branch = os.Getenv("CI_DEFAULT_BRANCH")
-	before := os.Getenv("CI_COMMIT_BEFORE_SHA")
-	// Scheduled and manual pipelines give zeros too, as a first push does.
-	if before != "" && os.Getenv("CI_COMMIT_BRANCH") == p.branch &&
-		cmp.Or(os.Getenv("CI_PIPELINE_SOURCE"), "push") == "push" {
-		p.known, p.pushed = before, true
-	}
-	return p
+	// queueBase is trunk's commit, if other pull requests are queued between it and base.
+	queueBase string
 }
 
 // findBase goes by the named base, else the pipeline's, else trunk.
-func (g *gate) findBase(named string) (origin, error) {
-	if named != "" {
+func (g *gate) findBase(named string, job pipeline) (origin, error) {
+	switch {
+	case named != "":
 		return g.forkFrom(g.resolve(named), named)
+	case job.pushed:
+		return g.beforePush(job.known)
+	case job.inFork:
+		return g.forkFrom(g.resolve(job.known), cmp.Or(job.known, job.branch+" of the parent project"))
 	}
-	p := cmp.Or(gitHubPipeline(), gitLabPipeline())
-	if p.pushed {
-		return g.beforePush(p.known)
-	}
-	tip, known := g.resolve("refs/remotes/origin/"+p.branch), g.resolve(p.known)
-	if known != "" && g.mergeBase(known, tip) != known { // The branch is not fetched, or is stale.
+	fetched, known := g.resolve("refs/remotes/origin/"+job.branch), g.resolve(job.known)
+	tip := fetched
+	// The branch may be stale or not fetched, or may have merged the change since the pipeline started.
+	if known != "" && (g.mergeBase(known, fetched) != known || g.mergeBase(fetched, g.head()) == g.head()) {
 		tip = known
 	}
-	if tip == "" && p.branch != "" {
-		return g.forkFrom(g.resolve("refs/heads/"+p.branch), "origin/"+p.branch)
+	if tip == "" && job.branch != "" {
+		return g.forkFrom(g.resolve("refs/heads/"+job.branch), "origin/"+job.branch)
 	}
 	if tip == "" {
 		tip = g.trunk().ID
@@ -89,7 +43,11 @@ func (g *gate) findBase(named string) (origin, error) {
 	if tip == "" {
 		return origin{}, g.noBase("there is no trunk (a remote's default branch, main or master)")
 	}
-	return g.forkFrom(tip, cmp.Or(p.branch, "trunk"))
+	from, err := g.forkFrom(tip, cmp.Or(job.branch, "trunk"))
+	if job.queueRef != "" && fetched != tip && g.mergeBase(fetched, tip) == fetched {
+		from.queueBase = fetched
+	}
+	return from, err
 }
 
 func (g *gate) forkFrom(tip, name string) (origin, error) {
@@ -105,7 +63,7 @@ func (g *gate) forkFrom(tip, name string) (origin, error) {
 
 func (g *gate) beforePush(before string) (origin, error) {
 	base := g.resolve(before)
-	if strings.Trim(before, "0") == "" && len(g.repo.ShallowEdges()) == 0 {
+	if isZeros(before) && len(g.repo.ShallowEdges()) == 0 {
 		base = g.beforeStore("HEAD")
 	}
 	if base == "" {
@@ -121,4 +79,26 @@ func (g *gate) noBase(cause string) error {
 			"or run `git fetch --unshallow`.")
 	}
 	return errors.New(cause + ".\nFetch the branch to compare with, or name a commit with --base.")
+}
+
+// checkHoldsChange fails if the job has checked out something other than the change that
+// it runs for, as a job for pull_request_target does by default. Passing would say nothing.
+func (g *gate) checkHoldsChange(job pipeline, named string, from origin, drafts []draft) error {
+	const checkOut = "Check out the change before this step"
+	if named != "" && (!job.proposed || g.resolve(job.known) == "" && g.resolve(job.head) == "" && from.base != g.head()) {
+		return nil // The caller may be judging another repository than the pipeline's.
+	}
+	if job.head == "" {
+		isEmpty := !slices.ContainsFunc(drafts, func(d draft) bool { return len(d.fromHead) > 0 || len(d.Parents) > 1 })
+		if job.proposed && from.base == g.head() && isEmpty {
+			return errors.New("this job is for a pull request, but holds only its base, so there is nothing to judge.\n" +
+				checkOut + ".")
+		}
+		return nil
+	}
+	if head := g.resolve(job.head); head == "" || g.mergeBase(head, append(g.repo.MergeHeads(), "HEAD")...) != head {
+		return fmt.Errorf("this job is for commit %.12s, which is not checked out, so it cannot be judged.\n"+
+			checkOut+": `git fetch origin %[1]s && git checkout --detach %[1]s`", job.head)
+	}
+	return nil
 }

@@ -41,3 +41,31 @@ func TestBuild(t *testing.T) {
 		t.Error("an unknown ticket passes")
 	}
 }
+
+func TestBuildChangesTestsOnlyIfItsTicketSaysSo(t *testing.T) {
+	r := testenv.NewRepo(t)
+	r.Sh(`mkdir src; printf 'def test_a():\n    assert x == 1\n' > src/test_a.py; agb bootstrap; git add -A; git commit -qm base
+		printf 'def test_a():\n    assert x == 2\n' > src/test_a.py; git commit -qam work`)
+	testenv.Isolate(t)
+	repo, err := git.Open(r.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		scope, body string
+		passes      bool
+	}{
+		{"src/**", "", false},
+		{"src/**", "allow-tests: lib/**", false},
+		{"src/**", "allow-tests", true},
+		{"src/test_a.py", "", true},
+	} {
+		report, err := diff.Build(repo, "HEAD~1", "HEAD", []ticket.Ticket{{ID: "T1", Scope: []string{c.scope}, Body: c.body}}, "T1")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if report.Passed() != c.passes || len(report.ChangedTests) != 1 || report.ChangedTests[0].Test != "test_a" {
+			t.Errorf("scope %s, body %q: violations %v, changed tests %v", c.scope, c.body, report.Violations, report.ChangedTests)
+		}
+	}
+}

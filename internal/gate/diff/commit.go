@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // Commit judges what git is about to commit, from within a pre-commit hook. The
@@ -96,6 +97,9 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 			lostEntries = append(lostEntries, v)
 		}
 	}
+	if report.declaresRails {
+		suspects = append(suspects, ticket.Directory) // The branch's earlier commits may have changed tests under them.
+	}
 	if suspects == nil || !report.Guarded {
 		return report
 	}
@@ -103,7 +107,7 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 	base, tip := g.mergeBase(trunk.ID, d.Parents...), trunk.ID
 	if base == parent && tip == parent && len(d.Parents) == 1 && !isPublished(trunk) {
 		base = g.unpublishedBase(parent, "")
-		tip = base
+		tip, p.onTrunk = base, true
 	}
 	if base == "" {
 		return report

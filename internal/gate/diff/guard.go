@@ -12,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	Rails           []string
 	Record          bool
 	AcceptOverrides bool
+	OverrideLabel   string // accepts the overrides of a pull request on which it counts
+	StrictTests     bool
 }
 
 // A Result is the JSON that rails-guard prints.
@@ -39,6 +42,11 @@ type Result struct {
 	Passed            bool        `json:"passed"`
 	Violations        []Violation `json:"violations"`
 
+	ChangedTests   []ChangedTest  `json:"changedTests"`
+	HarnessChanges []harness.Item `json:"harnessChanges"`
+	OutsideScope   []string       `json:"outsideScope"`
+	Overrides      []Override     `json:"overrides"`
+
 	Report *Report `json:"-"`
 }
 
@@ -46,8 +54,13 @@ type Result struct {
 func Guard(repo *git.Repo, o Options) (*Result, error) {
 	g := newGate(repo)
 	defer g.Close()
-	from, err := g.findBase(o.Base)
+	job := findPipeline(repo)
+	from, err := g.findBase(o.Base, job)
 	if err != nil {
+		return nil, cmp.Or(g.Err, err)
+	}
+	drafts := g.uncommitted()
+	if err := g.checkHoldsChange(job, o.Base, from, drafts); err != nil {
 		return nil, cmp.Or(g.Err, err)
 	}
 	l, storeErr := g.openNamed(o.Tickets)
@@ -55,7 +68,12 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 	if err != nil {
 		return nil, cmp.Or(g.Err, storeErr, err)
 	}
-	report := g.judgeDrafts(from.base, from.tip, g.uncommitted(), p, l)
+	report := g.judgeJob(from, drafts, p, l)
+	labelled, notices := g.acceptedByLabel(o.OverrideLabel, job, report)
+	if p.labelled = labelled; len(labelled) > 0 {
+		report = g.judgeJob(from, drafts, p, l)
+	}
+	report.Notices = append(report.Notices, notices...)
 	if storeErr != nil && p.readsRules() && !report.has(TrustRoot) { // Unless this change broke it.
 		if o.Tickets != "" {
 			return nil, fmt.Errorf("--tickets: %w", storeErr)
@@ -66,6 +84,11 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		g.bypass(report, "rails-guard")
 	}
 	g.describeOverrides(report)
+	g.describeForReview(report, from, drafts[0], l, o.Ticket)
+	if job.inFork && o.Base == "" {
+		report.notice(fmt.Sprintf("this clone is of a fork, so the rules are those of commit %.12s. To go by the "+
+			"target's newest rules, fetch its branch and name that with --base", from.tip))
+	}
 	rails := g.railsOf(p, from, l)
 	switch {
 	case p.focus == nil && !report.Passed():
@@ -80,6 +103,17 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		g.Fail(g.recordCheck(result, rails))
 	}
 	return result, g.Err
+}
+
+// judgeJob judges the change. A merge queue lands the pull requests ahead of it too, and may not
+// wait for their own checks, so those are judged as the push to trunk will be.
+func (g *gate) judgeJob(from origin, drafts []draft, p policy, l *local) *Report {
+	report := g.judgeDrafts(from.base, from.tip, drafts, p, l)
+	if from.queueBase != "" && p.focus == nil {
+		p.loosening, p.onTrunk = fromNextCommit, true
+		report.add(g.judge(g.span(from.queueBase, from.queueBase, from.base), p, l))
+	}
+	return report
 }
 
 func (g *gate) openNamed(path string) (*local, error) {
@@ -97,6 +131,9 @@ func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
 	p := inCI(from.loosening, signedOverrides)
 	if o.AcceptOverrides {
 		p.overrides = anyOverride
+	}
+	if p.tests = testsListed; o.StrictTests {
+		p.tests = testsRefused
 	}
 	if _, elsewhere := g.placeElsewhere(l); elsewhere {
 		p.given = append(g.committedElsewhere(l, from.tip), l.InForce)
@@ -166,6 +203,10 @@ func newResult(report *Report, base, id string, rails []pattern.Pattern) *Result
 		SuppressionsClean: !report.has(Suppression),
 		Passed:            report.Passed(),
 		Violations:        append([]Violation{}, report.Violations...),
+		ChangedTests:      append([]ChangedTest{}, report.ChangedTests...),
+		HarnessChanges:    append([]harness.Item{}, report.Harness...),
+		OutsideScope:      append([]string{}, report.OutsideScope...),
+		Overrides:         append([]Override{}, report.Overrides...),
 	}
 	if id != "" {
 		result.Ticket = &id

@@ -48,6 +48,8 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 	j.checkRepair()
 	j.survey()
 	j.checkFiles()
+	j.checkNewRails()
+	j.checkTests()
 	if p.focus == nil {
 		j.checkStore()
 		j.checkLedger()

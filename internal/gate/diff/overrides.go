@@ -26,7 +26,7 @@ type acceptedOverride struct {
 }
 
 func (j *judgement) isApproved(v version) bool {
-	f, ok := j.records.approve(v, j.overrides)
+	f, ok := j.records.approve(v, j.overridesOf(v.path))
 	if ok {
 		j.approved[v.path] = acceptedOverride{f, j.records, v.entry}
 	}

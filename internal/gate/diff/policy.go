@@ -10,6 +10,14 @@ type policy struct {
 	author    decide.Author
 	loosening timing
 	overrides acceptance
+	tests     testPolicy
+	// onTrunk says that the span is trunk's own history, and not one proposed change.
+	onTrunk bool
+
+	// labelled are the files whose overrides count without a signature.
+	labelled map[string]bool
+	// allowsTests reports whether a file's tests may change all the same. It may be nil.
+	allowsTests func(path string) bool
 
 	// given rules hold over the whole span, whatever its commits say.
 	given []*rules.InForce
@@ -34,6 +42,15 @@ const (
 	anyOverride
 )
 
+// A testPolicy says what follows when a change alters an existing test.
+type testPolicy int
+
+const (
+	testsUnread testPolicy = iota // a person is not held up, so the tests are not even compared
+	testsListed
+	testsRefused
+)
+
 // A focus narrows a judgement to one ticket's rails, or to the given rules.
 // Suppression markers are then refused in every file.
 type focus struct {
@@ -46,11 +63,22 @@ func atCommitOrPush() policy {
 }
 
 func inCI(loosening timing, overrides acceptance) policy {
-	return policy{author: decide.Anyone, loosening: loosening, overrides: overrides}
+	return policy{author: decide.Anyone, loosening: loosening, overrides: overrides, onTrunk: loosening == fromNextCommit}
 }
 
 func inRun(given *rules.InForce, body string) policy {
-	return policy{author: decide.Agent, overrides: noOverride, given: []*rules.InForce{given}, focus: &focus{body: body}}
+	return policy{
+		author: decide.Agent, overrides: noOverride, tests: testsRefused,
+		given: []*rules.InForce{given}, focus: &focus{body: body},
+	}
+}
+
+// overridesOf returns which recorded overrides of a file count.
+func (p policy) overridesOf(path string) acceptance {
+	if p.labelled[path] {
+		return anyOverride
+	}
+	return p.overrides
 }
 
 // readsRules reports whether the rules that commits and the work tree declare count.

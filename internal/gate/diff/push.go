@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -26,8 +27,11 @@ func Push(repo *git.Repo, remote string, refs []hooks.PushedRef) (*Report, error
 		switch {
 		case head == "": // A deletion, or a tag on something that is no commit.
 		case ref.RemoteRef == trunkName:
-			base := g.trunkPushBase(head, there, trunk)
-			report.add(g.judge(g.span(base, base, head), atCommitOrPush(), l))
+			p, base := atCommitOrPush(), g.trunkPushBase(head, there, trunk)
+			if base == "" {
+				base, p.onTrunk = g.unpublishedBase(head, there), true
+			}
+			report.add(g.judge(g.span(base, base, head), p, l))
 		default:
 			report.add(g.judgeBranch(head, there, remote, trunk, l))
 		}
@@ -56,8 +60,8 @@ func (g *gate) nameOnRemote(trunk git.Ref) string {
 	return "refs/heads/" + branch
 }
 
-// trunkPushBase returns trunk as it stood before the push. A forced push is
-// compared with what it replaces.
+// trunkPushBase returns trunk as it stood before the push, or "" if no remote has it. A forced
+// push is compared with what it replaces.
 func (g *gate) trunkPushBase(head, there string, trunk git.Ref) string {
 	if there != "" && g.mergeBase(there, head) != there {
 		return there
@@ -66,10 +70,7 @@ func (g *gate) trunkPushBase(head, there string, trunk git.Ref) string {
 	if isPublished(trunk) {
 		known = append(known, trunk.ID)
 	}
-	if base := g.mergeBase(head, known...); base != "" {
-		return base
-	}
-	return g.unpublishedBase(head, there)
+	return g.mergeBase(head, known...)
 }
 
 func (g *gate) judgeBranch(head, there, remote string, trunk git.Ref, l *local) *Report {
@@ -77,16 +78,16 @@ func (g *gate) judgeBranch(head, there, remote string, trunk git.Ref, l *local) 
 	if len(fresh) == 0 {
 		return &Report{}
 	}
-	base, tip := "", trunk.ID
+	p, base, tip := atCommitOrPush(), "", trunk.ID
 	if isPublished(trunk) {
 		base = g.mergeBase(tip, head)
 	}
 	if base == "" {
 		base = g.unpublishedBase(head, there)
-		tip = base
+		tip, p.onTrunk = base, true
 	}
 	s := g.span(base, tip, head)
-	report := g.judge(s, atCommitOrPush(), l)
+	report := g.judge(s, p, l)
 	if report.Passed() && report.Approved == nil {
 		return report
 	}
@@ -101,9 +102,9 @@ func (g *gate) judgeBranch(head, there, remote string, trunk git.Ref, l *local) 
 }
 
 // unknownTo returns the parents of each commit of head that neither the commit
-// there, if any, nor the given remote branches have.
-func (g *gate) unknownTo(head, there, remotes string) map[string][]string {
-	selection := []string{head, "--not", remotes}
+// there, if any, nor the other revisions have.
+func (g *gate) unknownTo(head, there string, others ...string) map[string][]string {
+	selection := append([]string{"--ignore-missing", head, "--not"}, others...)
 	if there != "" {
 		selection = append(selection, there)
 	}
@@ -116,10 +117,11 @@ func (g *gate) unknownTo(head, there, remotes string) map[string][]string {
 	return parents
 }
 
-// unpublishedBase returns where to start without a trunk to go by: at the
-// newest commit that some remote has, else where the store begins.
+// unpublishedBase returns where to start without a trunk to go by: at the newest commit that
+// some remote has or that was made before this clone was guarded, else where the store begins.
 func (g *gate) unpublishedBase(head, there string) string {
-	fresh, edges := g.unknownTo(head, there, "--remotes"), g.repo.ShallowEdges()
+	fresh := g.unknownTo(head, there, append(rules.ExistingHistory(g.repo), "--remotes")...)
+	edges := g.repo.ShallowEdges()
 	for at := head; ; at = fresh[at][0] {
 		if _, isFresh := fresh[at]; !isFresh || slices.Contains(edges, at) {
 			return at

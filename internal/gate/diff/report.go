@@ -1,11 +1,15 @@
 package diff
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
 )
 
 // A Report is the gate's verdict.
@@ -16,10 +20,17 @@ type Report struct {
 	Approved   []string // the frozen files that an override let through
 	Notices    []string
 
-	// Overrides describes the approvals behind Approved. Only Guard fills it in.
-	Overrides []Override
+	// ChangedTests has the allowed ones too. A commit and a push do not look for them.
+	ChangedTests []ChangedTest
+
+	// Only Guard fills in what is for the reviewer.
+	Overrides    []Override     // the approvals behind Approved
+	Harness      []harness.Item // the changed files that steer the test runner
+	Tickets      []string       // those that the change is for
+	OutsideScope []string       // the changed files that none of those has in its scope or rails
 
 	accepted           map[string]acceptedOverride
+	declaresRails      bool
 	uncommittedRecords bool // the verdict rests on entries that only the work tree has
 }
 
@@ -29,6 +40,10 @@ func (r *Report) Passed() bool { return len(r.Violations) == 0 }
 // has reports whether there is a violation of a type.
 func (r *Report) has(violationType string) bool {
 	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Type == violationType })
+}
+
+func (r *Report) refuses(path string) bool {
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.File == path })
 }
 
 func (r *Report) notice(text string) { r.Notices = appendNew(r.Notices, text) }
@@ -54,12 +69,13 @@ func (r *Report) add(other *Report) {
 	for _, text := range other.Notices {
 		r.notice(text)
 	}
+	r.ChangedTests = mergeTests(r.ChangedTests, other.ChangedTests)
 	r.Guarded = r.Guarded || other.Guarded
 	r.uncommittedRecords = r.uncommittedRecords || other.uncommittedRecords
 }
 
 // keepOnly drops the violations and approvals of all other files. A broken store
-// or ledger is the fault of any of its files.
+// or ledger is the fault of any of its files, and so is a changed test under a new rail.
 func (r *Report) keepOnly(paths []string) {
 	files, parts := map[string]bool{}, map[decide.Part]bool{}
 	for _, path := range paths {
@@ -67,6 +83,9 @@ func (r *Report) keepOnly(paths []string) {
 	}
 	delete(parts, decide.None)
 	r.Violations = slices.DeleteFunc(r.Violations, func(v Violation) bool {
+		if v.Type == TestEdit && parts[decide.Store] {
+			return false
+		}
 		return !files[v.File] && (v.approvable || !parts[decide.PartOf(v.File, false)])
 	})
 	r.Approved = slices.DeleteFunc(r.Approved, func(file string) bool { return !files[file] })
@@ -87,11 +106,14 @@ func (r *Report) nextSteps() []string {
 		switch {
 		case v.Unsigned:
 			steps = appendNew(steps, "A listed signer can approve it again with their SSH key (see `agb signers`). "+
-				"Or a maintainer accepts recorded overrides with --accept-overrides, "+
-				"which the Action passes for a pull request labelled rails-override.")
+				"Or a maintainer labels the pull request rails-override after its last push, "+
+				"which does for it what --accept-overrides does.")
 		case v.Type == Suppression:
 			steps = appendNew(steps, "Fix what the marker hides. A person can accept it with `agb approve --reason TEXT FILE`, "+
 				"or with a line `allow-suppression: MARKER` in the ticket's body.")
+		case v.Type == TestEdit:
+			steps = appendNew(steps, "Put the tests back; adding new ones is free. If the change is right, "+
+				"a person records it with `agb approve --reason TEXT`.")
 		case v.approvable:
 			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, "+
 				"a person records it with `agb approve --reason TEXT`.")
@@ -113,17 +135,40 @@ func (r *Report) Print(program, refusal string) {
 	for _, text := range r.allNotices() {
 		cli.Notef("%s: %s\n", program, harmless(text))
 	}
+	if len(r.ChangedTests) > 0 {
+		cli.Notef("%s: %s\n", program, cli.Yellow("warning: "+cli.Count(len(r.ChangedTests), "test", "tests")+" changed"))
+		printList(r.ChangedTests)
+	}
 	if r.Passed() {
 		return
 	}
 	cli.Notef("%s: %s\n", program, cli.Red(refusal))
-	for _, v := range r.Violations[:min(len(r.Violations), maxListed)] {
-		cli.Notef("  %s\n", v)
-	}
-	if more := len(r.Violations) - maxListed; more > 0 {
-		cli.Notef("  and %d more\n", more)
-	}
+	printList(r.Violations)
 	for _, step := range r.nextSteps() {
 		cli.Notef("%s\n", step)
 	}
+}
+
+func printList[T fmt.Stringer](items []T) {
+	for _, item := range items[:min(len(items), maxListed)] {
+		cli.Notef("  %s\n", item)
+	}
+	if more := len(items) - maxListed; more > 0 {
+		cli.Notef("  and %d more\n", more)
+	}
+}
+
+// Log notes a refusal in the private log. In CI nobody could read it afterwards.
+func (r *Report) Log(repo *git.Repo, refusal string) {
+	if r.Passed() || cli.InCI() {
+		return
+	}
+	event := activity.Event{Kind: activity.Refused, Client: "git", Text: refusal + ": " + r.Violations[0].String()}
+	for _, v := range r.Violations[:min(len(r.Violations), maxListed)] {
+		event.Paths = appendNew(event.Paths, v.File)
+		if event.Ticket == "" && len(v.Tickets) > 0 {
+			event.Ticket = v.Tickets[0]
+		}
+	}
+	activity.Record(repo, event)
 }

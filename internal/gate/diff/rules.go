@@ -85,8 +85,10 @@ func (j *judgement) findRunCommits() map[string]bool {
 	return setOf(strings.Fields(out))
 }
 
+// counted keeps the rules that the focus takes in. Those on tests are left to checkTests.
 func (j *judgement) counted(found []decide.Rule) []decide.Rule {
-	if found = slices.DeleteFunc(found, func(r decide.Rule) bool { return !j.counts(r) }); len(found) == 0 {
+	isLeftOut := func(r decide.Rule) bool { return !j.counts(r) || r.Kind == decide.Tests }
+	if found = slices.DeleteFunc(found, isLeftOut); len(found) == 0 {
 		return nil
 	}
 	return found

@@ -61,6 +61,6 @@ func (j *judgement) refuse(c git.Change, verdict decide.Verdict) {
 
 func (j *judgement) refuseAs(v Violation, c git.Change, verdict decide.Verdict) {
 	v.content, v.approvable, v.bypassed = c.New, true, verdict.Excuse == decide.Bypassed
-	v.Unsigned, v.Stale = j.records.whyNot(version{c.Path, c.New}, j.overrides)
+	v.Unsigned, v.Stale = j.records.whyNot(version{c.Path, c.New}, j.overridesOf(c.Path))
 	j.report.Violations = append(j.report.Violations, v)
 }

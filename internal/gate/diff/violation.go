@@ -14,6 +14,7 @@ import (
 // The types of violation.
 const (
 	RailEdit    = "rail-edit"
+	TestEdit    = "changed-test"
 	Suppression = "suppression"
 	TrustRoot   = "trust-root"
 	Ledger      = "ledger"
@@ -24,7 +25,7 @@ const (
 type Violation struct {
 	File    string   `json:"file"`
 	Type    string   `json:"type"`
-	Globs   []string `json:"globs,omitempty"`  // of a RailEdit
+	Globs   []string `json:"globs,omitempty"`  // of a RailEdit or a TestEdit
 	Marker  string   `json:"marker,omitempty"` // of a Suppression, with its line
 	LineNo  int      `json:"lineNo,omitempty"`
 	Line    string   `json:"line,omitempty"`
@@ -81,6 +82,10 @@ func (v Violation) reason() string {
 		reason = "frozen by " + cli.Abridge(v.Globs, ", ", maxNamed)
 		if len(v.Tickets) > 0 {
 			reason += " (ticket " + cli.Abridge(v.Tickets, ", ", maxNamed) + ")"
+		}
+	case TestEdit:
+		if len(v.Tickets) > 0 {
+			reason += "; trunk has this test, and the change also declares the rail " + cli.Abridge(v.Globs, ", ", maxNamed)
 		}
 	case Suppression:
 		reason = fmt.Sprintf("adds the marker %s in: %.120s", v.Marker, strings.TrimSpace(v.Line))

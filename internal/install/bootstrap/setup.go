@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 // Options say what to set up.
@@ -64,6 +65,9 @@ func Run(options Options) (Result, error) {
 		result.Changes = append(result.Changes, step.Change)
 	}
 	result.Next = append([]string{}, p.next...)
+	if !options.DryRun && !options.User && !options.Remove {
+		return result, rules.NoteExistingHistory(p.repo)
+	}
 	return result, nil
 }
 
