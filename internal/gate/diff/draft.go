@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
@@ -23,7 +24,7 @@ func (g *gate) indexDraft() draft {
 }
 
 func (g *gate) workDraft() draft {
-	changes, err := g.repo.Uncommitted(g.head())
+	changes, err := g.uncommittedSince(g.head())
 	g.Fail(err)
 	for _, c := range changes {
 		// A staged file that a sparse checkout leaves out is not on disk.
@@ -31,7 +32,21 @@ func (g *gate) workDraft() draft {
 			g.OnDisk(c.New.ID, c.Path)
 		}
 	}
-	return g.newDraft(workID, changes, g.repo.Uncommitted)
+	return g.newDraft(workID, changes, g.uncommittedSince)
+}
+
+// uncommittedSince compares a commit with the work tree, without the litter that git does not track.
+func (g *gate) uncommittedSince(from string) ([]git.Change, error) {
+	isNewLitter := func(c git.Change) bool { return !c.Old.Exists() && decide.IsLitter(c.Path) }
+	changes, err := g.repo.Uncommitted(from)
+	if err != nil || !slices.ContainsFunc(changes, isNewLitter) {
+		return changes, err
+	}
+	tracked, err := g.repo.Files()
+	return slices.DeleteFunc(changes, func(c git.Change) bool {
+		_, isTracked := slices.BinarySearch(tracked, c.Path)
+		return isNewLitter(c) && !isTracked
+	}), err
 }
 
 // newDraft takes the changes from HEAD, and compares with what is being merged.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -91,4 +92,12 @@ func (c *call) findProject(dir string) (p *project, rel string) {
 		c.projects = append(c.projects, newProject(repo))
 	}
 	return c.projects[find()], rel
+}
+
+func (p *project) isUntrackedLitter(rel string) bool {
+	if !decide.IsLitter(rel) {
+		return false
+	}
+	tracked, err := p.ListFiles("--", ":(literal)"+rel)
+	return err == nil && len(tracked) == 0
 }

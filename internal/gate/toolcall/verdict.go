@@ -22,7 +22,7 @@ func (c *call) judgeChange(p *project, rel string, w write, protection decide.Pr
 	v := decide.Judge(change, protection, decide.Circumstances{
 		Author:   decide.Agent,
 		Tree:     rules.TreeOf(p.Repo),
-		Ignored:  func() bool { return p.Ignored(rel, false) && !p.tracks(rel) },
+		Ignored:  func() bool { return p.Ignored(rel, false) && !p.tracks(rel) || p.isUntrackedLitter(rel) },
 		OnTrunk:  func() bool { return protection.Part == decide.None && p.takesFromTrunk(change, protection.Rules) },
 		Approved: func() bool { return p.approves(rel, change.After, decide.Agent) },
 		Bypassed: func() bool { return bypass.Covers(rel, p.IgnoreCase()) },

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -65,8 +66,14 @@ func (t *Tree) shareIndex() error {
 // nothing differs from parent, it returns parent. If git cannot add some file,
 // the error comes with a commit of the rest.
 func (t *Tree) Commit(parent, message string) (string, error) {
-	paths := ".\n:(exclude,glob)**/__pycache__/**\n:(exclude,glob)**/.DS_Store\n:(exclude,glob)**/nohup.out\n"
-	_, skipped := t.git().Feed(paths, "add", "--all", "--ignore-errors", "--pathspec-from-file=-")
+	paths := ".\x00"
+	untracked, _ := t.git().Output("ls-files", "-z", "--others", "--exclude-standard") // Adding reports a failure.
+	for _, path := range git.SplitZ(untracked) {
+		if decide.IsLitter(path) {
+			paths += ":(exclude,literal)" + path + "\x00"
+		}
+	}
+	_, skipped := t.git().Feed(paths, "add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
 	commit, err := t.commitIndex(parent, message)
 	return commit, cmp.Or(skipped, err)
 }
