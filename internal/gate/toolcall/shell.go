@@ -42,6 +42,10 @@ func (c *call) judgeSwitch(attempt shell.Switch) {
 	if p == nil || !p.guarded() {
 		return
 	}
+	if attempt.Label != "" {
+		c.judgeLabel(p, attempt.Label)
+		return
+	}
 	if !attempt.Moves {
 		c.refuse("the command "+attempt.Reason, adviceGuard)
 		return

@@ -116,6 +116,8 @@ func (s *shell) otherProgram(name string, args []string) {
 	switch name {
 	case "agb":
 		s.agb(args)
+	case "gh", "glab", "hub":
+		s.forge(args)
 	case "pre-commit", "prek", "lefthook", "husky":
 		if len(args) > 0 && args[0] == "uninstall" {
 			s.switchOff("removes git's hooks with " + name + " uninstall")

@@ -57,6 +57,7 @@ type Kind int
 const (
 	Content Kind = iota // opened through any link and written, or created
 	Edit                // rewritten by a program that may find nothing to change
+	Format              // rewritten by a formatter, so only the check after the call can tell whether it changes
 	Replace             // the entry itself is made or replaced, even if it is a link
 	Remove              // the entry itself is removed or moved away
 	Mode                // its permissions are set
@@ -88,6 +89,8 @@ type Switch struct {
 	// loosens anything depends on the ticket that it leaves.
 	Moves  bool
 	Ticket string
+	// Label is one that it puts on a pull request. Whether that switches anything off depends on the name.
+	Label string
 }
 
 // Analyze reports what command would visibly do. It reads the disk and changes
@@ -107,6 +110,14 @@ func Analyze(command string, host Host) Report {
 func MayMove(command string) bool {
 	mentions := func(word string) bool { return strings.Contains(command, word) }
 	return slices.ContainsFunc([]string{"cd", "pushd", "-C", "--chdir"}, mentions)
+}
+
+// OnlyRemoves reports whether a command does nothing but read and remove files.
+func OnlyRemoves(command string) bool {
+	stmts, whole := parse(command)
+	return whole && onlyRuns(stmts, func(argv []string) bool {
+		return readsOnly(argv) || len(argv) > 0 && among(programName(argv[0]), "rm rmdir unlink")
+	})
 }
 
 func analyze(command string, host Host, report *Report) {

@@ -42,7 +42,7 @@ func written(host Host, report Report) string {
 	var lines []string
 	for _, w := range report.Writes {
 		rel, _ := filepath.Rel(host.Dir, w.Real)
-		kind := []string{"content", "edit", "replace", "remove", "mode", "seal"}[w.Kind]
+		kind := []string{"content", "edit", "format", "replace", "remove", "mode", "seal"}[w.Kind]
 		lines = append(lines, kind+" "+filepath.ToSlash(rel))
 	}
 	return strings.Join(lines, ", ")
@@ -58,11 +58,11 @@ func TestWrites(t *testing.T) {
 		"ruby -rjson -pi -e 'x' a":             "edit a",
 		"jq . a | sponge a":                    "content a",
 		"yq -i .x=1 a":                         "edit a",
-		"npx prettier --write a d":             "edit a",
+		"npx prettier --write a d":             "format a",
 		"npx prettier --check a":               "",
-		"uv run ruff format a":                 "edit a",
+		"uv run ruff format a":                 "format a",
 		"python3 -m black --check a":           "",
-		"gofmt -l -w a":                        "edit a",
+		"gofmt -l -w a":                        "format a",
 		"go test -count=1 -coverprofile=c ./d": "content c",
 		"rsync -a d/ e":                        "replace e/x, replace e/y",
 		"rsync -an d/ e":                       "",

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
@@ -120,6 +122,9 @@ func (s *shell) checkGit(command string, args, settings []string) {
 	if o.Has("-h --help --dry-run") || command == "push" && o.Has("-n") {
 		return
 	}
+	if command == "push" {
+		s.checkPushOptions(o.Values("-o --push-option"), settings)
+	}
 	if skipsHooks(command, o) {
 		s.switchOff("skips git's hooks with --no-verify")
 	}
@@ -184,18 +189,25 @@ func (s *shell) gitConfig(args []string) {
 	switch {
 	case movesHooks(key), section && key == "core":
 		switchOff("changes " + o.Operand(0) + ", which can decide what hooks git runs")
+	case key == pushOptionKey && !unsets:
+		s.checkPushOptions(o.Operands[1:], nil)
 	case strings.HasPrefix(key, "alias.") && !unsets:
 		// Defining an alias writes nothing yet, so only its switches count.
 		trial := s.trial(func(child *shell) { child.runAlias(o.Operand(1), nil, nil) })
 		for _, found := range trial.Switches {
-			switchOff("defines a git alias that " + found.Reason)
+			if found.Label != "" {
+				s.setLabels(found.Label)
+			} else {
+				switchOff("defines a git alias that " + found.Reason)
+			}
 		}
 	}
 }
 
 func (s *shell) agb(args []string) {
-	o := cmdline.Parse(args, "--reason --client --project")
-	if o.Has("-h --dry-run") {
+	o := cmdline.Parse(args,
+		"--reason --client --project --key --name --title --body --scope --rails --risk --unverified")
+	if o.Has("-h") || o.Has("--dry-run") && isOn(o.Value("--dry-run")) {
 		return
 	}
 	switch command := o.Operand(0) + " " + o.Operand(1); {
@@ -207,9 +219,23 @@ func (s *shell) agb(args []string) {
 		s.switchOff("removes the hooks with agb bootstrap --remove")
 	case command == "ticket done":
 		s.switchOff("completes a ticket with agb ticket done")
+	case command == "ticket drop":
+		s.switchOff("removes a ticket with agb ticket drop")
+	case command == "ticket edit":
+		s.switchOff("changes a ticket with agb ticket edit")
+	case command == "signers add", command == "signers remove":
+		s.switchOff("changes who may approve with agb " + command)
+	case command == "ticket add" && o.Has("--use") && isOn(o.Value("--use")):
+		s.useTicket("leaves the active ticket", cmp.Or(o.Operand(2), unknown))
 	case command == "ticket use" && o.Has("--none"):
 		s.useTicket("clears the active ticket", "")
 	case command == "ticket use" && o.Operand(2) != "":
 		s.useTicket("leaves the active ticket", o.Operand(2))
 	}
+}
+
+// isOn reads the value of a switch of ours, which is empty if it was given without one.
+func isOn(value string) bool {
+	on, _ := strconv.ParseBool(value)
+	return on || value == ""
 }

@@ -113,9 +113,11 @@ func (s *shell) follow(w *writer, args []string) {
 			s.writeOutput(file)
 		case how == namePrefix && i == 1:
 			s.write(file+AnyName, unknown)
-		case how == reformatted, how == afterScript && i > 0:
+		case how == reformatted:
+			s.format(file)
+		case how == afterScript && i > 0:
 			if s.lookup(file).isFile() {
-				s.edit(file, true, func(string) bool { return true }) // It may be well formed already.
+				s.edit(file, true, func(string) bool { return true }) // It may find nothing to change.
 			}
 		}
 	}

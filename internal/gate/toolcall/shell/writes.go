@@ -150,6 +150,14 @@ func (s *shell) edit(path string, follow bool, spares func(string) bool) {
 	s.disk.put(at, &entry{text: unknown})
 }
 
+// format follows a formatter, which leaves a well-formed file as it is.
+func (s *shell) format(path string) {
+	if at, ok := s.locate(path, true); ok && at.entry.isFile() {
+		s.record(at, Write{Kind: Format, Spares: func(string) bool { return true }})
+		s.disk.put(at, &entry{text: unknown})
+	}
+}
+
 // remove follows the removal of a path. A folder goes only if recursive is set.
 func (s *shell) remove(path string, recursive bool) {
 	if at, ok := s.locate(path, false); ok && (recursive || !at.entry.IsDir()) {
