@@ -137,9 +137,7 @@ func (l *Ledger) grow(t *hashchain.Tail, fill func(*hashchain.Tail) error) error
 	if l.repo != nil {
 		// Receipts come first, so that no hook sees a line without one. Where
 		// the git directory is read-only, the entry still counts.
-		for _, line := range hashchain.Lines(t.Added) {
-			_ = receipt.Line(l.repo, line)
-		}
+		_ = receipt.Lines(l.repo, hashchain.Lines(t.Added))
 	}
 	return t.Write()
 }

@@ -1,5 +1,7 @@
 // Package cachefile stores what a hook can work out again, in a form that loads
 // in microseconds. A file of another format, or a damaged one, reads as absent.
+//
+// What cannot be worked out again is stored in the same form by [Writer.Commit].
 package cachefile
 
 import (
@@ -26,6 +28,9 @@ func (w *Writer) Grow(n int) { w.data = slices.Grow(w.data, n) }
 
 // Uint adds a number.
 func (w *Writer) Uint(n uint64) { w.data = binary.AppendUvarint(w.data, n) }
+
+// Fixed adds a number that is mostly large, such as a hash.
+func (w *Writer) Fixed(n uint64) { w.data = binary.LittleEndian.AppendUint64(w.data, n) }
 
 // Len adds the number of values that follow.
 func (w *Writer) Len(n int) { w.Uint(uint64(n)) }
@@ -60,7 +65,9 @@ func (w *Writer) Save(path string) error {
 
 // Replace writes a private file in one step. It does not sync, which would cost
 // more than a whole hook.
-func Replace(path string, data []byte) error {
+func Replace(path string, data []byte) error { return replace(path, data, false) }
+
+func replace(path string, data []byte, sync bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -68,7 +75,9 @@ func Replace(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(data)
+	if _, err = f.Write(data); err == nil && sync {
+		err = f.Sync()
+	}
 	if err = errors.Join(err, f.Close()); err == nil {
 		err = os.Rename(f.Name(), path)
 	}
@@ -93,7 +102,11 @@ func Open(path, format string) *Reader {
 	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != uint64(end) {
 		return &Reader{failed: true}
 	}
-	r := &Reader{data: data[:end]}
+	return newReader(data[:end], format)
+}
+
+func newReader(data []byte, format string) *Reader {
+	r := &Reader{data: data}
 	if r.String() != format {
 		r.fail()
 	}
@@ -113,6 +126,17 @@ func (r *Reader) Uint() uint64 {
 		return 0
 	}
 	r.data = r.data[size:]
+	return n
+}
+
+// Fixed returns a number that Writer.Fixed added.
+func (r *Reader) Fixed() uint64 {
+	if len(r.data) < 8 {
+		r.fail()
+		return 0
+	}
+	n := binary.LittleEndian.Uint64(r.data)
+	r.data = r.data[8:]
 	return n
 }
 

@@ -29,6 +29,13 @@ var (
 	markerPatience = 5 * time.Second
 )
 
+// Hurry shortens the waits of this process. A hook calls it before it takes any lock: it may
+// take several, and a holder that has stalled must not keep it from answering.
+func Hurry() { queuePatience, markerPatience = 8*time.Second, 2*time.Second }
+
+// Private takes a lock that only Gatehouse knows, by creating the file at path. The folder must exist.
+func Private(path string) (release func(), err error) { return queue(path) }
+
 // File locks the file at path by creating path+".lock". The folder must exist.
 func File(path string) (release func(), err error) {
 	who := self()

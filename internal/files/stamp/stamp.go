@@ -25,13 +25,14 @@ const (
 type Stamp struct {
 	Sum  uint64
 	Mode fs.FileMode // the type and permission bits
+	Size int64
 	// HardLinked says that the file has other names too. It is not known on Windows.
 	HardLinked bool
 	changed    int64 // nanoseconds since 1970
 }
 
 func newStamp(mode fs.FileMode, changed, modified, size int64, file uint64) Stamp {
-	s := Stamp{Mode: mode, changed: changed}
+	s := Stamp{Mode: mode, Size: size, changed: changed}
 	for _, n := range [...]uint64{uint64(mode), uint64(changed), uint64(modified), uint64(size), file} {
 		s.Sum = mix(s.Sum, n)
 	}
@@ -73,16 +74,22 @@ const perWorker = 400
 // All stamps count paths that are relative to one folder, several times faster
 // than Of or Follow. It may call at from several goroutines.
 func All(dir string, count int, at func(i int) (path string, follow bool)) []Stamp {
+	stamps := make([]Stamp, count)
+	Each(dir, count, at, func(i int, s Stamp) { stamps[i] = s })
+	return stamps
+}
+
+// Each is All for a caller that keeps few of the stamps. It may call visit from several goroutines.
+func Each(dir string, count int, at func(i int) (path string, follow bool), visit func(i int, s Stamp)) {
 	if count == 0 {
-		return nil
+		return
 	}
 	f := openFolder(filepath.Clean(dir))
 	defer f.close()
-	stamps := make([]Stamp, count)
 	workers := max(1, min(count/perWorker, runtime.GOMAXPROCS(0)))
 	work := func(worker int) {
 		for i := worker * count / workers; i < (worker+1)*count/workers; i++ {
-			stamps[i] = f.stamp(at(i))
+			visit(i, f.stamp(at(i)))
 		}
 	}
 	var others sync.WaitGroup
@@ -91,5 +98,4 @@ func All(dir string, count int, at func(i int) (path string, follow bool)) []Sta
 	}
 	work(0)
 	others.Wait()
-	return stamps
 }

@@ -44,6 +44,8 @@ func (f folder) stamp(path string, follow bool) Stamp {
 		mode |= fs.ModeDir
 	case unix.S_IFLNK:
 		mode |= fs.ModeSymlink
+	case unix.S_IFCHR:
+		mode |= fs.ModeDevice | fs.ModeCharDevice
 	default:
 		mode |= fs.ModeIrregular
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/text/encoding/unicode"
@@ -31,7 +32,8 @@ func Read(path string) ([]byte, error) {
 
 // ReadBytes returns a file's exact bytes, and refuses more than MaxSize.
 func ReadBytes(path string) ([]byte, error) {
-	f, err := os.Open(path)
+	// A pipe that nobody writes to reads as empty, where a plain open would wait for ever.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -15,7 +17,9 @@ import (
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 )
 
-func (c *call) watchedSession() watch.Session { return watch.Session{ID: c.Session} }
+func (c *call) watchedSession() watch.Session {
+	return watch.Session{ID: c.Session, LeavesRunning: c.Client == hooks.Codex}
+}
 
 func (c *call) watched() watch.Call {
 	key := []string{c.Session, c.Agent, c.Call}
@@ -42,28 +46,58 @@ func (c *call) beginWatch() {
 		return
 	}
 	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
-		c.refuse("this call cannot be watched: "+err.Error(), tellUser+" Reading still works.")
+		c.refuseForState("this call cannot be watched", err)
+	}
+}
+
+// refuseForState refuses a call because our state cannot be stored. On a full disk, it lets the agent make room.
+func (c *call) refuseForState(what string, cause error) {
+	const diskFullOnWindows = syscall.Errno(112)
+	isFull := errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) ||
+		runtime.GOOS == "windows" && errors.Is(cause, diskFullOnWindows)
+	switch {
+	case !isFull:
+		c.refuse(what+": "+cause.Error(), tellUser+" Reading still works.")
+	case c.Kind != hooks.Shell || !shell.OnlyRemoves(c.Command):
+		c.refuse(what+": "+cause.Error(), "Make room with a plain `rm` of what you no longer need, or tell the user.")
 	}
 }
 
 func (c *call) keepWatching() (err error) {
 	for _, p := range c.homes() {
 		if c.Background && p.guarded() {
-			err = errors.Join(err, watch.KeepWatching(p.Repo, c.Session))
+			err = errors.Join(err, c.watchedSession().KeepWatching(p.Repo))
 		}
 	}
 	return err
 }
 
-// checkBackground blames a command that the session left running for what has
-// changed between calls.
-func (c *call) checkBackground() {
+// finishChecks finishes the checks that earlier events of the session have left.
+func (c *call) finishChecks() (found watch.Findings) {
 	if c.dryRun {
-		return
+		return found
 	}
-	for _, p := range c.homes() {
-		changes, err := c.watchedSession().Between(p.Repo)
-		c.report("frozen files changed while this session's background command may have run: ", changes, err)
+	return c.watchedSession().BeforeCall(repos(c.homes())...)
+}
+
+// finishChecksOfTurn is finishChecks for the end of a turn.
+func (c *call) finishChecksOfTurn(end *turnEnd) {
+	c.reportFindings(c.watchedSession().EndTurn(repos(c.homes())...))
+	if len(c.faults) > 0 {
+		end.sendBack = append(end.sendBack, c.refusal())
+	}
+	for _, f := range c.faults {
+		end.tell(cli.Line(f.what) + ".")
+	}
+	c.faults = nil
+}
+
+func (c *call) reportFindings(found watch.Findings) {
+	c.report("frozen files changed during that call: ", found.ByCall)
+	c.report("frozen files changed during an earlier call: ", found.ByEarlier)
+	c.report("frozen files changed while this session's background command may have run: ", found.Background)
+	if found.Err != nil {
+		c.refuseForState("the change could not be recorded", found.Err)
 	}
 }
 
@@ -74,12 +108,13 @@ func (c *call) after() {
 	if shell.MayMove(c.Command) {
 		c.entered = c.analyze().Entered
 	}
-	changes, err := c.watched().End(repos(c.visited())...)
+	var err error
 	if c.Background && c.Kind == hooks.Shell && !c.analyze().ReadOnly { // The client may have sent it there meanwhile.
-		err = errors.Join(err, c.keepWatching())
+		err = c.keepWatching()
 	}
-	c.report("frozen files changed during that call: ", changes, err)
-	c.checkBackground()
+	found := c.watched().End(repos(c.visited())...)
+	found.Err = errors.Join(found.Err, err)
+	c.reportFindings(found)
 	c.releaseHolds()
 	for _, place := range c.writtenPlaces() {
 		c.checkPlan(place)
@@ -95,20 +130,38 @@ func (c *call) releaseHolds() {
 }
 
 // report refuses held changes, with the command that restores those of each worktree.
-func (c *call) report(opening string, changes []watch.Change, err error) {
+func (c *call) report(opening string, changes []watch.Change) {
 	for len(changes) > 0 {
 		root := changes[0].Root
-		var items []string
+		var items, uncopied []string
 		for ; len(changes) > 0 && changes[0].Root == root; changes = changes[1:] {
+			if changes[0].Damaged {
+				record := cli.Line(cli.ShellQuote(filepath.Join(root, changes[0].Path)))
+				c.refuse("the record of what a call changed is damaged", strings.ReplaceAll(adviceDamaged, "FILE", record))
+				continue
+			}
 			items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
+			if changes[0].HasNoCopy() {
+				uncopied = append(uncopied, changes[0].Path)
+			}
 		}
-		command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
-		c.refuse(opening+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
-	}
-	if err != nil {
-		c.refuse("the change could not be recorded: "+err.Error(), tellUser)
+		if len(items) > 0 {
+			command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
+			c.refuse(opening+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
+		}
+		if len(uncopied) > 0 {
+			c.refuse("there is no copy of "+briefList(uncopied), adviceNoCopy)
+		}
 	}
 }
+
+const (
+	adviceNoCopy = "A file with no copy was too large, or could not be read. " +
+		"Only what git has of it can come back; tell the user."
+	adviceDamaged = "Writes are refused until the user has looked at `git status`. " +
+		"They can keep the files as they are with `agb approve --reason TEXT FILE`, " +
+		"or put them back with git and then run `agb restore`."
+)
 
 // writtenPlaces returns the visible targets of a call that may have written a plan.
 func (c *call) writtenPlaces() []string {

@@ -12,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/depthsignal"
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -20,7 +21,7 @@ import (
 // judgeBuild decides whether the session may write in a project at all.
 func (c *call) judgeBuild(p *project) {
 	if holds := p.holds(); len(holds) > 0 {
-		c.report("writes are refused while frozen files stay changed: ", holds, nil)
+		c.report("writes are refused while frozen files stay changed: ", holds)
 		return
 	}
 	inForce := p.rules()
@@ -116,8 +117,8 @@ func (c *call) countCall() {
 	}
 	if p := c.home(); p != nil {
 		count := func() error { return appendLine(c.callLog(p), strings.ReplaceAll(c.Call, "\n", " ")) }
-		if err := watch.WriteState(p.Repo, count); err != nil && c.Kind != hooks.Reads {
-			c.refuse("this call cannot be counted: "+err.Error(), tellUser)
+		if err := statedir.Write(p.Repo, count); err != nil && c.Kind != hooks.Reads {
+			c.refuseForState("this call cannot be counted", err)
 		}
 	}
 }

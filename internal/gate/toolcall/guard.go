@@ -34,7 +34,11 @@ type call struct {
 
 // Judge returns the reply to an event that came through an entry written for client. malformed is the error from
 // reading its payload, if there was one. In a repository that is not guarded everything passes.
-func Judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
+func Judge(client hooks.Client, event hooks.Event, malformed error) hooks.Reply {
+	return inTime(event, func() hooks.Reply { return judge(client, event, malformed) })
+}
+
+func judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
 	c := &call{Event: event, entry: string(client) + os.Getenv(program.EnvEntry)}
 	defer func() {
 		if cause := recover(); cause != nil { // A crash would let the call through.
@@ -87,6 +91,7 @@ func (c *call) before() {
 
 func (c *call) judgeCall() {
 	c.unseen = c.Kind == hooks.Opaque
+	unfinished := c.finishChecks()
 	if c.Kind == hooks.Shell {
 		report := c.judgeShell()
 		if report.Restore {
@@ -98,7 +103,7 @@ func (c *call) judgeCall() {
 		c.judgeEdit(edit)
 	}
 	c.releaseHolds()
-	c.checkBackground()
+	c.reportFindings(unfinished)
 	for _, p := range c.written {
 		c.judgeBuild(p)
 	}

@@ -5,8 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
+	"github.com/gatehouse/gatehouse/internal/files/lockfile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
@@ -52,11 +51,11 @@ func (p *project) record(needed []neededOverride) error {
 	if err := os.MkdirAll(p.StateDir(), 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(p.StateDir(), "overrides.lock"))
-	if err := lock.Lock(); err != nil {
+	release, err := lockfile.Private(filepath.Join(p.StateDir(), "overrides.lock"))
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer release()
 	var entries []override.Entry
 	for _, n := range needed {
 		if !n.isRecorded() { // A second copy of the hook may have been quicker.

@@ -19,11 +19,12 @@ func (t *turnEnd) tell(line string) { t.lines = append(t.lines, "Gatehouse: "+li
 func (c *call) startSession() hooks.Reply { return hooks.Reply{} }
 
 // startTurn handles the person's prompt.
-func (c *call) startTurn() {}
+func (c *call) startTurn() { c.watchedSession().StartTurn(repos(c.homes())...) }
 
 // endTurn handles the end of a turn. The agent is sent back at most once, so that it is never forced to go on.
 func (c *call) endTurn() hooks.Reply {
 	var end turnEnd
+	c.finishChecksOfTurn(&end)
 	if len(end.sendBack) > 0 && !c.SentBack {
 		return hooks.Reply{Refusal: strings.Join(end.sendBack, "\n")}
 	}

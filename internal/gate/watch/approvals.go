@@ -2,13 +2,15 @@ package watch
 
 import (
 	"bytes"
-	"os"
+	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -19,45 +21,64 @@ import (
 // Approvals is rules.Approvals, less those that an agent's call made for itself.
 func Approvals(repo *git.Repo, ledger override.History, v rules.Version, author decide.Author) []rules.Approval {
 	return slices.DeleteFunc(rules.Approvals(ledger, v, author), func(a rules.Approval) bool {
-		return stamp.Exists(disownedNote(repo, a.Entry))
+		return isDisowned(repo, a.Entry)
 	})
 }
 
-// disownedNote knows an entry by what stays the same when a merge chains it anew.
-func disownedNote(repo *git.Repo, e override.Entry) string {
-	return StateFile(repo, "disowned", e.Time.String(), string(e.Data))
+// disownedNotes returns the places of the note on an entry, which is never removed. It knows
+// the entry by what stays the same when a merge chains it anew.
+func disownedNotes(repo *git.Repo, e override.Entry) []string {
+	return statedir.Shared(repo, filepath.Join("disowned", hashedName(e.Time.String(), string(e.Data))))
 }
 
-// reportedNote holds the hash of a file's content from when that is held, and so shown to
-// the person, until the file is restored.
-func reportedNote(repo *git.Repo, path string) string {
-	return StateFile(repo, "reported", repo.Root, path)
+func isDisowned(repo *git.Repo, e override.Entry) bool {
+	// The first release kept the note among the state that expires.
+	if stamp.Exists(StateFile(repo, "disowned", e.Time.String(), string(e.Data))) {
+		_ = cachefile.Replace(disownedNotes(repo, e)[0], nil)
+		return true
+	}
+	return slices.ContainsFunc(disownedNotes(repo, e), stamp.Exists)
 }
 
+// disown stores the notes on the approvals that the call made for itself.
+func (c *comparison) disown() (err error) {
+	for _, e := range c.selfApproved {
+		err = errors.Join(err, statedir.Write(c.repo, func() error {
+			return cachefile.ReplaceDurably(disownedNotes(c.repo, e)[0], nil)
+		}))
+	}
+	return err
+}
+
+// wasReported reports whether the person may have been shown this very change while the call ran.
 func (c *comparison) wasReported(change Change) bool {
-	hash, err := os.ReadFile(reportedNote(c.repo, change.Path))
-	return err == nil && string(hash) == change.now.sha256
+	version, settled := change.now.version(), c.settled()[change.Path]
+	return c.holds().on(change.Path) != nil && c.reported()[change.Path].version == version ||
+		settled.serial > c.before.serial && settled.version == version
 }
 
 func (c *comparison) isApproved(change Change) bool {
 	if override.IsFile(change.Path) {
 		return c.period == sinceHold && c.hasNewApprovalOf(change.Path)
 	}
+	if len(c.ledger().Files()) == 0 {
+		return false
+	}
 	approvals := Approvals(c.repo, c.ledger(), rules.Version{Content: c.content(change)}, decide.Agent)
-	bypass, _ := override.RailsBypass()
-	personsOwn := c.period != duringCall || bypass.Covers(change.Path, c.repo.IgnoreCase())
-	if len(approvals) == 0 || personsOwn || c.wasReported(change) {
+	if len(approvals) == 0 || c.period != duringCall {
 		return len(approvals) > 0
 	}
-	earlier := false
-	for _, a := range approvals {
-		if c.isNew(a.Entry) {
-			_ = cachefile.Replace(disownedNote(c.repo, a.Entry), nil) // The change is reported all the same.
-		} else {
-			earlier = true
-		}
+	if bypass, _ := override.RailsBypass(); bypass.Covers(change.Path, c.repo.IgnoreCase()) || c.wasReported(change) {
+		return true
 	}
-	return earlier
+	own := slices.DeleteFunc(slices.Clone(approvals), func(a rules.Approval) bool { return !c.isNew(a.Entry) })
+	if len(own) < len(approvals) {
+		return true
+	}
+	for _, a := range own {
+		c.selfApproved = append(c.selfApproved, a.Entry)
+	}
+	return false
 }
 
 // isNew reports whether our commands have recorded an entry since the first snapshot.

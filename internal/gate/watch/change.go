@@ -1,14 +1,12 @@
 package watch
 
 import (
-	"cmp"
-	"errors"
+	"io/fs"
 	"path"
 	"slices"
-	"sort"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/override"
@@ -20,6 +18,8 @@ type Change struct {
 	Path   string // relative to Root
 	Why    string // what protects it
 	Ticket string // whose rail that is, if it is one
+	// Damaged says that Path is our own record of some changes, and cannot be read.
+	Damaged bool
 
 	was, now file
 	bypassed bool // ADLC_RAILS_BYPASS covers it
@@ -27,21 +27,6 @@ type Change struct {
 
 // isSetting reports whether the file is watched as part of the trust root, or for the hooks that it can hold.
 func (c Change) isSetting() bool { return c.was.follow || c.now.follow }
-
-// forVerdict returns the change as package decide takes it.
-func (c Change) forVerdict(repo *git.Repo) decide.Change {
-	kept := func() ([]byte, bool) {
-		data, _ := contents(repo, c.was)
-		content, isKept := data[c.Path]
-		return content, isKept
-	}
-	onDisk := func() ([]byte, bool) { return c.now.read(repo) }
-	return decide.Change{
-		Path:   c.Path,
-		Before: decide.File{Mode: c.was.gitMode(), ID: c.was.sha256, Read: kept},
-		After:  decide.File{Mode: c.now.gitMode(), ID: c.now.sha256, Read: onDisk},
-	}
-}
 
 // What returns "added", "deleted" or "changed".
 func (c Change) What() string {
@@ -54,75 +39,61 @@ func (c Change) What() string {
 	return "changed"
 }
 
+// HasNoCopy reports whether Restore cannot put the file back, because it was too large or could not be read.
+func (c Change) HasNoCopy() bool { return c.was.exists() && c.was.keptIn == "" }
+
 // RestoredBy reports whether the file would be back as it was with this content,
 // of which nil is a missing file.
 func (c Change) RestoredBy(content []byte) bool {
-	return content == nil && !c.was.exists() || content != nil && textfile.Hash(content) == c.was.sha256
+	if content == nil {
+		return !c.was.exists()
+	}
+	return c.was.is(content)
 }
 
 func (c Change) content(repo *git.Repo) override.Content {
 	content := override.Content{Path: c.Path, Missing: !c.now.exists(), SHA256: c.now.sha256}
+	if c.now.exists() && content.SHA256 == "" {
+		data, _ := c.now.onDisk(repo)
+		content.SHA256 = textfile.Hash(data)
+	}
 	if repo.TrustsFileMode() {
 		content.Mode = c.now.gitMode()
 	}
 	return content
 }
 
-// A period is what lies between two snapshots.
-type period int
-
-const (
-	duringCall   period = iota // whatever happens is the agent's doing
-	betweenCalls               // a person may have used our commands
-	sinceHold                  // a call is to blame, and a person may have approved since
-)
-
-// check compares the worktree with a snapshot, and holds what has changed.
-func (s Session) check(before *snapshot, p period) (changes []Change, after *snapshot, err error) {
-	repo, err := git.Find(before.root)
-	if err != nil || repo.Root != before.root {
-		return nil, before, nil // The worktree has been removed, which changes no other.
-	}
-	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
-	if after = current(repo, before); after == before {
-		return nil, after, nil
-	}
-	c := newComparison(repo, before, after, p)
-	c.session = s.ID
-	defer c.commits.Close()
-	differences := c.differences()
-	if len(differences) == 0 {
-		return nil, after, nil
-	}
-	defer lockHolds(repo)() // Parallel calls see the same change, and one of them records it.
-	changes, err = c.recordBypasses(c.unexcused(differences))
-	if s.Saw != nil {
-		s.Saw(repo, c.judged)
-	}
-	c.noteStashed()
-	changes, holdErr := c.hold(changes)
-	return changes, after, errors.Join(err, holdErr)
+// forVerdict returns the change as package decide takes it.
+func (c *comparison) forVerdict(change Change) decide.Change {
+	was, now := change.was, change.now
+	before := decide.File{Mode: was.gitMode(), Read: func() ([]byte, bool) { return c.keptContent(was) }}
+	after := decide.File{Mode: now.gitMode(), Read: func() ([]byte, bool) { return now.onDisk(c.repo) }}
+	before.ID, after.ID = comparableIDs(was, now)
+	return decide.Change{Path: change.Path, Before: before, After: after}
 }
 
 // differences lists the files that are not as they were.
 func (c *comparison) differences() []Change {
 	var changes []Change
+	add := func(was, now file) {
+		if !was.sameAs(now) && !isSandboxMask(was, now) {
+			changes = append(changes, Change{Root: c.repo.Root, Path: now.path, was: was, now: now})
+		}
+	}
 	before, after := cursor(c.before.files), cursor(c.after.files)
 	for _, was := range c.before.files {
 		now, listed := after.seek(was.path)
 		if !listed {
 			now = c.present(was.path)
 		}
-		if !was.sameAs(now) {
-			changes = append(changes, Change{Root: c.repo.Root, Path: was.path, was: was, now: now})
-		}
+		add(was, now)
 	}
 	for _, now := range c.after.files {
-		if was, listed := before.seek(now.path); !listed && now.exists() && !c.onlyCameIntoView(now.path) {
-			changes = append(changes, Change{Root: c.repo.Root, Path: now.path, was: was, now: now})
+		if was, listed := before.seek(now.path); !listed && !c.onlyCameIntoView(now.path) {
+			add(was, now)
 		}
 	}
-	sort.Slice(changes, func(i, j int) bool { return changes[i].Path < changes[j].Path })
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
 
@@ -130,41 +101,38 @@ func (c *comparison) present(path string) file {
 	if f, listed := c.after.find(path); listed {
 		return f
 	}
-	return look(c.repo, path)
+	return look(c.repo, path, c.after.history.idLength())
 }
 
-// onlyCameIntoView reports whether a file was there all along, but ignored. The
-// folders above it are checked too, since moving one stamps nothing beneath it.
+// onlyCameIntoView reports whether a file, or a folder above it, was there all along but ignored.
+// Anyone was free to change it then.
 func (c *comparison) onlyCameIntoView(file string) bool {
 	for at := file; at != "."; at = path.Dir(at) {
 		if c.wasIgnored()[at] {
-			return c.olderThanBefore(at, file) && !slices.Contains(c.after.hidden, file)
+			return decide.IsLitter(file) || !slices.Contains(c.after.hidden, file) // The commit gate judges staged litter.
 		}
 	}
 	return false
 }
 
-// olderThanBefore reports whether nothing on the way from top down to file is newer than the first snapshot.
-func (c *comparison) olderThanBefore(top, file string) bool {
-	settled := stamp.Of(c.repo.Abs(file)).SettledBy(cmp.Or(c.before.confirmed, c.before.taken))
-	return settled && (file == top || c.olderThanBefore(top, path.Dir(file)))
+// isSandboxMask reports whether a difference is only the work of a client's sandbox. It mounts /dev/null
+// over the dotfiles that a command may not write, and for one that is missing it first makes an empty file.
+func isSandboxMask(was, now file) bool {
+	if !strings.Contains("/"+now.path, "/.") || decide.PartOf(now.path, true) != decide.None {
+		return false
+	}
+	isMounted := func(f file) bool { return f.mode&fs.ModeCharDevice != 0 && f.link == "" }
+	isVacant := func(f file) bool {
+		isEmpty := f.mode.IsRegular() && f.size == 0 && f.link == ""
+		return !f.exists() || isEmpty && (f.mode.Perm()&0o222 == 0 || isOftenMasked(path.Base(f.path)))
+	}
+	return isMounted(was) || isMounted(now) || isVacant(was) && isVacant(now)
 }
 
-// recordBypasses records the changes that ADLC_RAILS_BYPASS covers, and returns the rest.
-func (c *comparison) recordBypasses(changes []Change) ([]Change, error) {
-	_, err := override.RailsBypass()
-	var entries []override.Entry
-	rest := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
-		if change.bypassed {
-			entries = append(entries, override.RailEntry(change.Ticket, c.content(change), change.Why))
-		}
-		return change.bypassed
-	})
-	if len(entries) > 0 {
-		err = override.Open(c.repo.Root).Append(entries...)
-	}
-	if err != nil {
-		return changes, err
-	}
-	return rest, nil
+// isOftenMasked knows the empty files that an older bubblewrap leaves writable.
+func isOftenMasked(name string) bool {
+	return slices.Contains([]string{
+		".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".gitconfig", ".gitmodules", ".ripgreprc",
+		".mcp.json", ".vscode", ".idea", ".claude", ".codex", ".agents",
+	}, name)
 }

@@ -1,19 +1,18 @@
 package watch
 
 import (
-	"bytes"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/gatehouse/gatehouse/internal/files/cachefile"
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
-	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// isGitsWork reports whether the change is git's ordinary work, which brings no new content.
+// recentCommits is how many of the commits that HEAD was last at are searched for a file's content.
+const recentCommits = 8
+
+// isGitsWork reports whether the change is git's ordinary work, which brings no new content and loses none.
 func (c *comparison) isGitsWork(change Change) bool {
 	cameWith := func(commit string) bool {
 		if change.now.exists() {
@@ -22,27 +21,116 @@ func (c *comparison) isGitsWork(change Change) bool {
 		had := func(commit string) bool { return c.tree(commit)[change.Path].Exists() }
 		return !had(commit) && slices.ContainsFunc(c.before.history.sources(), had)
 	}
-	return slices.ContainsFunc(c.arrivals(), cameWith) ||
-		// as when a sparse checkout grows
-		!change.was.exists() && !change.now.follow && c.equals(c.before.history.head, change) ||
-		c.wasStashed(change.now) || c.onlyLineEndings(change)
+	arrived := slices.ContainsFunc(c.arrivals(), cameWith) || c.wasStashed(change.now)
+	return arrived && c.losesNoWork(change) ||
+		c.returnsToHead(change) || c.leftSparseCheckout(change) || c.onlyLineEndings(change)
+}
+
+// returnsToHead reports whether a file is back as HEAD has it, and what it held is safe.
+func (c *comparison) returnsToHead(change Change) bool {
+	h := c.before.history
+	if change.now.exists() && !c.equals(h.head, change) || !change.now.exists() && c.tree(h.head)[change.Path].Exists() {
+		return false
+	}
+	if !change.isSetting() && change.now.exists() {
+		// A sparse checkout has grown, or the edit has gone into a stash.
+		if !change.was.exists() || c.hadItIn(change, c.after.history.stashes()...) {
+			return true
+		}
+	}
+	// The first snapshot may have fallen into a switch to another branch, and HEAD has come back since.
+	branches := slices.DeleteFunc(c.after.history.recent(), func(id string) bool {
+		return id == h.head || !slices.Contains(h.tips, id)
+	})
+	return inWorktree(change.Path) && c.hadItIn(change, branches...)
+}
+
+// losesNoWork reports whether what the file held before the change can still be had from git.
+func (c *comparison) losesNoWork(change Change) bool {
+	was, now := c.before.history, c.after.history
+	switch {
+	case !change.was.exists(), c.before.partOf(change.Path) == decide.Ledger: // Its entries have copies.
+		return true
+	case c.period != sinceHold && c.holds().on(change.Path) != nil: // The hold has the content that counts.
+		return true
+	case c.hadItIn(change, was.sources()...), change.was.id == "":
+		return true
+	case len(was.merging) > 0 || was.rebase != "": // Git made that content, and is taking it back.
+		return true
+	}
+	return c.hadItIn(change, slices.Concat(now.stashes(), now.recent(), []string{now.head}, c.arrivals())...)
+}
+
+// hadItIn reports whether one of the commits has the file as it was before the change.
+func (c *comparison) hadItIn(change Change, commits ...string) bool {
+	was := change.was
+	var entries []string
+	for _, commit := range commits {
+		entry := c.tree(commit)[change.Path]
+		if commit != "" && entry.ID == was.id && entry.Exists() == was.exists() {
+			return true
+		} else if entry.Exists() {
+			entries = append(entries, entry.ID)
+		}
+	}
+	if len(entries) == 0 || !was.exists() || !was.hasCR && !c.converted()[change.Path] {
+		return false
+	}
+	data, kept := c.keptContent(was)
+	if !kept {
+		return true // It is too large to tell, as files in Git LFS are.
+	}
+	id := blobID(withLF(data), len(was.id))
+	if c.converted()[change.Path] {
+		id, _ = c.repo.Feed(string(data), "hash-object", "--stdin", "--path", change.Path)
+	}
+	return slices.Contains(entries, id)
 }
 
 // equals reports whether a commit has the file exactly as it is now.
 func (c *comparison) equals(commit string, change Change) bool {
 	entry := c.tree(commit)[change.Path]
-	return entry.Exists() && entry.ID == c.blobs()[change.Path] &&
-		(entry.Mode == change.now.gitMode() || !c.repo.TrustsFileMode())
+	return entry.Exists() && (entry.Mode == change.now.gitMode() || !c.repo.TrustsFileMode()) &&
+		(entry.ID == change.now.id || entry.ID == c.storedID(change))
 }
 
-func (c *comparison) wasCommitted(change Change) bool {
-	entry := c.tree(c.before.history.head)[change.Path]
-	was, _ := contents(c.repo, change.was)
-	data, kept := was[change.Path]
-	return !kept || entry.ID == blobID(data, len(entry.ID))
+// storedID returns the object that `git add` would make of a changed file.
+func (c *comparison) storedID(change Change) string {
+	if id, isConverted := c.convertedIDs()[change.Path]; isConverted {
+		return id
+	}
+	return change.now.id
 }
 
-// tree returns what a commit holds in the folders of the changes.
+func (c *comparison) changedPaths() (paths []string) {
+	for _, change := range c.changes {
+		if inWorktree(change.Path) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+// findConvertedIDs asks git about the changed files whose bytes it may not store as they are.
+func (c *comparison) findConvertedIDs() map[string]string {
+	var paths []string
+	for _, change := range c.changes {
+		now := change.now
+		if now.id != "" && now.mode.IsRegular() && inWorktree(now.path) && (now.hasCR || c.converted()[now.path]) {
+			paths = append(paths, now.path)
+		}
+	}
+	ids := map[string]string{}
+	for batch := range slices.Chunk(paths, 200) {
+		out, _ := c.repo.Output(append([]string{"hash-object", "--"}, batch...)...)
+		for i, id := range strings.Fields(out) {
+			ids[batch[i]] = id
+		}
+	}
+	return ids
+}
+
+// tree returns what a commit holds at the changed paths. What cannot be read excuses nothing.
 func (c *comparison) tree(commit string) map[string]git.Entry {
 	if _, read := c.trees[commit]; !read && commit != "" {
 		above := map[string]bool{}
@@ -51,7 +139,6 @@ func (c *comparison) tree(commit string) map[string]git.Entry {
 				above[dir] = true
 			}
 		}
-		// What cannot be read excuses nothing.
 		c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] })
 	}
 	return c.trees[commit]
@@ -60,18 +147,50 @@ func (c *comparison) tree(commit string) map[string]git.Entry {
 // onlyLineEndings reports whether git would store the same as before: with
 // core.autocrlf, it rewrites a file's endings whenever it checks it out.
 func (c *comparison) onlyLineEndings(change Change) bool {
-	if !change.was.exists() || change.was.gitMode() != change.now.gitMode() || !change.now.mode.IsRegular() {
+	was, now := change.was, change.now
+	if !was.exists() || was.gitMode() != now.gitMode() || !now.mode.IsRegular() {
 		return false
 	}
-	now, _ := change.now.read(c.repo)
-	lf := bytes.ReplaceAll(now, []byte("\r\n"), []byte("\n"))
-	for _, was := range [][]byte{lf, bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))} {
-		if textfile.Hash(was) == change.was.sha256 {
-			id, err := c.repo.Feed(string(was), "hash-object", "--stdin", "--path", change.Path)
-			return err == nil && id == c.blobs()[change.Path]
+	if !was.hasCR && !now.hasCR && now.sha256 != "" {
+		return false
+	}
+	data, _ := now.onDisk(c.repo)
+	if was.is(withLF(data)) {
+		return c.storedID(change) == was.id
+	}
+	if !was.is(withCRLF(data)) {
+		return false
+	}
+	id, err := c.repo.Feed(string(withCRLF(data)), "hash-object", "--stdin", "--path", change.Path)
+	return err == nil && id == c.storedID(change)
+}
+
+// leftSparseCheckout reports whether a file is gone only because a sparse checkout has narrowed.
+// That does not excuse the loss of our hooks, or of the rules.
+func (c *comparison) leftSparseCheckout(change Change) bool {
+	if change.now.exists() || !c.notCheckedOut()[change.Path] || !c.hadItIn(change, c.before.history.head) {
+		return false
+	}
+	if c.before.partOf(change.Path) != decide.None {
+		before, after := c.rulesBefore(), c.rulesAfter()
+		return before != nil && after != nil && slices.Equal(before.All(), after.All())
+	}
+	return !change.isSetting() || c.weakensHooks(change) == ""
+}
+
+// notCheckedOut returns the files that a sparse checkout leaves out.
+func notCheckedOut(repo *git.Repo) map[string]bool {
+	paths := map[string]bool{}
+	if value, _ := repo.Output("config", "--bool", "core.sparseCheckout"); value != "true" {
+		return paths
+	}
+	lines, _ := repo.ListFiles("-t")
+	for _, line := range lines {
+		if path, skipped := strings.CutPrefix(line, "S "); skipped {
+			paths[path] = true
 		}
 	}
-	return false
+	return paths
 }
 
 // noteStashed remembers the uncommitted content that `git stash` has taken away,
@@ -80,39 +199,19 @@ func (c *comparison) noteStashed() {
 	if stash := c.after.history.stash; stash == "" || slices.Contains(c.before.history.tips, stash) {
 		return
 	}
-	h := loadHolding(c.repo, held)
+	stashed := notes{}
 	for _, change := range c.changes {
-		if change.was.exists() && !h.has(change.Path) && c.equals(c.after.history.head, change) {
-			_ = cachefile.Replace(c.stashNote(change.was), nil) // Without it, a person approves the content.
+		if change.was.exists() && c.holds().on(change.Path) == nil && c.equals(c.after.history.head, change) {
+			stashed[change.Path+"\x00"+change.was.version()] = note{}
 		}
 	}
+	addNotes(c.repo, stashedNotes, stashed)
 }
 
 func (c *comparison) wasStashed(f file) bool {
-	return stamp.Exists(c.stashNote(f)) && c.before.history.stash != ""
-}
-
-func (c *comparison) stashNote(f file) string {
-	return StateFile(c.repo, "stashed", f.path, f.sha256, f.gitMode())
-}
-
-// blobIDs returns the object that `git add` would make of each changed file.
-func blobIDs(repo *git.Repo, changes []Change, digits int) map[string]string {
-	ids := map[string]string{}
-	var regular []string
-	for _, c := range changes {
-		if c.now.mode&fs.ModeSymlink != 0 {
-			data, _ := c.now.read(repo)
-			ids[c.Path] = blobID(data, digits)
-		} else if c.now.exists() && c.now.sha256 != unreadable {
-			regular = append(regular, c.Path)
-		}
+	if c.before.history.stash == "" {
+		return false
 	}
-	for batch := range slices.Chunk(regular, 200) {
-		out, _ := repo.Output(append([]string{"hash-object", "--"}, batch...)...)
-		for i, id := range strings.Fields(out) {
-			ids[batch[i]] = id
-		}
-	}
-	return ids
+	_, noted := c.stashed()[f.path+"\x00"+f.version()]
+	return noted
 }

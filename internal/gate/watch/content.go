@@ -1,36 +1,59 @@
 package watch
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
-	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
-	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// What it costs, as bytes written, to make a copy and to ask git which files it has.
 const (
-	copyOverhead = 32 << 10
-	askGitCost   = 1 << 20
+	// What it costs, as bytes read, to open a file and to ask git which files it has.
+	openCost   = 4 << 10
+	askGitCost = 1 << 20
+	// progressInterval is how much work a hook that is killed may lose.
+	progressInterval = 300 * time.Millisecond
 )
 
-// unreadable stands for the hash of something that is there but gives no content.
-const unreadable = "unreadable"
+// An unread is a watched file that is new or stale.
+type unread struct {
+	*file
+	old   file
+	stamp stamp.Stamp
+}
 
-// readFiles lists the watched files, and reads those that are new or stale.
+// readFiles lists the watched files, and describes those that are new or stale.
 func (s *scanner) readFiles(frozenFiles, settings []string) {
+	todo := s.listFiles(frozenFiles, settings)
+	cost := int64(0)
+	for _, u := range todo {
+		if !u.follow && (s.indexChanged || !u.old.exists()) {
+			cost += openCost + u.stamp.Size
+		}
+	}
+	if cost > askGitCost {
+		todo = s.takeFromGit(todo)
+	}
+	s.historyRead.Wait()
+	batch, saved := copyBatch{repo: s.repo}, time.Now()
+	for _, u := range todo {
+		s.readFile(u, &batch)
+		if time.Since(saved) > progressInterval+time.Since(s.next.taken)/4 {
+			batch.flush()
+			_ = s.next.save(latestFile(s.repo)) // The files that are left count as stale in it.
+			saved = time.Now()
+		}
+	}
+	batch.flush()
+	s.next.copyErr = batch.err
+}
+
+// listFiles takes over the files that are fresh, and returns the others that exist.
+func (s *scanner) listFiles(frozenFiles, settings []string) []unread {
 	follow := make(map[string]bool, len(settings))
 	for _, path := range settings {
 		follow[path] = true
@@ -39,165 +62,103 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	s.next.files = make([]file, len(paths))
-	var unknown []*file
+	var todo []unread
 	last := cursor(s.last.files)
 	for i, path := range paths {
 		f, listed := &s.next.files[i], false
 		if *f, listed = last.seek(path); !listed || s.stale[path] || f.follow != follow[path] {
-			f.follow, unknown = follow[path], append(unknown, f)
-		}
-	}
-	stamps := stamp.All(
-		s.repo.Root,
-		len(unknown),
-		func(i int) (string, bool) { return unknown[i].path, unknown[i].follow },
-	)
-	blobs := sync.OnceValue(s.indexBlobs)
-	cost := 0
-	for i, f := range unknown {
-		old := *f
-		*f = file{mark: mark{f.path, s.sum(stamps[i]), f.follow}, mode: stamps[i].Mode}
-		if !stamps[i].Exists() {
-			continue
-		}
-		data, keepable := f.read(s.repo)
-		if f.sha256 == old.sha256 {
-			f.blob = old.blob
-		}
-		if f.sha256 == old.sha256 || !keepable {
-			continue
-		}
-		if cost += copyOverhead + len(data); cost > askGitCost {
-			if id := blobs()[f.path]; id != "" && blobID(data, len(id)) == id {
-				f.blob = id
-				continue
+			if todo == nil && len(s.last.files) == 0 {
+				todo = make([]unread, 0, len(paths))
 			}
-		}
-		keepCopy(s.repo, f.sha256, data)
-	}
-}
-
-// indexBlobs returns the object of each tracked path.
-func (s *scanner) indexBlobs() map[string]string {
-	lines, _ := s.repo.ListFiles("--stage") // Without git, everything is copied.
-	blobs := map[string]string{}
-	for _, line := range lines {
-		if info, path, _ := strings.Cut(line, "\t"); len(info) > len("100644  0") {
-			blobs[path] = info[len("100644 ") : len(info)-len(" 0")]
+			todo = append(todo, unread{file: f, old: *f})
+			*f = file{mark: mark{path, unsettled, follow[path]}}
 		}
 	}
-	return blobs
-}
-
-// look returns how a path that a snapshot does not list stands now.
-func look(repo *git.Repo, path string) file {
-	st := stamp.Of(repo.Abs(path))
-	f := file{mark: mark{path: path, sum: unsettled}, mode: st.Mode}
-	dir := filepath.Dir(repo.Abs(path))
-	// To git, what lies beyond a link is missing.
-	if resolved, _ := filepath.EvalSymlinks(dir); st.Exists() && resolved == dir {
-		f.read(repo)
-	}
-	return f
-}
-
-// read sets the file's hash, and returns its content unless that is too large to keep.
-func (f *file) read(repo *git.Repo) (data []byte, ok bool) {
-	place := repo.Abs(f.path)
-	f.sha256 = unreadable
-	if f.follow {
-		f.link, _ = os.Readlink(place) // It fails for all but a link.
-	}
-	switch {
-	case f.mode.IsDir():
-		f.sha256 = "" // To git, a folder in a file's place is a missing file.
-	case f.mode&fs.ModeSymlink != 0:
-		target, err := os.Readlink(place)
-		data, ok = []byte(filepath.ToSlash(target)), err == nil
-	case f.mode.IsRegular():
-		var err error
-		data, err = textfile.ReadBytes(place)
-		if ok = err == nil; !ok {
-			f.sha256 = streamHash(place)
+	at := func(i int) (string, bool) { return todo[i].path, todo[i].follow }
+	stamp.Each(s.repo.Root, len(todo), at, func(i int, st stamp.Stamp) {
+		if todo[i].stamp = st; !st.Exists() {
+			todo[i].sum = st.Sum
 		}
-	}
-	if ok {
-		f.sha256 = textfile.Hash(data)
-	}
-	return data, ok
+	})
+	return slices.DeleteFunc(todo, func(u unread) bool { return !u.stamp.Exists() })
 }
 
-func streamHash(place string) string {
-	source, err := os.Open(place)
+func (s *scanner) readFile(u unread, batch *copyBatch) {
+	data, canKeep := u.read(s.repo, u.stamp, s.next.history.idLength())
+	u.sum = s.sum(u.stamp)
+	switch was, is := comparableIDs(u.old, *u.file); {
+	case was == is && u.old.keptIn != "" && !s.stale[lostCopy(u.old.keptIn)]:
+		u.keptIn, u.offset = u.old.keptIn, u.old.offset
+	case u.id != "" && s.tracked[u.path] == u.id:
+		u.keptIn = inGit
+	case canKeep:
+		batch.add(u.file, data)
+	}
+}
+
+// takeFromGit describes the files that are as the index has them, without reading them. It returns the rest.
+// A file that was written after the scan began may have changed since git looked at it.
+func (s *scanner) takeFromGit(todo []unread) []unread {
+	s.tracked = map[string]string{}
+	index := s.index()
+	return slices.DeleteFunc(todo, func(u unread) bool {
+		id, isClean := index.seek(u.path)
+		if !isClean || u.follow || !u.stamp.Mode.IsRegular() || s.sum(u.stamp) == unsettled {
+			s.tracked[u.path] = id
+			return false
+		}
+		u.sum, u.mode, u.size, u.id, u.keptIn = u.stamp.Sum, u.stamp.Mode, u.stamp.Size, id, inGit
+		return true
+	})
+}
+
+// An indexListing is the output of `git ls-files -z -v --stage --modified`, which is sorted by path.
+// It has a line tagged H for each ordinary entry, and a second line if that file is modified.
+type indexListing []byte
+
+// unconverted names the files that git stores as they are, apart from their line endings.
+const unconverted = ":(attr:!filter !ident !working-tree-encoding)"
+
+func listIndex(repo *git.Repo) indexListing {
+	// Without git, everything is read and copied.
+	out, err := git.Run(repo.Command("-c", "core.fsmonitor=false", "-c", "core.trustctime=true",
+		"ls-files", "-z", "-v", "--stage", "--modified", "--", unconverted))
 	if err != nil {
-		return unreadable
+		return nil
 	}
-	defer source.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, source); err != nil {
-		return unreadable
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return out
 }
 
-// blobID returns git's id of data, in the hash whose ids have that many digits.
-func blobID(data []byte, digits int) string {
-	hash := sha256.New()
-	if digits == 2*sha1.Size {
-		hash = sha1.New()
-	}
-	fmt.Fprintf(hash, "blob %d\x00", len(data))
-	hash.Write(data)
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// gitMode returns the file's mode as git records it, or "" if it is missing.
-func (f file) gitMode() string {
-	if !f.exists() {
-		return ""
-	}
-	return git.ModeOf(f.mode)
-}
-
-func (f file) sameAs(other file) bool {
-	return f.sha256 == other.sha256 && f.gitMode() == other.gitMode()
-}
-
-func keepCopy(repo *git.Repo, sum string, data []byte) {
-	if path := filepath.Join(copiesDir(repo), sum); touch(path) != nil {
-		_ = cachefile.Replace(path, data) // Whoever needs it finds out.
-	}
-}
-
-// contents returns the bytes that files had, by path. Missing files are left out,
-// and so, with an error, are those that were too large to keep.
-func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
-	var ids []string
-	for _, f := range files {
-		if f.blob != "" {
-			ids = append(ids, f.blob)
+// seek returns the object of a path, and whether the file is known to match it. Paths are asked for in order.
+func (l *indexListing) seek(path string) (id string, isClean bool) {
+	for len(*l) > 0 {
+		line, rest, _ := bytes.Cut(*l, []byte{0})
+		info, name, _ := bytes.Cut(line, []byte{'\t'})
+		if string(name) > path {
+			break
+		}
+		if *l = rest; string(name) == path && len(info) > len("H 100644  0") {
+			isClean = id == "" && bytes.HasPrefix(info, []byte("H 100")) && bytes.HasSuffix(info, []byte(" 0"))
+			id = string(info[len("H 100644 ") : len(info)-len(" 0")])
 		}
 	}
-	blobs, err := repo.Blobs(ids)
-	if err != nil {
-		return nil, err
+	return id, isClean
+}
+
+func indexFile(repo *git.Repo) string { return filepath.Join(repo.GitDir, "index") }
+
+// converted returns those of the paths that git stores through a filter or in another encoding.
+func converted(repo *git.Repo, paths []string) map[string]bool {
+	found := map[string]bool{}
+	if len(paths) == 0 {
+		return found
 	}
-	found := map[string][]byte{}
-	for _, f := range files {
-		var data []byte
-		switch {
-		case !f.exists():
-			continue
-		case f.blob != "":
-			data, blobs = blobs[0], blobs[1:]
-		default:
-			data, _ = os.ReadFile(filepath.Join(copiesDir(repo), f.sha256)) // The hash tells.
-		}
-		if textfile.Hash(data) == f.sha256 {
-			found[f.path] = data
-		} else {
-			err = errors.Join(err, fmt.Errorf("no copy of %s was kept; restore it from git", f.path))
+	input := strings.Join(paths, "\x00") + "\x00"
+	out, _ := repo.Feed(input, "check-attr", "-z", "--stdin", "--all") // Without git, no commit excuses a change.
+	for triple := range slices.Chunk(git.SplitZ(out), 3) {
+		if len(triple) == 3 && slices.Contains([]string{"filter", "ident", "working-tree-encoding"}, triple[1]) {
+			found[triple[0]] = true
 		}
 	}
-	return found, err
+	return found
 }

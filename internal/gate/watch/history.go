@@ -8,18 +8,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// maxReplayed is how many of a rebase's commits are looked at.
-const maxReplayed = 200
+// How many commits are looked at: of those that a rebase replays, and of those that HEAD was at.
+const (
+	maxReplayed = 200
+	maxVisited  = 300
+)
 
 // A history is the commits that a repository had. Each id may be empty.
 type history struct {
 	head, trunk, stash string
+	branch             string
 	tips               []string
+	visited            []string // the commits that HEAD was at, the latest first; no ref may name them
 	merging            []string // what an unfinished merge brings in
 	rebase             string   // the range of commits that an unfinished rebase replays
 }
@@ -43,9 +48,16 @@ func (s *scanner) readHistory() {
 	})
 	s.next.refs = s.mark(relative(s.repo, places...)...)
 
+	var h history
+	var reflogRead sync.WaitGroup
+	reflogRead.Go(func() {
+		out, _ := s.repo.Output("rev-list", "--walk-reflogs", "--max-count="+strconv.Itoa(maxVisited), "HEAD", "--")
+		h.visited = slices.Compact(strings.Fields(out))
+	})
 	// It fails if there are no refs, or a broken one; then no commit excuses a change.
 	out, _ := s.repo.Output("show-ref", "--head")
-	h := history{merging: s.repo.MergeHeads(), rebase: unfinishedRebase(s.repo)}
+	h.merging, h.rebase = s.repo.MergeHeads(), unfinishedRebase(s.repo)
+	h.branch, _ = s.repo.Branch()
 	var refs []git.Ref
 	for line := range strings.Lines(out) {
 		id, name, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -59,6 +71,7 @@ func (s *scanner) readHistory() {
 	}
 	trunk, _ := git.TrunkAmong(refs)
 	h.trunk = trunk.ID
+	reflogRead.Wait()
 	s.next.history = h
 }
 
@@ -74,6 +87,21 @@ func unfinishedRebase(repo *git.Repo) string {
 
 // sources returns the commits whose files the worktree had.
 func (h history) sources() []string { return append([]string{h.head}, h.merging...) }
+
+// stashes returns the commits of the latest stash: of the tracked files, and of the untracked ones.
+func (h history) stashes() []string {
+	if h.stash == "" {
+		return nil
+	}
+	return []string{h.stash, h.stash + "^3"}
+}
+
+func (h history) recent() []string {
+	return slices.Clone(h.visited[:min(len(h.visited), recentCommits)])
+}
+
+// idLength returns the length of the repository's ids. Before the first commit, nothing depends on it.
+func (h history) idLength() int { return cmp.Or(len(h.head), 40) }
 
 // arrivals returns the commits that HEAD moved or went back to, merged, was rebased
 // onto or replayed since before, and that were not made in the meantime.
@@ -91,7 +119,7 @@ func arrivals(repo *git.Repo, before, after *snapshot) []string {
 		return nil
 	}
 	input := slices.Clone(heads)
-	for _, tip := range slices.Concat(was.tips, was.merging, fetched(repo, before), abandoned(repo, before)) {
+	for _, tip := range slices.Concat(was.tips, was.merging, was.visited, fetched(repo)) {
 		input = append(input, "^"+tip)
 	}
 	out, err := repo.Feed(strings.Join(input, "\n")+"\n", "rev-list", "--boundary", "--ignore-missing", "--stdin")
@@ -108,30 +136,13 @@ func arrivals(repo *git.Repo, before, after *snapshot) []string {
 	return commits
 }
 
-// fetched returns the commits that a fetch has brought since the snapshot.
-func fetched(repo *git.Repo, before *snapshot) []string {
-	file := filepath.Join(repo.GitDir, "FETCH_HEAD")
-	if stamp.Of(file).SettledBy(before.taken) {
-		return nil
-	}
-	data, _ := os.ReadFile(file)
+// fetched returns the commits that the last fetch brought.
+func fetched(repo *git.Repo) []string {
+	data, _ := os.ReadFile(filepath.Join(repo.GitDir, "FETCH_HEAD"))
 	var ids []string
 	for line := range strings.Lines(string(data)) {
 		id, _, _ := strings.Cut(line, "\t")
 		ids = append(ids, id)
-	}
-	return ids
-}
-
-// abandoned returns the commits that HEAD was at earlier, which no ref may name.
-func abandoned(repo *git.Repo, before *snapshot) []string {
-	out, _ := repo.Output("reflog", "show", "--max-count=1000", "--date=unix", "--format=%H %gd", "HEAD", "--")
-	var ids []string
-	for line := range strings.Lines(out) {
-		id, selector, _ := strings.Cut(strings.TrimSpace(line), " HEAD@{")
-		if at, err := strconv.ParseInt(strings.TrimSuffix(selector, "}"), 10, 64); err == nil && at < before.taken.Unix() {
-			ids = append(ids, id)
-		}
 	}
 	return ids
 }

@@ -1,152 +1,93 @@
 package watch
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
-	"sort"
-	"time"
-
-	"github.com/gofrs/flock"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
-// A hold is a snapshot with the paths that must be put back to it. Held is the one
-// in force. Released is what was last put back: a call that began before that must
-// not be blamed for it.
-const (
-	held     = "held"
-	released = "released"
-)
-
-// A holding is the files that are held, and the snapshot to which they must return.
-type holding struct {
-	good    *snapshot
-	paths   []string
-	session string
-}
-
-const holdFormat = "hold 1"
-
-func holdFile(repo *git.Repo, name string) string { return filepath.Join(stateDir(repo), name) }
-
-func loadHolding(repo *git.Repo, name string) holding {
-	r := cachefile.Open(holdFile(repo, name+"-paths"), holdFormat)
-	paths := r.Strings()
-	if paths == nil {
-		return holding{}
-	}
-	if good := loadSnapshot(holdFile(repo, name)); good != nil {
-		return holding{good, paths, r.String()}
-	}
-	return holding{}
-}
-
-func (h holding) save(repo *git.Repo, name string) error {
-	w := cachefile.NewWriter(holdFormat)
-	w.Strings(h.paths)
-	w.String(h.session)
-	return errors.Join(h.good.save(holdFile(repo, name)), w.Save(holdFile(repo, name+"-paths")))
-}
-
-func (h holding) has(path string) bool {
-	_, found := slices.BinarySearch(h.paths, path)
-	return found
-}
-
-// returnsTo reports whether a change puts a held file back.
-func (h holding) returnsTo(change Change) bool {
-	if !h.has(change.Path) {
-		return false
-	}
-	good, _ := h.good.find(change.Path)
-	return good.sameAs(change.now)
-}
-
-// AnyHeld reports, in one system call, whether Holds may have something to say.
-func AnyHeld(repo *git.Repo) bool { return stamp.Exists(holdFile(repo, held+"-paths")) }
-
-// lockHolds waits for its turn. A sandbox may let `agb restore` only read the git
-// directory, and then there is nothing that it could disturb.
-func lockHolds(repo *git.Repo) (release func()) {
-	_ = os.MkdirAll(stateDir(repo), 0o777)
-	lock := flock.New(holdFile(repo, "lock"))
-	_ = lock.Lock()
-	return func() { _ = lock.Close() }
-}
-
-// hold records the changes that are not yet held, and returns those to report:
+// hold stores the changes that are not yet held, and returns those to report:
 // what restores a held file is no fault.
 func (c *comparison) hold(changes []Change) ([]Change, error) {
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	h, past := loadHolding(c.repo, held), loadHolding(c.repo, released)
-	if info, err := os.Stat(
-		holdFile(c.repo, released),
-	); err != nil ||
-		info.ModTime().Add(time.Second).Before(c.before.taken) {
-		past = holding{}
-	}
+	list, settled := loadHolds(c.repo), loadNotes(c.repo, settledNotes)
 	changes = slices.DeleteFunc(changes, func(change Change) bool {
-		return h.returnsTo(change) || past.returnsTo(change) || c.period == betweenCalls && h.has(change.Path)
+		if n := settled[change.Path]; n.serial > c.before.serial && n.version == change.now.version() {
+			return true // It was put back or approved while this call ran.
+		}
+		h := list.on(change.Path)
+		if h == nil {
+			return false
+		}
+		good, _ := h.good.find(change.Path)
+		return good.sameAs(change.now) || c.period == betweenCalls
 	})
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	fresh := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return h.has(change.Path) })
+	added := &hold{place: newHoldName(c.before.serial), session: c.session, good: c.before}
+	var fresh []Change
+	reported := notes{}
 	for _, change := range changes {
-		// Without the note, the person has to approve once more.
-		_ = cachefile.Replace(reportedNote(c.repo, change.Path), []byte(change.now.sha256))
+		h := list.on(change.Path)
+		if h == nil {
+			fresh = append(fresh, change)
+		}
+		if h == nil || h.good.serial > c.before.serial { // Of two states of one path, the earlier is the good one.
+			added.paths = append(added.paths, change.Path)
+		}
+		reported[change.Path] = note{version: change.now.version()}
 	}
-	record(c.repo, fresh)
-	h.session = c.session
-	return changes, h.with(c.before, changes).save(c.repo, held)
-}
-
-// with adds changes to a holding. Of two states of one path, the earlier is the good one.
-func (h holding) with(before *snapshot, changes []Change) holding {
-	earlier, later := h, holding{good: before, session: h.session}
-	for _, c := range changes {
-		later.paths = append(later.paths, c.Path)
-	}
-	if h.good == nil {
-		return later
-	}
-	if before.taken.Before(h.good.taken) {
-		earlier, later = later, h
-	}
-	good := *earlier.good
-	own := func(path string) bool { return later.has(path) && !earlier.has(path) }
-	good.files = slices.DeleteFunc(slices.Clone(good.files), func(f file) bool { return own(f.path) })
-	for _, f := range later.good.files {
-		if own(f.path) {
-			good.files = append(good.files, f)
+	if len(added.paths) > 0 {
+		if err := added.save(c.repo); err != nil {
+			return changes, err
 		}
 	}
-	sort.Slice(good.files, func(i, j int) bool { return good.files[i].path < good.files[j].path })
-	paths := slices.Concat(earlier.paths, later.paths)
-	slices.Sort(paths)
-	return holding{&good, slices.Compact(paths), h.session}
+	addNotes(c.repo, reportedNotes, reported)
+	record(c.repo, activity.Caught, c.session, fresh)
+	return changes, nil
 }
 
-// record notes caught changes in the private log.
-func record(repo *git.Repo, changes []Change) {
+// record notes changes in the private log.
+func record(repo *git.Repo, kind activity.Kind, session string, changes []Change) {
 	if len(changes) == 0 {
 		return
 	}
-	caught := activity.Event{Kind: activity.Caught, Ticket: changes[0].Ticket, Text: changes[0].Why}
+	event := activity.Event{Kind: kind, Session: session, Ticket: changes[0].Ticket, Text: changes[0].Why}
 	for _, c := range changes {
-		caught.Paths = append(caught.Paths, c.Path)
+		event.Paths = append(event.Paths, c.Path)
 	}
-	activity.Record(repo, caught)
+	activity.Record(repo, event)
+}
+
+// holdForLostSnapshot deals with a call whose snapshot cannot be read. Nobody can tell what
+// that call changed, so it leaves a damaged hold.
+func holdForLostSnapshot(p pending) (result, error) {
+	if !stamp.Exists(p.path()) {
+		return result{}, nil // Another hook has dealt with it.
+	}
+	h := &hold{}
+	err := statedir.Write(p.repo, func() error {
+		h.place = filepath.Join(ownFiles(p.repo, holdsName)[0], newHoldName(0))
+		return cachefile.ReplaceDurably(h.place, nil)
+	})
+	if err == nil {
+		p.remove()
+	}
+	return result{changes: []Change{h.damage(p.repo)}}, err
+}
+
+// damage returns what stands for the files of a damaged hold. A person approves it as they would a file.
+func (h *hold) damage(repo *git.Repo) Change {
+	path := strings.Join(relative(repo, h.place), "")
+	unknown := file{mark: mark{path: path}, sha256: textfile.Hash([]byte(h.name()))}
+	return Change{Root: repo.Root, Path: path, Why: "its record is damaged", Damaged: true, now: unknown}
 }
 
 // Holds returns the changes that are still held, and releases those that have
@@ -156,21 +97,38 @@ func Holds(repo *git.Repo) []Change {
 		return nil
 	}
 	defer lockHolds(repo)()
-	h := loadHolding(repo, held)
-	changes, restored := h.outstanding(repo)
-	// What cannot be released now is released next time.
-	for _, path := range restored {
-		_ = os.Remove(reportedNote(repo, path))
+	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
+	// Holds are loaded first, so that none is compared with a snapshot from before its change.
+	list := loadHolds(repo)
+	now := current(repo, loadSnapshot(latestFile(repo)))
+	var all []Change
+	left, settled := make([][]Change, len(list)), notes{}
+	for i, h := range list {
+		own := slices.DeleteFunc(slices.Clone(h.paths), func(path string) bool { return list.on(path) != h })
+		left[i] = h.outstanding(repo, own, now, settled)
+		all = append(all, left[i]...)
 	}
-	if len(restored) > 0 {
-		_ = holding{h.good, restored, h.session}.save(repo, released)
+	addNotes(repo, settledNotes, settled)
+	// A later hold goes first, or it would take the place of the one that it repeats.
+	for i, h := range slices.Backward(list) {
+		h.shrinkTo(repo, left[i])
 	}
-	if len(changes) == 0 {
-		_, _ = os.Remove(holdFile(repo, held+"-paths")), os.Remove(holdFile(repo, held))
-	} else if len(changes) < len(h.paths) {
-		_ = holding{session: h.session}.with(h.good, changes).save(repo, held)
+	slices.SortFunc(all, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return all
+}
+
+// shrinkTo releases all but some changes. What cannot be released now is released next time.
+func (h *hold) shrinkTo(repo *git.Repo, changes []Change) {
+	switch {
+	case len(changes) == 0:
+		h.remove(repo)
+	case len(changes) < len(h.paths):
+		h.paths = nil
+		for _, change := range changes {
+			h.paths = append(h.paths, change.Path)
+		}
+		_ = h.save(repo)
 	}
-	return changes
 }
 
 // HeldContent returns the content that a person would approve to release each of Holds.
@@ -182,28 +140,59 @@ func HeldContent(repo *git.Repo) []override.Content {
 	return contents
 }
 
-// outstanding returns the changes that nothing has settled, and the paths that are as they were.
-func (h holding) outstanding(repo *git.Repo) (changes []Change, restored []string) {
+// outstanding returns the changes to paths that nothing has settled, and notes the others.
+func (h *hold) outstanding(repo *git.Repo, paths []string, now *snapshot, settled notes) []Change {
 	if h.good == nil {
-		return nil, nil
+		damage := h.damage(repo)
+		ledger, _ := override.Open(repo.Root).Read() // A ledger that cannot be read approves nothing.
+		if len(Approvals(repo, ledger, rules.Version{Content: damage.content(repo)}, decide.Agent)) > 0 {
+			return nil
+		}
+		return []Change{damage}
 	}
-	_, _ = override.Open(repo.Root).PutBack() // What it cannot put back shows below.
-	c := newComparison(repo, h.good, current(repo, loadSnapshot(latestFile(repo))), sinceHold)
-	c.session = h.session
+	c := newComparison(repo, h.good, now, sinceHold, h.session)
 	defer c.commits.Close()
-	storeIsHeld := slices.ContainsFunc(h.paths, func(path string) bool { return h.good.partOf(path) == decide.Store })
-	railsHoldNow := !storeIsHeld && c.rulesAfter() != nil
-	for _, path := range h.paths {
-		was, _ := h.good.find(path)
-		_, watched := c.after.find(path)
-		switch now := c.present(path); {
-		case was.sameAs(now):
-			restored = append(restored, path)
-		case !watched && railsHoldNow && !was.follow && (!was.exists() || len(c.rulesAfter().On(path)) == 0):
-			// A person has had git ignore the added file, or has completed the ticket.
-		default:
-			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: now})
+	if slices.ContainsFunc(paths, override.IsFile) && c.leftBranch() {
+		c.before = h.good.withLedgerOf(c.commits.Listing(now.history.head))
+	}
+	storeIsHeld := slices.ContainsFunc(paths, func(path string) bool { return h.good.partOf(path) == decide.Store })
+	rulesHoldNow := !storeIsHeld && c.rulesAfter() != nil
+	var changes []Change
+	for _, path := range paths {
+		was, _ := c.before.find(path)
+		_, watched := now.find(path)
+		present := c.present(path)
+		settled[path] = note{present.version(), now.serial}
+		// A person has had git ignore the added file, or has completed the ticket.
+		isFree := !watched && rulesHoldNow && !was.follow && (!was.exists() || len(c.rulesAfter().On(path)) == 0)
+		if !was.sameAs(present) && !isFree {
+			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: present})
 		}
 	}
-	return c.unexcused(changes), restored
+	changes = c.unexcused(changes)
+	for _, change := range changes {
+		delete(settled, change.Path)
+	}
+	return changes
+}
+
+// leftBranch reports whether HEAD has gone to another line of history, and not just gained commits.
+func (c *comparison) leftBranch() bool {
+	was, now := c.before.history, c.after.history
+	return now.head != was.head && (now.branch != was.branch || slices.Contains(c.arrivals(), now.head))
+}
+
+// withLedgerOf returns the snapshot with a commit's ledger in place of its own. A ledger belongs
+// to one branch, so a hold on it must never bring it to another.
+func (s *snapshot) withLedgerOf(committed rules.Listing) *snapshot {
+	changed := *s
+	changed.files = slices.DeleteFunc(slices.Clone(s.files), func(f file) bool { return override.IsFile(f.path) })
+	for path, entry := range committed {
+		if override.IsFile(path) {
+			changed.files = append(changed.files,
+				file{mark: mark{path: path, follow: true}, mode: 0o644, id: entry.ID, keptIn: inGit})
+		}
+	}
+	slices.SortFunc(changed.files, func(a, b file) int { return strings.Compare(a.path, b.path) })
+	return &changed
 }

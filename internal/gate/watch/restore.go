@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sort"
-	"time"
+	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 )
 
 // A Restoration is what Restore did.
@@ -23,35 +23,89 @@ type Restoration struct {
 
 // Restore puts the held files back as they stood before the call that changed
 // them, uncommitted edits included. Nothing is lost: what it replaces is moved aside.
+// If it is cut short, the files stay held, and it can be run again.
 func Restore(repo *git.Repo) (Restoration, error) {
-	r := restorer{repo, Restoration{Restored: []string{}, Removed: []string{}}}
-	changes := Holds(repo)
-	// Added files go first, since one may stand where a deleted file's folder was.
-	sort.SliceStable(changes, func(i, j int) bool { return !changes[i].was.exists() && changes[j].was.exists() })
-	var good []file
-	for _, c := range changes {
-		good = append(good, c.was)
+	r := restorer{keeper: keeper{repo: repo}}
+	var added, others []Change
+	damaged := false
+	for _, c := range Holds(repo) {
+		switch {
+		case c.Damaged:
+			damaged = true
+		case c.was.exists():
+			others = append(others, c)
+		default:
+			added = append(added, c)
+		}
 	}
-	data, err := contents(repo, good...)
-	for _, f := range good {
-		if _, have := data[f.path]; f.exists() && !have {
-			continue
-		}
-		if failed := r.putBack(f, data[f.path]); failed != nil {
-			err = errors.Join(err, fmt.Errorf("restore %s: %w", f.path, failed))
-		} else if f.exists() {
-			r.Restored = append(r.Restored, f.path)
-		} else {
-			r.Removed = append(r.Removed, f.path)
-		}
+	// Added files go first, since one may stand where a deleted file's folder was.
+	removed, restored := r.restore(added), r.restore(others)
+	record(repo, activity.Restored, "", slices.Concat(restored, removed))
+	if damaged {
+		r.err = errors.Join(r.err, dropDamagedHolds(repo))
 	}
 	Holds(repo)
-	return r.Restoration, err
+	return Restoration{pathsOf(restored), pathsOf(removed), r.dir}, r.err
+}
+
+func pathsOf(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths
+}
+
+// dropDamagedHolds ends the holds that cannot be read, but only if no watched file differs from the last commit.
+func dropDamagedHolds(repo *git.Repo) error {
+	out, err := repo.Output("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	if err != nil {
+		return err
+	}
+	now := current(repo, loadSnapshot(latestFile(repo)))
+	c := newComparison(repo, now, now, sinceHold, "")
+	defer c.commits.Close()
+	for _, line := range git.SplitZ(out) {
+		path := line[len("XY "):]
+		_, isWatched := now.find(path)
+		isDeleted := slices.Contains([]byte(line[:2]), 'D')
+		if isWatched || isDeleted && !c.protection(Change{Path: path}).IsEmpty() {
+			return fmt.Errorf("the record of what a call changed is damaged, and %s differs from the last commit; "+
+				"look at `git status`, then restore the files with git, or name the record to `agb approve`", path)
+		}
+	}
+	for _, h := range loadHolds(repo) {
+		if h.good == nil {
+			h.remove(repo)
+		}
+	}
+	return nil
 }
 
 type restorer struct {
-	repo *git.Repo
-	Restoration
+	keeper
+	err error
+}
+
+// restore returns the changes that it has undone.
+func (r *restorer) restore(changes []Change) (done []Change) {
+	for len(changes) > 0 {
+		batch := changes[:batchEnd(changes)]
+		changes = changes[len(batch):]
+		data, err := contents(r.repo, oldFiles(batch)...)
+		r.err = errors.Join(r.err, err)
+		for _, c := range batch {
+			if _, have := data[c.Path]; c.was.exists() && !have {
+				continue
+			}
+			if err := r.putBack(c.was, data[c.Path]); err != nil {
+				r.err = errors.Join(r.err, fmt.Errorf("restore %s: %w", c.Path, err))
+			} else {
+				done = append(done, c)
+			}
+		}
+	}
+	return done
 }
 
 func (r *restorer) putBack(good file, data []byte) error {
@@ -76,7 +130,19 @@ func (r *restorer) putBack(good file, data []byte) error {
 	if good.mode&fs.ModeSymlink != 0 {
 		return os.Symlink(string(data), place)
 	}
-	return errors.Join(os.WriteFile(place, data, good.mode.Perm()), os.Chmod(place, good.mode.Perm()))
+	return writeNew(place, data, good)
+}
+
+// writeNew syncs a file that git does not have, since its copy may go once the hold has ended.
+func writeNew(place string, data []byte, good file) error {
+	f, err := os.OpenFile(place, os.O_WRONLY|os.O_CREATE|os.O_EXCL, good.mode.Perm())
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil && good.keptIn != inGit {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close(), os.Chmod(place, good.mode.Perm()))
 }
 
 // obstacle returns the link or file that has taken the place of a folder above path, or "".
@@ -90,45 +156,4 @@ func (r *restorer) obstacle(path string) string {
 		}
 	}
 	return ""
-}
-
-func (r *restorer) moveAside(place string) error {
-	info, err := os.Lstat(place)
-	if err != nil {
-		return nil // Nothing is there.
-	}
-	if r.KeptIn == "" {
-		if r.KeptIn, err = newKeepingPlace(r.repo); err != nil {
-			return err
-		}
-	}
-	rel, _ := filepath.Rel(r.repo.Root, place)
-	target := filepath.Join(r.KeptIn, filepath.Clean(string(filepath.Separator)+rel))
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil || os.Rename(place, target) == nil {
-		return err
-	}
-	switch { // It is on another file system.
-	case info.IsDir():
-		err = os.CopyFS(target, os.DirFS(place))
-	case info.Mode().IsRegular():
-		var data []byte
-		if data, err = os.ReadFile(place); err == nil {
-			err = os.WriteFile(target, data, info.Mode().Perm())
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return os.RemoveAll(place)
-}
-
-// newKeepingPlace makes a folder in the git directory or, where the agent's sandbox
-// keeps that read-only, as Codex's does, among the temporary files.
-func newKeepingPlace(repo *git.Repo) (string, error) {
-	parent, name := filepath.Join(repo.StateDir(), "replaced"), time.Now().UTC().Format("20060102T150405-")
-	_ = os.MkdirAll(parent, 0o777)
-	if dir, err := os.MkdirTemp(parent, name); err == nil {
-		return dir, nil
-	}
-	return os.MkdirTemp("", "gatehouse-replaced-"+name)
 }

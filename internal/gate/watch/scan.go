@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -11,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -20,37 +22,59 @@ import (
 func current(repo *git.Repo, last *snapshot) *snapshot {
 	now := scan(repo, last)
 	if now != last {
-		clearOldState(repo, now)
 		_ = now.save(latestFile(repo)) // Without it, the next call is only slower.
+		clearOldState(repo)
 	}
 	return now
 }
 
-// A scanner takes a snapshot, and redoes only the parts of the last one that are stale.
-type scanner struct {
-	repo       *git.Repo
-	last, next *snapshot
-	stale      map[string]bool
+// scan is current, but saves only its progress. If HEAD moves meanwhile it looks again,
+// so that the files and the history are of one moment.
+func scan(repo *git.Repo, last *snapshot) *snapshot {
+	for tries := 1; ; tries++ {
+		head := headStamp(repo)
+		now := scanOnce(repo, last)
+		if now == last || tries == maxTries || headStamp(repo) == head {
+			return now
+		}
+		last = now
+	}
 }
 
-func scan(repo *git.Repo, last *snapshot) *snapshot {
+// A scanner takes a snapshot, and redoes only the parts of the last one that are stale.
+type scanner struct {
+	repo        *git.Repo
+	last, next  *snapshot
+	stale       map[string]bool
+	historyRead sync.WaitGroup
+
+	index        func() indexListing
+	indexChanged bool
+	tracked      map[string]string // the objects that the index has for the files that must be read
+}
+
+func scanOnce(repo *git.Repo, last *snapshot) *snapshot {
 	store, _ := ticket.Locate(repo.Root) // One that is missing or broken is dealt with below.
-	s := &scanner{repo: repo, last: last, next: &snapshot{root: repo.Root, store: store, taken: time.Now()}}
+	next := &snapshot{root: repo.Root, store: store, taken: time.Now(), receipts: receipt.Now(repo)}
+	s := &scanner{repo: repo, last: last, next: next}
+	s.index = sync.OnceValue(func() indexListing { return listIndex(repo) })
 	if last == nil || last.root != repo.Root {
 		s.last = &snapshot{}
-	} else if s.stale = last.stale(); len(s.stale) == 0 && last.store == store {
-		return last
+		_ = os.Remove(ownFiles(repo, settledNotes)[0]) // Serials start again.
+	} else {
+		s.stale = last.stale()
+		if last.markLostCopies(repo, s.stale); len(s.stale) == 0 && last.store == store {
+			return last
+		}
 	}
-	historyRead := make(chan struct{})
-	go func() {
-		defer close(historyRead)
-		s.readHistory()
-	}()
+	next.serial = max(s.last.serial, lastHeldSerial(repo)) + 1
+	next.indexSum = stamp.Of(indexFile(repo)).Sum
+	s.indexChanged = next.indexSum != s.last.indexSum
+	s.historyRead.Go(s.readHistory)
+	next.gitHooksLive = hookfiles.Live(repo)
 	trustRoot := s.trustRoot()
 	s.readFiles(s.frozenFiles(trustRoot), append(trustRoot, configFiles(repo)...))
-	s.next.gitHooksLive = hookfiles.Live(repo)
-	<-historyRead
-	return s.next
+	return next
 }
 
 func (s *scanner) frozenFiles(trustRoot []string) []string {

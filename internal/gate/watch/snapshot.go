@@ -1,15 +1,13 @@
 package watch
 
 import (
-	"io/fs"
 	"sort"
+	"sync"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 )
-
-const snapshotFormat = "snapshot 2"
 
 // unsettled stands for a stamp that was too fresh to remember. It equals none.
 const unsettled = ^uint64(0)
@@ -17,24 +15,26 @@ const unsettled = ^uint64(0)
 // A snapshot is how a worktree's watched files stand, and the stamps of all that
 // this depends on. Its paths are relative to the root, and may lead out of it.
 type snapshot struct {
-	root  string
-	store string // where the tickets were read from
-	taken time.Time
-	// confirmed is a later time at which it still held, if one is known. It is not saved.
-	confirmed time.Time
+	root     string
+	store    string // where the tickets were read from
+	taken    time.Time
+	serial   uint64 // greater than that of each snapshot and hold before it
+	receipts receipt.Position
 
 	files   []file   // sorted by path
-	folders []folder // the walk that found the frozen files
-	hidden  []string // frozen files that are tracked although git's rules ignore them
+	folders []folder // the walk that found the protected files
+	hidden  []string // protected files that are tracked although the walk leaves them out
 	history history
 
-	places  []mark // the folders that hold the trust root
-	rules   []mark // the store and git's own files, which steer the whole walk
-	ignores []mark // the ignore files that the walk met
-	index   []mark
-	refs    []mark
+	places   []mark // the folders that hold the trust root
+	rules    []mark // the store and git's own files, which steer the whole walk
+	ignores  []mark // the ignore files that the walk met
+	index    []mark // set only if hidden depends on it
+	refs     []mark
+	indexSum uint64
 
 	gitHooksLive bool
+	copyErr      error // why some content could not be copied; it is not saved
 }
 
 // A mark is the stamp that a path had.
@@ -42,27 +42,21 @@ type mark struct {
 	path string
 	sum  uint64
 	// follow is set for settings, which count by what is read from them. A link
-	// among the frozen files counts as git sees it.
+	// among the protected files counts as git sees it.
 	follow bool
 }
 
-// A file is one watched path, which may be missing.
-type file struct {
-	mark
-	mode   fs.FileMode
-	sha256 string // of the content or the link's target; empty if missing
-	blob   string // git's object with the same bytes; if empty, we keep a copy
-	link   string // the target of the link that was followed, if any
-}
-
-func (f file) exists() bool { return f.sha256 != "" }
-
-// A folder is the entries of one folder that a rail reaches.
+// A folder is the entries of one folder that a rule reaches.
 type folder struct {
 	mark
 	files, folders []string
 	ignored        []string // files and folders that the walk leaves out
 	hasIgnoreFile  bool
+}
+
+// isSame reports whether both are one snapshot, which may have been loaded twice.
+func (s *snapshot) isSame(other *snapshot) bool {
+	return s.serial == other.serial && s.taken.UnixNano() == other.taken.UnixNano()
 }
 
 // find returns the file at path, which is a missing one if it is not listed.
@@ -108,84 +102,14 @@ func (s *snapshot) stale() map[string]bool {
 		marks = append(marks, &s.files[i].mark)
 	}
 	stale := map[string]bool{}
-	for i, st := range stamp.All(s.root, len(marks), func(i int) (string, bool) { return marks[i].path, marks[i].follow }) {
+	var mutex sync.Mutex
+	at := func(i int) (string, bool) { return marks[i].path, marks[i].follow }
+	stamp.Each(s.root, len(marks), at, func(i int, st stamp.Stamp) {
 		if st.Sum != marks[i].sum {
+			mutex.Lock()
+			defer mutex.Unlock()
 			stale[marks[i].path] = true
 		}
-	}
+	})
 	return stale
-}
-
-func (s *snapshot) save(path string) error {
-	w := cachefile.NewWriter(snapshotFormat)
-	w.Grow(160 * (len(s.files) + len(s.folders)))
-	h := s.history
-	w.Strings([]string{s.root, s.store, h.head, h.trunk, h.stash, h.rebase})
-	w.Uint(uint64(s.taken.UnixNano()))
-	w.Strings(h.tips)
-	w.Strings(h.merging)
-	w.Strings(s.hidden)
-	w.Bool(s.gitHooksLive)
-	writeMark := func(m mark) { w.String(m.path); w.Uint(m.sum); w.Bool(m.follow) }
-	for _, marks := range s.markLists() {
-		w.Len(len(*marks))
-		for _, m := range *marks {
-			writeMark(m)
-		}
-	}
-	w.Len(len(s.folders))
-	for _, f := range s.folders {
-		writeMark(f.mark)
-		w.Strings(f.files)
-		w.Strings(f.folders)
-		w.Strings(f.ignored)
-		w.Bool(f.hasIgnoreFile)
-	}
-	w.Len(len(s.files))
-	for _, f := range s.files {
-		writeMark(f.mark)
-		w.Uint(uint64(f.mode))
-		w.String(f.sha256)
-		w.String(f.blob)
-		w.String(f.link)
-	}
-	return w.Save(path)
-}
-
-// loadSnapshot returns nil if there is no whole snapshot at path.
-func loadSnapshot(path string) *snapshot {
-	r := cachefile.Open(path, snapshotFormat)
-	head := r.Strings()
-	if len(head) != 6 {
-		return nil
-	}
-	s := &snapshot{root: head[0], store: head[1], taken: time.Unix(0, int64(r.Uint()))}
-	s.history = history{
-		head:    head[2],
-		trunk:   head[3],
-		stash:   head[4],
-		rebase:  head[5],
-		tips:    r.Strings(),
-		merging: r.Strings(),
-	}
-	s.hidden, s.gitHooksLive = r.Strings(), r.Bool()
-	readMark := func() mark { return mark{r.String(), r.Uint(), r.Bool()} }
-	for _, marks := range s.markLists() {
-		*marks = make([]mark, r.Len())
-		for i := range *marks {
-			(*marks)[i] = readMark()
-		}
-	}
-	s.folders = make([]folder, r.Len())
-	for i := range s.folders {
-		s.folders[i] = folder{readMark(), r.Strings(), r.Strings(), r.Strings(), r.Bool()}
-	}
-	s.files = make([]file, r.Len())
-	for i := range s.files {
-		s.files[i] = file{readMark(), fs.FileMode(r.Uint()), r.String(), r.String(), r.String()}
-	}
-	if !r.OK() {
-		return nil
-	}
-	return s
 }

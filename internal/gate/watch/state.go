@@ -1,116 +1,136 @@
 package watch
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
+	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 )
 
-// spareDir stands in for a git directory that cannot be written, as in a container
-// that mounts it read-only. It is in use once it exists.
-func spareDir(repo *git.Repo) string {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(cache, "gatehouse", textfile.Hash([]byte(repo.CommonDir))[:32])
+// ownFiles returns the places of a file of one worktree's state. The first is written to.
+func ownFiles(repo *git.Repo, name string) []string {
+	return statedir.Own(repo, filepath.Join("watch", name))
 }
 
-// stateHome returns the folder that holds the state of all the repository's worktrees.
-func stateHome(repo *git.Repo) string {
-	if spare := spareDir(repo); stamp.Exists(spare) {
-		return spare
-	}
-	return repo.CommonDir
-}
-
-// WriteState runs write, and gives it a second try: somewhere else if
-// the git directory is closed to it.
-func WriteState(repo *git.Repo, write func() error) error {
-	err := write()
-	if err == nil {
-		return nil
-	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.ENOTDIR) {
-		_ = os.MkdirAll(spareDir(repo), 0o700) // Without it, the second try fails like the first.
-	}
-	return write()
-}
-
-func stateDir(repo *git.Repo) string {
-	rel, _ := filepath.Rel(repo.CommonDir, repo.StateDir())
-	return filepath.Join(stateHome(repo), rel, "watch")
-}
-
-func latestFile(repo *git.Repo) string { return filepath.Join(stateDir(repo), "latest") }
-
-func sharedDir(repo *git.Repo, name string) string {
-	return filepath.Join(stateHome(repo), "gatehouse", name)
-}
-
-// callsDir is shared by all worktrees, since a call can end in another one.
-func callsDir(repo *git.Repo) string { return sharedDir(repo, "calls") }
-
-// copiesDir holds content by its hash.
-func copiesDir(repo *git.Repo) string { return sharedDir(repo, "copies") }
+func latestFile(repo *git.Repo) string { return ownFiles(repo, "latest")[0] }
 
 // StateFile returns the place for one call's or session's state, named by any
 // texts. It is removed some days after its last change; its folder may not exist.
-func StateFile(repo *git.Repo, name ...string) string {
-	return filepath.Join(callsDir(repo), textfile.Hash([]byte(strings.Join(name, "\x00")))[:32])
+// All worktrees share it, since a call can end in another one.
+func StateFile(repo *git.Repo, name ...string) string { return stateFiles(repo, name...)[0] }
+
+func stateFiles(repo *git.Repo, name ...string) []string {
+	return statedir.Shared(repo, filepath.Join("calls", hashedName(name...)))
 }
 
-// Snapshots of calls that never ended, and copies that nothing has needed, are
-// kept this long.
+func hashedName(name ...string) string { return textfile.Hash([]byte(strings.Join(name, "\x00")))[:32] }
+
 const (
-	keptFor       = 7 * 24 * time.Hour
-	sweepInterval = 6 * time.Hour
+	sweepInterval = time.Hour
+	sessionsKept  = 7 * 24 * time.Hour
+	replacedKept  = 30 * 24 * time.Hour
+	// copiesKept protects copies that a running hook has made, and that no snapshot names yet.
+	copiesKept = time.Hour
+	// maxWaiting is how many bytes the snapshots that wait for a check may take in all.
+	maxWaiting = 256 << 20
 )
 
 // clearOldState does its work only now and then. What it cannot remove only takes space.
-func clearOldState(repo *git.Repo, now *snapshot) {
-	marker := sharedDir(repo, "swept")
-	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()) < sweepInterval {
+func clearOldState(repo *git.Repo) {
+	marker := statedir.Shared(repo, "swept")[0]
+	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()).Abs() < sweepInterval {
 		return
 	}
 	if os.WriteFile(marker, nil, 0o666) != nil {
 		return
 	}
-	removeOld(callsDir(repo), nil)
+	removeOld(statedir.Shared(repo, "calls")[0], sessionsKept, nil)
+	removeOld(replacedDir(repo), replacedKept, nil)
+	receipt.ClearOld(repo)
+	for _, draft := range inState(repo, "watch/new-*", "watch/"+holdsName+"/new-*") {
+		removeIfOld(draft, copiesKept)
+	}
+	if needed, complete := neededCopies(repo); complete {
+		removeOld(copiesDirs(repo)[0], copiesKept, needed)
+	}
+}
 
-	needed := map[string]bool{}
-	snapshots := []*snapshot{now}
-	for _, dir := range []string{"gatehouse/calls", "gatehouse/calls/*", "gatehouse/watch", "worktrees/*/gatehouse/watch"} {
-		names, _ := fs.Glob(os.DirFS(stateHome(repo)), dir+"/*")
-		for _, name := range names {
-			if s := loadSnapshot(filepath.Join(stateHome(repo), name)); s != nil {
-				snapshots = append(snapshots, s)
+// inState returns the files that match in the state of any worktree.
+func inState(repo *git.Repo, patterns ...string) (places []string) {
+	for _, home := range statedir.Homes(repo) {
+		for _, pattern := range patterns {
+			shared, _ := fs.Glob(os.DirFS(home), "gatehouse/"+pattern)
+			linked, _ := fs.Glob(os.DirFS(home), "worktrees/*/gatehouse/"+pattern)
+			for _, name := range append(shared, linked...) {
+				places = append(places, filepath.Join(home, name))
 			}
 		}
 	}
-	for _, s := range snapshots {
-		for _, f := range s.files {
-			needed[f.sha256] = true
-		}
-	}
-	removeOld(copiesDir(repo), needed)
+	return places
 }
 
-func removeOld(dir string, except map[string]bool) {
+// neededCopies returns the files of copies that a snapshot or a hold names. That is not known
+// while some hold cannot be read.
+func neededCopies(repo *git.Repo) (needed map[string]bool, complete bool) {
+	needed = map[string]bool{}
+	add := func(s *snapshot) {
+		for i := 0; s != nil && i < len(s.files); i++ {
+			if name := s.files[i].keptIn; !needed[name] {
+				needed[strings.Clone(name)] = true // A part of the snapshot would keep all of it in memory.
+			}
+		}
+	}
+	for _, place := range append(distinctWaiting(repo), inState(repo, "watch/latest")...) {
+		add(loadSnapshot(place))
+	}
+	for _, place := range inState(repo, "watch/"+holdsName+"/[0-9]*") {
+		h := readHold(strings.TrimSuffix(place, twinSuffix))
+		if h.good == nil {
+			return nil, false
+		}
+		add(h.good)
+	}
+	return needed, len(inState(repo, "watch/"+releasedPaths)) == 0
+}
+
+// distinctWaiting returns the snapshots that wait for a check, without those that are links to one file.
+// Past maxWaiting, it removes the oldest ones of calls that may never have run.
+func distinctWaiting(repo *git.Repo) (places []string) {
+	all := inState(repo, "calls/*/[0-9]*")
+	slices.SortFunc(all, func(a, b string) int { return strings.Compare(filepath.Base(b), filepath.Base(a)) })
+	var seen []fs.FileInfo
+	size := int64(0)
+	for _, place := range all {
+		info, err := os.Stat(place)
+		switch {
+		case err != nil, slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+		case size > maxWaiting && strings.HasSuffix(place, string(dormant)):
+			_ = os.Remove(place)
+		default:
+			places, seen, size = append(places, place), append(seen, info), size+info.Size()
+		}
+	}
+	return places
+}
+
+func removeOld(dir string, age time.Duration, except map[string]bool) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !except[entry.Name()] && time.Since(info.ModTime()) > keptFor {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		if !except[entry.Name()] {
+			removeIfOld(filepath.Join(dir, entry.Name()), age)
 		}
 	}
 }
 
-func touch(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }
+func removeIfOld(place string, age time.Duration) {
+	if info, err := os.Lstat(place); err == nil && time.Since(info.ModTime()) > age {
+		_ = os.RemoveAll(place)
+	}
+}

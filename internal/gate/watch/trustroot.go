@@ -74,7 +74,7 @@ func (c *comparison) judgeLedger() bool {
 	}
 	before, after := override.FromFiles(files), c.ledger()
 	lost, added := before.Without(after), after.Without(before)
-	ours := receipt.Since(c.repo, c.before.taken) // Read after the ledger, which a parallel call may be adding to.
+	ours := receipt.Since(c.repo, c.before.receipts) // Read after the ledger, which a parallel call may be adding to.
 	explained := func() bool {
 		return len(lost.Entries()) == 0 &&
 			!slices.ContainsFunc(added.Entries(), func(e override.Entry) bool { return !ours.HasLine(e.Line) })
@@ -101,7 +101,7 @@ func (c *comparison) judgeLedger() bool {
 func (c *comparison) repairs(change Change, part decide.Part) bool {
 	wasBroken := part == decide.Store && c.rulesBefore() == nil
 	if part == decide.Settings {
-		was, _ := change.forVerdict(c.repo).Before.Content()
+		was, _ := c.forVerdict(change).Before.Content()
 		_, err := settings.Parse(was)
 		wasBroken = err != nil
 	}

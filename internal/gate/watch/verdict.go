@@ -27,25 +27,29 @@ type comparison struct {
 	commits       *rules.Commits
 	changes       []Change
 	trees         map[string]map[string]git.Entry
+	fetched       map[string][]byte // see keptContent
+	selfApproved  []override.Entry
 
-	rulesBefore, rulesAfter func() *rules.InForce // nil if they cannot be read
-	receipts                func() receipt.Book
-	configs, arrivals       func() []string
-	ledger                  func() override.History
-	newEntries              func() []override.Entry
-	blobs                   func() map[string]string
-	wasIgnored              func() map[string]bool
-	loosenings              func() []decide.Loosening
+	rulesBefore, rulesAfter              func() *rules.InForce // nil if they cannot be read
+	receipts                             func() receipt.Book
+	configs, arrivals                    func() []string
+	ledger                               func() override.History
+	newEntries                           func() []override.Entry
+	convertedIDs                         func() map[string]string
+	wasIgnored, converted, notCheckedOut func() map[string]bool
+	holds                                func() holds
+	reported, settled, stashed           func() notes
+	loosenings                           func() []decide.Loosening
 
 	ledgerIsHonest, storeIsMerged, storeIsOurs func() bool
 }
 
-func newComparison(repo *git.Repo, before, after *snapshot, p period) *comparison {
-	c := &comparison{repo: repo, before: before, after: after, period: p, commits: rules.NewCommits(repo)}
-	c.trees = map[string]map[string]git.Entry{}
+func newComparison(repo *git.Repo, before, after *snapshot, p period, session string) *comparison {
+	c := &comparison{repo: repo, before: before, after: after, period: p, session: session}
+	c.commits, c.trees = rules.NewCommits(repo), map[string]map[string]git.Entry{}
 	c.rulesBefore = sync.OnceValue(func() *rules.InForce { return c.rulesAt(before) })
 	c.rulesAfter = sync.OnceValue(func() *rules.InForce { return ifReadable(rules.InWorktree(repo)) })
-	c.receipts = sync.OnceValue(func() receipt.Book { return receipt.Since(repo, before.taken) })
+	c.receipts = sync.OnceValue(func() receipt.Book { return receipt.Since(repo, before.receipts) })
 	c.configs = sync.OnceValue(func() []string { return configFiles(repo) })
 	c.arrivals = sync.OnceValue(func() []string { return arrivals(repo, before, after) })
 	c.ledger = sync.OnceValue(func() override.History {
@@ -53,10 +57,15 @@ func newComparison(repo *git.Repo, before, after *snapshot, p period) *compariso
 		return history
 	})
 	c.newEntries = sync.OnceValue(func() []override.Entry {
-		files, _ := c.copies(before, decide.Ledger) // Without them, every entry is new.
+		files, _ := c.copies(c.before, decide.Ledger) // Without them, every entry is new.
 		return c.ledger().Without(override.FromFiles(files)).Entries()
 	})
-	c.blobs = sync.OnceValue(func() map[string]string { return blobIDs(repo, c.changes, len(after.history.head)) })
+	c.converted = sync.OnceValue(func() map[string]bool { return converted(repo, c.changedPaths()) })
+	c.convertedIDs = sync.OnceValue(c.findConvertedIDs)
+	c.notCheckedOut = sync.OnceValue(func() map[string]bool { return notCheckedOut(repo) })
+	c.holds = sync.OnceValue(func() holds { return loadHolds(repo) })
+	notesOf := func(kind string) func() notes { return sync.OnceValue(func() notes { return loadNotes(repo, kind) }) }
+	c.reported, c.settled, c.stashed = notesOf(reportedNotes), notesOf(settledNotes), notesOf(stashedNotes)
 	c.wasIgnored = sync.OnceValue(func() map[string]bool {
 		set := map[string]bool{}
 		for _, path := range before.ignored() {
@@ -83,7 +92,7 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
-		c.judged = append(c.judged, Difference{change.forVerdict(c.repo), v})
+		c.judged = append(c.judged, Difference{c.forVerdict(change), v})
 		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed || isUnfinishedTest(v) {
 			continue
 		}
@@ -107,7 +116,7 @@ func (c *comparison) verdict(change Change) decide.Verdict {
 	if p.Part == decide.Store && !inWorktree(change.Path) {
 		author = decide.Anyone // Other worktrees share this store, and people may work in those.
 	}
-	return decide.Judge(change.forVerdict(c.repo), p, decide.Circumstances{
+	return decide.Judge(c.forVerdict(change), p, decide.Circumstances{
 		Author:     author,
 		Tree:       rules.TreeOf(c.repo),
 		Loosenings: c.loosenings,
@@ -153,11 +162,10 @@ func (c *comparison) protection(change Change) decide.Protection {
 // takesFromTrunk reports whether the file now has trunk's content, and may have.
 func (c *comparison) takesFromTrunk(change Change, onPath []decide.Rule) bool {
 	h := c.before.history
-	// A hold outlasts `git checkout`, if it keeps a person's edit that git does not have.
-	if !c.equals(h.trunk, change) || c.period == sinceHold && !c.wasCommitted(change) {
+	if !c.equals(h.trunk, change) || !c.losesNoWork(change) {
 		return false
 	}
-	if c.period != sinceHold && loadHolding(c.repo, held).has(change.Path) {
+	if c.period != sinceHold && c.holds().on(change.Path) != nil {
 		return true // The hold decides whether that is enough.
 	}
 	return c.commits.TrunkVouches(h.trunk, h.head, change.Path, onPath)
@@ -177,10 +185,11 @@ func (c *comparison) weakensHooks(change Change) string {
 	case !slices.Contains(c.configs(), change.Path): // Git has stopped running it.
 		return ""
 	}
-	sides := change.forVerdict(c.repo)
+	sides := c.forVerdict(change)
 	was, _ := sides.Before.Content() // Without a copy, only what is new shows.
 	now, _ := sides.After.Content()
-	return hookfiles.SwitchesOff(change.Path, hookfiles.Content{Data: was}, hookfiles.Content{Data: now})
+	before := hookfiles.Content{Data: was, Mode: sides.Before.Mode}
+	return hookfiles.SwitchesOff(change.Path, before, hookfiles.Content{Data: now, Mode: sides.After.Mode})
 }
 
 // isByCommand reports whether our own commands made the change, in a way that anyone may.
@@ -202,6 +211,6 @@ func (c *comparison) hasReceipt(change Change) bool {
 
 func (c *comparison) content(change Change) override.Content {
 	content := change.content(c.repo)
-	content.Blob = c.blobs()[change.Path]
+	content.Blob = c.storedID(change)
 	return content
 }

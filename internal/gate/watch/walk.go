@@ -3,7 +3,6 @@ package watch
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -116,7 +115,7 @@ func (w *walker) list(at *level) folder {
 		case name == ".git",
 			isDir && at.rails.Beneath(join(dir, name)).IsEmpty(),
 			!isDir && len(at.rails.On(join(dir, name))) == 0:
-		case at.ignores.Match(name, isDir):
+		case at.ignores.Match(name, isDir), isLitter(name, isDir):
 			f.ignored = append(f.ignored, name)
 		case isDir:
 			f.folders = append(f.folders, name)
@@ -125,6 +124,14 @@ func (w *walker) list(at *level) folder {
 		}
 	}
 	return f
+}
+
+// isLitter takes a folder for litter only if all that it could hold is.
+func isLitter(name string, isDir bool) bool {
+	if isDir {
+		name += "/file"
+	}
+	return decide.IsLitter(name)
 }
 
 // ignored returns the paths that the walk left out.
@@ -148,7 +155,7 @@ func (s *scanner) findHidden(rails *decide.Rules, sameRules bool) {
 		s.next.index, s.next.hidden = s.last.index, s.last.hidden
 		return
 	}
-	s.next.index = s.mark(relative(s.repo, filepath.Join(s.repo.GitDir, "index"))...)
+	s.next.index = s.mark(relative(s.repo, indexFile(s.repo))...)
 	fold := s.repo.IgnoreCase()
 	args, leftOut := []string{"--"}, map[string]bool{}
 	for _, path := range ignored {

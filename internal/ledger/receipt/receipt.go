@@ -6,13 +6,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
 )
 
 // An Act says who may make a write.
@@ -48,8 +52,17 @@ func (act Act) Write(repo *git.Repo, path string, data []byte) error {
 	return nil
 }
 
-// Line notes a line, without its newline, that is about to be appended to the ledger.
-func Line(repo *git.Repo, line []byte) error { return leave(repo, Ordinary, "", missing, hash(line)) }
+// Lines notes the lines, without their newlines, that are about to be appended to the ledger in one write.
+func Lines(repo *git.Repo, lines iter.Seq2[int, []byte]) error {
+	previous := missing
+	for _, line := range lines {
+		if err := leave(repo, Ordinary, "", previous, hash(line)); err != nil {
+			return err
+		}
+		previous = hash(line)
+	}
+	return nil
+}
 
 func hash(data []byte) string {
 	if data == nil {
@@ -58,15 +71,23 @@ func hash(data []byte) string {
 	return textfile.Hash(data)
 }
 
-func logPath(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "receipts") }
+// logPaths returns the log that is written, and then the older one if there are two.
+func logPaths(repo *git.Repo) []string { return statedir.Own(repo, "receipts") }
 
+// leave starts with a newline, which ends a line that a killed writer left unfinished.
+// The time is there for people.
 func leave(repo *git.Repo, act Act, rel, before, after string) error {
-	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
-		return err
-	}
-	line := fmt.Sprintf("%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, rel)
-	return textfile.Append(logPath(repo), line)
+	line := fmt.Sprintf("\n%019d %s %s %s %s\n", time.Now().UnixNano(), act, before, after, onOneLine(rel))
+	return statedir.Write(repo, func() error {
+		log := logPaths(repo)[0]
+		if err := os.MkdirAll(filepath.Dir(log), 0o777); err != nil {
+			return err
+		}
+		return textfile.Append(log, line)
+	})
 }
+
+func onOneLine(path string) string { return strings.ReplaceAll(path, "\n", "\x00") }
 
 type write struct {
 	act           Act
@@ -79,27 +100,58 @@ type Book struct {
 	lines  map[string]bool
 }
 
-// longestWrite is how long after its receipt a write may still land.
-const longestWrite = time.Minute
+// A Position is a place in the log, between two receipts.
+type Position uint64
 
-// Since returns the receipts of the writes that may have landed after a moment.
-func Since(repo *git.Repo, moment time.Time) Book {
+// Now returns the position after the last receipt.
+func Now(repo *git.Repo) (end Position) {
+	for _, log := range logPaths(repo) {
+		end += Position(stamp.Of(log).Size)
+	}
+	return end
+}
+
+// Since returns the receipts of the writes that may have landed after the log stood at a position.
+// A receipt comes before its write, so those include the last earlier write to each file.
+func Since(repo *git.Repo, from Position) Book {
 	book := Book{map[string][]write{}, map[string]bool{}}
-	data, _ := os.ReadFile(logPath(repo)) // Without receipts, no write is ours.
-	earliest := fmt.Sprintf("%019d", moment.Add(-longestWrite).UnixNano())
-	for line := range strings.Lines(string(data)) {
-		if line < earliest {
-			continue
-		}
+	var log []byte
+	for _, path := range slices.Backward(logPaths(repo)) {
+		data, _ := os.ReadFile(path) // Without receipts, no write is ours.
+		log = append(log, data...)
+	}
+	if from > Position(len(log)) {
+		from = 0 // The log has been cleared since.
+	}
+	var at Position
+	var lines []string // of the ledger
+	for line := range strings.Lines(string(log)) {
+		at += Position(len(line))
 		switch f := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 5); {
 		case len(f) < 5:
+		case f[4] == "" && f[2] == missing && at <= from: // It starts an append.
+			lines = []string{f[3]}
 		case f[4] == "":
-			book.lines[f[3]] = true
+			lines = append(lines, f[3])
+		case at <= from:
+			book.writes[f[4]] = []write{{Act(f[1]), f[2], f[3]}}
 		default:
 			book.writes[f[4]] = append(book.writes[f[4]], write{Act(f[1]), f[2], f[3]})
 		}
 	}
+	for _, line := range lines {
+		book.lines[line] = true
+	}
 	return book
+}
+
+// ClearOld removes the log of a worktree if it is large, and has long been still.
+func ClearOld(repo *git.Repo) {
+	const large, still = 1 << 20, 12 * time.Hour
+	log := logPaths(repo)[0]
+	if info, err := os.Stat(log); err == nil && info.Size() > large && time.Since(info.ModTime()) > still {
+		_ = os.Remove(log) // It only takes space.
+	}
 }
 
 // HasLine reports whether our commands appended that ledger line.
@@ -109,7 +161,7 @@ func (b Book) HasLine(line []byte) bool { return b.lines[hash(line)] }
 // another, "" being a missing file, by ordinary acts or also by personal ones.
 func (b Book) Explains(rel, before, after string, orPersonal bool) bool {
 	reached := map[string]bool{cmp.Or(before, missing): true}
-	for _, w := range b.writes[rel] {
+	for _, w := range b.writes[onOneLine(rel)] {
 		if reached[w.before] && (w.act == Ordinary || orPersonal) {
 			if w.after == cmp.Or(after, missing) {
 				return true
