@@ -43,10 +43,10 @@ func approveFlags(flags *pflag.FlagSet) cli.Action {
 	flags.StringVar(&a.keyFile, "key", "", "sign with the SSH key in this `file`")
 	flags.BoolVar(&a.dryRun, "dry-run", false, "show the changes, and record nothing")
 	flags.BoolVar(&a.asJSON, "json", false, "print the result as JSON")
-	return func(names []string) error { return a.run(names) }
+	return a.run
 }
 
-func (a approver) run(names []string) error {
+func (a *approver) run(names []string) error {
 	if strings.TrimSpace(a.reason) == "" && !a.dryRun {
 		return cli.Usagef("say why with --reason")
 	}
@@ -100,7 +100,7 @@ func printDiffs(printf func(string, ...any), awaiting *diff.Awaiting) {
 	}
 }
 
-func (a approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
+func (a *approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
 	paths := []string{}
 	for _, c := range awaiting.Changes {
 		paths = append(paths, c.Path)
@@ -125,7 +125,7 @@ func (a approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
 	return nil
 }
 
-func (a approver) advise(repo *git.Repo, awaiting *diff.Awaiting) {
+func (a *approver) advise(repo *git.Repo, awaiting *diff.Awaiting) {
 	if len(awaiting.Caught) > 0 {
 		cli.Notef("Not approved, because an agent was caught changing them:\n")
 		for _, path := range awaiting.Caught {

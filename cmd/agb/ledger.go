@@ -217,5 +217,8 @@ func mendWorkTree(ledger *override.Ledger, asJSON bool) error {
 	for _, file := range repairs.Files {
 		cli.Printf("Mended %s. Stage it with: git add :/%s\n", file, file)
 	}
+	if len(repairs.Files) > 0 && !ledger.Segmented() {
+		cli.Notef("%s\n", remedy.Segments)
+	}
 	return nil
 }

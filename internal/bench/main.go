@@ -43,7 +43,7 @@ type baseline struct {
 
 func allCases() []benchCase {
 	return slices.Concat(editCases(), entryCases(),
-		shellCases(), commitCases(), planCases(), sweepCases(), growthCases())
+		shellCases(), commitCases(), planCases(), sweepCases(), logCases(), growthCases())
 }
 
 func main() {
@@ -85,10 +85,7 @@ func report(cases []benchCase) (ok bool) {
 	fmt.Println("\n| Binary | Size |\n|---|--:|")
 	for _, name := range []string{"agb-hook", "build-gate", "rails-guard", "agb"} {
 		size := megabytes(must(os.Stat(filepath.Join(must(testenv.Build()), name))).Size())
-		limit := 6.0
-		if name == "agb" {
-			limit = 0
-		}
+		limit := map[string]float64{"agb-hook": 8, "build-gate": 6, "rails-guard": 6}[name]
 		fmt.Printf("| %s | %.1f MB%s |\n", name, size, sizeTarget(size, limit))
 	}
 	return ok

@@ -44,7 +44,10 @@ func (r *Repo) Ignored(rel string, isDir bool) bool {
 
 // IgnoreFiles returns the files outside the worktree that hold ignore rules.
 func (r *Repo) IgnoreFiles() []string {
-	return []string{cmp.Or(r.SettingPath("core.excludesfile"), userFile("ignore")), filepath.Join(r.CommonDir, "info", "exclude")}
+	return []string{
+		cmp.Or(r.SettingPath("core.excludesfile"), userFile("ignore")),
+		filepath.Join(r.CommonDir, "info", "exclude"),
+	}
 }
 
 // Ignores returns the rules in force at the worktree's root.

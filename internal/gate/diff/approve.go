@@ -197,7 +197,8 @@ func (c choice) covers(path string) bool {
 
 // spells reports whether a path is itself among the names.
 func (c choice) spells(path string) bool {
-	return slices.ContainsFunc(c.names, func(name string) bool { return pattern.Key(name, c.fold) == pattern.Key(path, c.fold) })
+	key := pattern.Key(path, c.fold)
+	return slices.ContainsFunc(c.names, func(name string) bool { return pattern.Key(name, c.fold) == key })
 }
 
 func (c choice) unmatched(paths []string) []string {

@@ -43,9 +43,10 @@ func (g *gate) describeOverrides(report *Report) {
 		o := Override{File: path, Signer: a.records.signer(a.found), By: a.By, Reason: a.Detail("reason")}
 		before := g.Content(g.Entry(a.records.span.base, path))
 		for line := range strings.Lines(hunks(before, g.Content(a.content))) {
-			if line[0] == '+' {
+			switch line[0] {
+			case '+':
 				o.Added++
-			} else if line[0] == '-' {
+			case '-':
 				o.Removed++
 			}
 		}

@@ -49,7 +49,8 @@ func (j *judgement) forbiddenLines() map[markedLine]bool {
 	lines := map[markedLine]bool{}
 	for _, commit := range j.steps {
 		changes := byPath(commit.Changes)
-		for _, h := range j.addedMarkers(commit.Changes, func(path string) bool { return j.isTicketed(commit, changes[path]) }) {
+		isTicketed := func(path string) bool { return j.isTicketed(commit, changes[path]) }
+		for _, h := range j.addedMarkers(commit.Changes, isTicketed) {
 			if !j.anyAnswerable(commit, changes[h.Path], func(id string) bool { return j.allows(id, h, commit) }) {
 				lines[markedLineOf(h)] = true
 			}

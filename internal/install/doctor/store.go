@@ -114,7 +114,15 @@ func (e *exam) ledger() {
 		e.note(Fail, "ledger", "Until it can be read and written, no override is honoured.", "%v", err)
 	case report.Break != nil:
 		e.note(Fail, "ledger", remedy.For(report.Break), "%s", report.Break)
+	case report.Count > 0 && e.hasRemote() && !override.Open(e.repo.Root).Segmented():
+		const finding = "verifies; entries: %d. Two pull requests that both add one will conflict"
+		e.note(Warn, "ledger", remedy.Segments, finding, report.Count)
 	default:
 		e.note(OK, "ledger", "", "verifies; entries: %d", report.Count)
 	}
+}
+
+func (e *exam) hasRemote() bool {
+	remotes, _ := e.repo.Output("remote")
+	return remotes != ""
 }

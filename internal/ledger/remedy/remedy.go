@@ -6,6 +6,10 @@ import (
 	"github.com/gatehouse/gatehouse/override"
 )
 
+// Segments says how a team avoids conflicts in the ledger.
+const Segments = "`agb bootstrap --segments` gives each branch a ledger file of its own, " +
+	"so that overrides never conflict."
+
 // For returns the next step after a break, in one or two lines.
 func For(b *override.Break) string {
 	restore := "`git checkout HEAD -- :/" + b.File() + "` restores it; newer entries are then put back."
@@ -15,7 +19,7 @@ func For(b *override.Break) string {
 	case hashchain.ReasonTorn:
 		return "A writer was interrupted. `agb ledger mend` sets the line aside, as the next entry would."
 	case hashchain.ReasonConflict:
-		return "`agb ledger mend` resolves it."
+		return "`agb ledger mend` resolves it. " + Segments
 	case hashchain.ReasonPrev:
 		return "If a merge kept both sides, run `agb ledger mend`. Otherwise an entry was edited or removed;\n" + history
 	case hashchain.ReasonSignature:

@@ -115,7 +115,8 @@ func Verify(list []signers.Signer, message []byte, signature string) (name strin
 		return "", fmt.Errorf("cannot check an approval's signature; install OpenSSH's client: %w", err)
 	}
 	for name := range strings.FieldsSeq(names) {
-		if _, err := run(keygen, message, append([]string{"-Y", "verify", "-n", Namespace, "-I", name}, files...)...); err == nil {
+		args := append([]string{"-Y", "verify", "-n", Namespace, "-I", name}, files...)
+		if _, err := run(keygen, message, args...); err == nil {
 			return name, nil
 		}
 	}

@@ -13,7 +13,10 @@ const day = 24 * time.Hour
 // "today", "yesterday", or a local date with or without a time.
 func ParseSince(text string, now time.Time) (time.Time, error) {
 	typed := strings.TrimSpace(text)
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	layouts := []string{
+		time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04",
+	}
+	for _, layout := range layouts {
 		if moment, err := time.ParseInLocation(layout, typed, now.Location()); err == nil {
 			return moment, nil
 		}

@@ -63,7 +63,8 @@ func mergesTo(repo *git.Repo, e override.Entry, other git.Entry, v rules.Version
 		approved, _ = repo.MergeTexts(theirs, v.Data, before)
 	}
 	merged, clean := repo.MergeTexts(before, approved, theirs)
-	named := rules.Approvals(override.HistoryOf(e), rules.VersionOf(v.Path, git.Entry{Mode: v.Mode}, approved), decide.Anyone)
+	approvedVersion := rules.VersionOf(v.Path, git.Entry{Mode: v.Mode}, approved)
+	named := rules.Approvals(override.HistoryOf(e), approvedVersion, decide.Anyone)
 	if !clean || !bytes.Equal(merged, v.Data) || len(named) == 0 {
 		return override.Content{}, false
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
+	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/internal/settings/edit"
 	"github.com/gatehouse/gatehouse/override"
@@ -117,18 +119,14 @@ func notARule(d *edit.Draft, text string, fold bool) error {
 
 // approve records the draft as `agb approve` would, so that later gates accept it.
 func approve(repo *git.Repo, d *edit.Draft, reason string) error {
-	return override.Open(repo.Root).Append(override.RailEntry("", contentOf(d.Bytes()), reason))
-}
-
-func contentOf(data []byte) override.Content {
-	return override.Content{Path: settings.File, SHA256: override.Hash(data)}
+	return approval.RecordFile(repo, settings.File, d.Bytes(), reason)
 }
 
 // keepApproved lets a rule be added to settings whose loosening is approved, but is not
 // on trunk yet. An approval names one content, so the stricter settings need their own.
 func keepApproved(repo *git.Repo, d *edit.Draft) error {
 	ledger, err := override.Open(repo.Root).Read()
-	if err != nil || d.Before == nil || !ledger.Approves(contentOf(d.Before)) {
+	if err != nil || d.Before == nil || !ledger.Approves(approval.OfFile(settings.File, d.Before).Content) {
 		return err
 	}
 	trunk, err := repo.Trunk()
@@ -151,5 +149,5 @@ func keepApproved(repo *git.Repo, d *edit.Draft) error {
 	}
 	// Anyone may freeze, so this entry is never signed in a person's name.
 	const reason = "agb freeze added a rule to approved settings"
-	return override.Open(repo.Root).Append(override.RailEntry("", contentOf(d.Bytes()), reason))
+	return approval.Record(repo, []approval.Change{approval.OfFile(settings.File, d.Bytes())}, reason, sshkey.Key{})
 }

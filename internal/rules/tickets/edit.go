@@ -12,8 +12,11 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
+// An Editor returns a changed ticket.
+type Editor func(ticket.Ticket) (ticket.Ticket, error)
+
 // Edit changes one ticket. It returns the ways in which that loosens the store, which it records first.
-func Edit(repo *git.Repo, id, reason string, edit func(ticket.Ticket) (ticket.Ticket, error)) ([]decide.Loosening, error) {
+func Edit(repo *git.Repo, id, reason string, edit Editor) ([]decide.Loosening, error) {
 	return change(repo, id, reason, func(store *ticket.Store, t ticket.Ticket) (*ticket.Store, []ticket.File, error) {
 		t, err := edit(t)
 		if err != nil {
@@ -25,9 +28,10 @@ func Edit(repo *git.Repo, id, reason string, edit func(ticket.Ticket) (ticket.Ti
 
 // Drop is Edit for removing a ticket. It also clears the pointer if that names the ticket.
 func Drop(repo *git.Repo, id, reason string) ([]decide.Loosening, error) {
-	found, err := change(repo, id, reason, func(store *ticket.Store, _ ticket.Ticket) (*ticket.Store, []ticket.File, error) {
+	remove := func(store *ticket.Store, _ ticket.Ticket) (*ticket.Store, []ticket.File, error) {
 		return store.Remove(id)
-	})
+	}
+	found, err := change(repo, id, reason, remove)
 	if active, _ := ticket.PointedID(repo.Root); err == nil && active == id {
 		err = write(repo, receipt.Personal, noPointer(repo))
 	}
@@ -53,7 +57,8 @@ func change(repo *git.Repo, id, reason string, apply changer) (found []decide.Lo
 		if found == nil {
 			return write(repo, receipt.Ordinary, files...)
 		}
-		if err := approval.Record(repo, changesOf(repo, id, files), cmp.Or(reason, found[0].String()), approval.OwnKey(repo)); err != nil {
+		reason = cmp.Or(reason, found[0].String())
+		if err := approval.Record(repo, changesOf(repo, id, files), reason, approval.OwnKey(repo)); err != nil {
 			return err
 		}
 		return write(repo, receipt.Personal, files...)
