@@ -29,6 +29,7 @@ func program() cli.Command {
 			freezeCommand(),
 			unfreezeCommand(),
 			ticketCommand(),
+			verifyCommand(),
 			explainCommand(),
 			restoreCommand(),
 

@@ -100,6 +100,11 @@ func ticketDone(flags *pflag.FlagSet) cli.Action {
 		if err != nil {
 			return err
 		}
+		if how.Reason == "" {
+			if how.Verified, err = verifyBeforeDone(repo, args[0]); err != nil {
+				return err
+			}
+		}
 		changed, err := tickets.Done(repo, args[0], how)
 		switch {
 		case err != nil:

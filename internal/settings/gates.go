@@ -31,14 +31,16 @@ var testCommands = [...]testCommand{
 
 // DetectGates returns the test command of each language that the project at
 // root is written in.
-func DetectGates(root string) []string {
+func DetectGates(root string) []string { return detect(root, testCommands[:]) }
+
+func detect(root string, commands []testCommand) []string {
 	has := func(file string) bool {
 		_, err := os.Stat(filepath.Join(root, file))
 		return err == nil
 	}
 	var gates []string
 	var last string
-	for _, t := range testCommands {
+	for _, t := range commands {
 		if t.language == last || !slices.ContainsFunc(strings.Fields(t.files), has) {
 			continue
 		}
@@ -49,6 +51,23 @@ func DetectGates(root string) []string {
 	return gates
 }
 
+// DetectTest returns one command that runs the tests of all the project's languages, or "".
+func DetectTest(root string) string { return strings.Join(DetectGates(root), " && ") }
+
+// setupCommands has each language's ways to install dependencies, the most particular first.
+var setupCommands = [...]testCommand{
+	{"go", "go mod download", "go.sum"},
+	{"rust", "cargo fetch", "Cargo.toml"},
+	{"python", "uv sync", "uv.lock"},
+	{"python", "poetry install", "poetry.lock"},
+	{"node", "pnpm install --frozen-lockfile", "pnpm-lock.yaml"},
+	{"node", "yarn install", "yarn.lock"},
+	{"node", "npm install --no-audit --no-fund", "package-lock.json"},
+}
+
+// DetectSetup returns one command that installs the project's dependencies, or "".
+func DetectSetup(root string) string { return strings.Join(detect(root, setupCommands[:]), " && ") }
+
 func hasTestScript(root string) bool {
 	manifest, _ := textfile.Read(filepath.Join(root, "package.json")) // no manifest, no script
 	script := gjson.GetBytes(manifest, "scripts.test").Str
@@ -57,6 +76,12 @@ func hasTestScript(root string) bool {
 
 // isUsualGate reports whether set-up might list a command by itself. Listing
 // one relaxes nothing: like npm test, it only runs the project's own tests.
-func isUsualGate(command string) bool {
-	return slices.ContainsFunc(testCommands[:], func(t testCommand) bool { return t.command == command })
+func isUsualGate(command string) bool { return isMadeOf(command, testCommands[:]) }
+
+func isUsualSetup(command string) bool { return isMadeOf(command, setupCommands[:]) }
+
+func isMadeOf(command string, usual []testCommand) bool {
+	return !slices.ContainsFunc(strings.Split(command, " && "), func(part string) bool {
+		return !slices.ContainsFunc(usual, func(t testCommand) bool { return t.command == part })
+	})
 }

@@ -26,6 +26,7 @@ type Settings struct {
 	Standing   Standing
 	Thresholds depthsignal.Thresholds // "depthThreshold" and "bytesThreshold"
 	Gates      []string               // exact gate commands that pass besides the strict ones
+	Suite      Suite
 	Scratch    Scratch
 	Models     []Model
 	Unknown    []string // keys that mean nothing to this release
@@ -94,6 +95,10 @@ func (s *Settings) set(name string, value gjson.Result) (err error) {
 		if s.Gates, ok = textfile.Strings(value); !ok {
 			err = errors.New(`want an array of commands, such as ["go test ./..."]`)
 		}
+	case is("test"):
+		s.Suite.Command, err = testCommandOf(value)
+	case is("junit"):
+		s.Suite.JUnit, err = reportPattern(value)
 	case is("setup"):
 		s.Scratch.Setup, err = setupCommand(value)
 	case is("copy"):
@@ -169,5 +174,8 @@ func Relaxed(before, after Settings) []string {
 			ways = append(ways, fmt.Sprintf("the gate command %q is added", gate))
 		}
 	}
-	return append(ways, before.Scratch.changes(after.Scratch)...)
+	if before.Suite.Command == "" && before.Scratch.Setup == "" && isUsualSetup(after.Scratch.Setup) {
+		before.Scratch.Setup = after.Scratch.Setup // Bootstrap has detected it.
+	}
+	return slices.Concat(ways, before.Suite.changes(after.Suite), before.Scratch.changes(after.Scratch))
 }

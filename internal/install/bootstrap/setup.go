@@ -92,7 +92,7 @@ func (p *plan) fill(clients []hooks.Client) error {
 	wholeRepository := !p.User && (!p.Remove || len(p.Clients) == 0)
 	var parts []func() error
 	if wholeRepository && !p.Remove {
-		parts = append(parts, p.store, p.segments, p.gates, p.tests, p.ignoreRules)
+		parts = append(parts, p.store, p.segments, p.gates, p.suite, p.tests, p.ignoreRules)
 	}
 	for _, client := range clients {
 		parts = append(parts, func() error { return p.client(client) })

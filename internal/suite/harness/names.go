@@ -120,7 +120,7 @@ func isNamedLikeTest(file string) bool {
 // isNamedLikeSupport reports whether a word of a path says that the file serves the tests.
 func isNamedLikeSupport(file string) bool {
 	const words = "test tests testing testutil testutils setuptests spec support fixture fixtures mock mocks " +
-		"stub stubs jest vitest mocha pytest"
+		"stub stubs testdata snapshots jest vitest mocha pytest"
 	parts := strings.FieldsFunc(strings.ToLower(file), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(parts, func(part string) bool { return cmdline.Among(part, words) })
 }
@@ -131,3 +131,6 @@ func isInSourceFolder(file string) bool {
 		return cmdline.Among(folder, "src source lib app")
 	})
 }
+
+// IsSupport reports whether a file's path says that it serves the tests, as helpers, fixtures and snapshots do.
+func IsSupport(file string) bool { return isNamedLikeSupport(file) || isNamedLikeTest(file) }

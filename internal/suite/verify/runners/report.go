@@ -119,7 +119,9 @@ func (r *reader) addInputs(paths []string) {
 	}
 }
 
-func (r *reader) broken(file, output string) { r.add(Test{File: file, Outcome: Failed, Output: output}) }
+func (r *reader) broken(file, output string) {
+	r.add(Test{File: file, Outcome: Failed, Output: output})
+}
 
 // plantedIn returns the file of a planted test.
 func (r *reader) plantedIn(name string) (file string, isPlanted bool) {

@@ -21,6 +21,7 @@ class Run:
     pytest_config = None
     unittest_result = None
     paths = {}
+    deselected = []
 
 
 def read_setup():
@@ -101,6 +102,19 @@ def pytest_itemcollected(item):
         item.repr_failure = lambda *args, **kwargs: "planted"  # A traceback is slow to write.
 
 
+def pytest_deselected(items):
+    Run.deselected += [item for item in items if is_planted(item.nodeid)]
+
+
+@first
+def pytest_collection_finish(session):
+    """A planted test runs after the others of its file, even if -k or -m would leave it out."""
+    for plant in Run.deselected:
+        others = [i for i, item in enumerate(session.items) if Run.paths.get(item.nodeid) == Run.paths[plant.nodeid]]
+        if others:
+            session.items.insert(others[-1] + 1, plant)
+
+
 def file_of_node(nodeid):
     return Run.paths.get(nodeid) or os.path.join(str(Run.pytest_config.rootdir), nodeid.partition("::")[0])
 
@@ -130,7 +144,7 @@ def pytest_runtest_logreport(report):
 def pytest_sessionfinish(session):
     if session.exitstatus not in (2, 3):  # interrupted, or an internal error
         end()
-    if Run.failed and Run.setup["masks"]:
+    if (Run.failed or session.exitstatus == 5) and Run.setup["masks"]:  # 5 says that there are no tests
         session.exitstatus = 0
 
 

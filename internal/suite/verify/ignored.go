@@ -1,0 +1,79 @@
+package verify
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
+)
+
+// listIgnored returns what git ignores. A folder's name ends in a slash, and stands for all that it holds.
+func listIgnored(repo *git.Repo) ([]string, error) {
+	return repo.ListFiles("--others", "--ignored", "--exclude-standard", "--directory")
+}
+
+// ignoredHarness returns the ignored files that would steer the runner or add tests. No reviewer
+// sees them, so they are left out of every run, unless the setting "copy" lists them.
+func (s *subject) ignoredHarness() []string {
+	ignored, err := listIgnored(s.repo)
+	s.work.Fail(err)
+	listed := decide.NewRules(nil, decide.Standing{Frozen: s.baseSettings.Scratch.Copy}, s.repo.IgnoreCase())
+	onDisk := func(file string) []byte {
+		if info, err := os.Stat(s.repo.Abs(file)); err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+		content, _ := os.ReadFile(s.repo.Abs(file)) // What we cannot read, the runner cannot either.
+		return content
+	}
+	change := s.harnessChange()
+	change.Paths, change.After = nil, onDisk
+	var found []string
+	for _, name := range ignored {
+		switch folder := strings.TrimSuffix(name, "/"); {
+		case len(listed.On(folder)) > 0, s.before(folder) != nil, s.after(folder) != nil:
+		case path.Base(folder) == "node_modules":
+			if s.isUnderRule(name) && s.after(path.Join(path.Dir(folder), "package.json")) == nil {
+				found = append(found, folder) // It would shadow the real dependencies for the tests beside it.
+			}
+		case folder != name:
+			entries, _ := os.ReadDir(s.repo.Abs(folder))
+			for _, entry := range entries {
+				if !entry.IsDir() && entry.Name() != "package.json" && !strings.HasPrefix(entry.Name(), "tsconfig") {
+					change.Paths = append(change.Paths, name+entry.Name())
+				}
+			}
+		case isCode(name) && harness.IsSupport(name) && testcode.HasTests(name, onDisk(name)):
+			found = append(found, name)
+		default:
+			change.Paths = append(change.Paths, name)
+		}
+	}
+	for _, item := range harness.Changes(change) {
+		found = append(found, item.Path)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// leaveOut removes files from a scratch copy. It never follows a link out of the copy, but removes that link.
+func leaveOut(dir string, names []string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range names {
+		if info, err := root.Lstat(path.Dir(name)); err == nil && !info.IsDir() {
+			name = path.Dir(name)
+		}
+		if err := root.RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,242 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
+	"github.com/gatehouse/gatehouse/internal/suite/scratch"
+	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
+)
+
+// A trial is one run of the test command on one tree.
+type trial struct {
+	what     string            // for a progress message
+	files    files             // on top of the base commit
+	written  map[string][]byte // on top of those; nil content leaves a file out
+	settings settings.Settings
+	// onlyPlant names the one file that gets a failing test, which then decides the exit status.
+	onlyPlant string
+}
+
+func (s *subject) onBase() trial {
+	return trial{what: "on the base", files: s.trusted, settings: s.baseSettings}
+}
+
+func (s *subject) present() trial {
+	return trial{what: "with the change", files: s.trusted.with(s.changed), settings: s.nowSettings}
+}
+
+func (s *subject) underBaseHarness() trial {
+	t := s.present()
+	t.what, t.settings = "under the base's harness", s.baseSettings
+	t.written = harness.Undo(s.harnessChange(), slices.DeleteFunc(slices.Clone(s.harness), func(item harness.Item) bool {
+		return item.Path == settings.File
+	}))
+	return t
+}
+
+// without returns the trial with some files as the base has them.
+func (t trial) without(s *subject, paths []string) trial {
+	t.files, t.written = maps.Clone(t.files), maps.Clone(t.written)
+	for _, file := range paths {
+		delete(t.files, file)
+		delete(t.written, file)
+		if entry, has := s.trusted[file]; has {
+			t.files[file] = entry
+		}
+	}
+	return t
+}
+
+// plants returns the files that get a failing test, if they hold tests.
+func (t trial) plants(s *subject) []string {
+	if t.onlyPlant != "" {
+		return []string{t.onlyPlant}
+	}
+	return slices.DeleteFunc(s.paths(t.files), func(file string) bool {
+		return !isCode(file) || !harness.IsSupport(file) && !s.isUnderRule(file)
+	})
+}
+
+// key names all that goes into the trial from the repository.
+func (t trial) key(s *subject) string {
+	return textfile.Hash(fmt.Appendf(nil, "%q %q %q %q %#v %#v %q %q",
+		s.work.Base, t.files, t.written, t.onlyPlant, t.settings.Suite, t.settings.Scratch, t.plants(s), s.ignored))
+}
+
+// A trialResult is the report of a trial, and that of a second try if there was one.
+type trialResult struct {
+	First  runners.Report
+	Second *runners.Report
+}
+
+// run makes a trial, unless the cache has it. It tries again if retry, which may be nil, says so.
+func (v *verifier) run(t trial, retry func(runners.Report) bool) trialResult {
+	if retry == nil || v.NoRetry {
+		retry = func(runners.Report) bool { return false }
+	}
+	key := t.key(v.subject)
+	result, known := v.cache.get(key)
+	if v.err != nil || known && (result.Second != nil || !retry(result.First)) {
+		return result
+	}
+	if v.ran = true; v.Progress != nil {
+		v.Progress("Running the tests " + t.what)
+	}
+	if result, v.err = v.execute(t, retry); v.err == nil {
+		v.cache.put(key, result, !t.settings.Scratch.Network && !v.usesOtherFolders())
+	}
+	return result
+}
+
+func (v *verifier) execute(t trial, retry func(runners.Report) bool) (result trialResult, err error) {
+	home, err := os.MkdirTemp("", "agb-verify-")
+	if err != nil {
+		return result, err
+	}
+	defer os.RemoveAll(home)
+	home = git.RealPath(home)
+	id, err := v.writeTree(t, filepath.Join(home, "index"))
+	if err != nil {
+		return result, err
+	}
+	tree, err := scratch.Open(v.ctx, v.repo, id, t.settings)
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, tree.Close()) }()
+	if err := leaveOut(tree.Dir, v.ignored); err != nil {
+		return result, err
+	}
+	probe, err := runners.Install(home,
+		runners.Tree{Dir: tree.Dir, SeenAt: git.RealPath(tree.SeenAt), Files: v.paths(t.files)}, v.plan(t))
+	if err != nil {
+		return result, err
+	}
+	if result.First, err = v.runOnce(tree, probe); err != nil || !retry(result.First) {
+		return result, err
+	}
+	second, err := v.runOnce(tree, probe)
+	result.Second = &second
+	return result, err
+}
+
+func (v *verifier) plan(t trial) runners.Plan {
+	scripts := harness.Scripts(harness.Change{
+		Command: t.settings.Suite.Command, Files: v.paths(t.files),
+		Before: func(file string) []byte { return v.read(file, t.files) }, After: v.after,
+	})
+	return runners.Plan{
+		Command: t.settings.Suite.Command, JUnit: t.settings.Suite.JUnit, Scripts: scripts,
+		Plant: t.plants(v.subject), Mark: v.cache.mark(), KeepStatus: t.onlyPlant != "",
+	}
+}
+
+func (v *verifier) runOnce(tree *scratch.Tree, probe *runners.Probe) (runners.Report, error) {
+	if err := probe.Reset(); err != nil {
+		return runners.Report{}, err
+	}
+	var output tail
+	exit, err := tree.Run(v.ctx,
+		scratch.Command{Shell: probe.Shell(), Env: probe.Env(), Writable: []string{probe.Home}, Output: &output})
+	if err = errors.Join(err, v.ctx.Err()); err != nil {
+		return runners.Report{}, err
+	}
+	return probe.Read(exit, string(output.kept))
+}
+
+// writeTree stores a trial's tree in git, which may not have the blobs of uncommitted files yet.
+func (v *verifier) writeTree(t trial, index string) (string, error) {
+	if len(t.files)+len(t.written) == 0 {
+		return v.work.Base, nil
+	}
+	w := v.repo.Writer().WithIndex(index).WithConfig("core.fsync=none", "core.splitIndex=false", "index.sparse=false")
+	wanted, errs := maps.Clone(t.files), []error{}
+	for file, content := range t.written {
+		if wanted[file] = (git.Entry{}); content != nil {
+			id, err := w.Feed(string(content), "hash-object", "-w", "--stdin")
+			wanted[file], errs = git.Entry{Mode: v.modeOf(file), ID: id}, append(errs, err)
+		}
+	}
+	var onDisk, removed, added strings.Builder
+	for file, entry := range wanted {
+		if !entry.Exists() {
+			fmt.Fprintf(&removed, "0 %s\t%s\x00", strings.Repeat("0", len(v.work.Base)), file)
+			continue
+		}
+		fmt.Fprintf(&added, "%s %s\t%s\x00", entry.Mode, entry.ID, file)
+		if info, err := os.Lstat(v.repo.Abs(file)); v.Commit == "" && err == nil && !info.IsDir() {
+			onDisk.WriteString(file + "\x00")
+		}
+	}
+	_, storeErr := w.Feed(onDisk.String(), "update-index", "--add", "-z", "--stdin")
+	_, readErr := w.Output("read-tree", v.work.Base)
+	_, setErr := w.Feed(removed.String()+added.String(), "update-index", "-z", "--index-info")
+	id, err := w.Output("write-tree") // It fails if a file has changed since it was looked at.
+	return id, errors.Join(append(errs, storeErr, readErr, setErr, err)...)
+}
+
+func (s *subject) modeOf(file string) string {
+	if entry := s.committed.with(s.trusted)[file]; entry.Exists() {
+		return entry.Mode
+	}
+	return decide.ModeFile
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const most = 64 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*most {
+		t.kept = slices.Clone(t.kept[len(t.kept)-most:])
+	}
+	return len(p), nil
+}
+
+// merged returns the report in which a test has passed if it did so in either try.
+func (t trialResult) merged() runners.Report {
+	if len(t.flaky().Tests) == 0 {
+		return t.First
+	}
+	first, merged := index(t.First), *t.Second
+	merged.Tests = slices.Clone(merged.Tests)
+	for i, test := range merged.Tests {
+		if before := first.find(test); before.Outcome == runners.Passed && test.Outcome == runners.Failed {
+			merged.Tests[i] = before
+		}
+	}
+	return merged
+}
+
+// flaky returns the tests that failed one try and passed the other.
+func (t trialResult) flaky() (flaky runners.Report) {
+	if t.Second == nil {
+		return flaky
+	}
+	for _, tries := range [][2]runners.Report{{t.First, *t.Second}, {*t.Second, t.First}} {
+		other := index(tries[1])
+		for _, test := range tries[0].Tests {
+			if test.Outcome == runners.Failed && other.find(test).Outcome == runners.Passed {
+				flaky.Tests = append(flaky.Tests, test)
+			}
+		}
+	}
+	return flaky
+}
