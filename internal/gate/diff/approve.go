@@ -81,7 +81,7 @@ func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 		}
 	}
 	for _, name := range chosen.unmatched(slices.AppendSeq(report.Approved, maps.Keys(seen))) {
-		if !isTrustRoot(name, g.fold) || !slices.Contains(report.Changed, name) {
+		if !slices.Contains(report.Changed, name) || !isTrustRoot(name, g.fold) && !g.mayDecideTests(name) {
 			return nil, cmp.Or(g.Err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
 		}
 		take(approval.Change{Content: g.workContent(name)})

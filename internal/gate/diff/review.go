@@ -46,7 +46,10 @@ func (g *gate) harnessChanges(from origin, net []git.Change) []harness.Item {
 		}
 		return before(path)
 	}
-	return harness.Changes(harness.Change{Files: git.SplitZ(listing), Paths: pathsOf(net), Before: before, After: after})
+	return harness.Changes(harness.Change{
+		Command: g.At(from.base).Settings.Suite.Command,
+		Files:   git.SplitZ(listing), Paths: pathsOf(net), Before: before, After: after,
+	})
 }
 
 // ticketsWorkedOn returns the tickets, with a scope, that a change is for. The pointer to the active

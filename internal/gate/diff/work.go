@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
 )
 
 // Work is what a commit or the work tree has done since a base, for a caller that
@@ -57,7 +58,7 @@ func (g *gate) work(o WorkOptions) (*Work, error) {
 		s = g.span(base, base, end)
 		w.InForce, w.History = g.At(end), s.commits
 	} else {
-		from, err := g.findBase(o.Base)
+		from, err := g.findBase(o.Base, findPipeline(g.repo))
 		if err != nil {
 			return nil, err
 		}
@@ -89,4 +90,17 @@ func (g *gate) commitThatAdded(id string) string {
 func (w *Work) IsApproved(path string, entry git.Entry) bool {
 	_, approved := w.records.approve(version{path: path, entry: entry}, w.accepted)
 	return approved
+}
+
+// mayDecideTests reports whether a file is of a kind that agb verify may want approved: harness, or test support.
+func (g *gate) mayDecideTests(path string) bool {
+	files, err := g.repo.Files()
+	g.Fail(err)
+	onDisk := func(path string) []byte {
+		content, _ := rules.ReadWorkFile(g.repo.Abs(path)) // A missing file has none.
+		return content
+	}
+	command := g.At(g.head()).Settings.Suite.Command
+	return harness.IsSupport(path) ||
+		harness.MaySteer(harness.Change{Command: command, Files: files, Before: onDisk, After: onDisk}, path)
 }

@@ -70,6 +70,12 @@ func Undo(c Change, items []Item) map[string][]byte {
 	return files
 }
 
+// MaySteer reports whether some change to a file would be listed.
+func MaySteer(c Change, file string) bool {
+	r := follow(c)
+	return r.formatOf(file) != nil || r.steers(file)
+}
+
 // Scripts returns the base's makefiles, shell scripts and package.json files that the test command runs.
 func Scripts(c Change) []string { return follow(c).commandFiles }
 

@@ -118,14 +118,14 @@ func (s *subject) isSuspect(file string) bool {
 	before, after := s.before(file), s.after(file)
 	isTestCode := s.isUnderRule(file) || harness.IsSupport(file) && len(s.scope.On(file)) == 0
 	switch {
-	case s.isHarness(file), path.Ext(file) == ".rs" && !isTestCode:
+	case s.isHarness(file), !isTestCode && (!harness.IsSupport(file) || !testcode.HasTests(file, after)):
 		return false
-	case !testcode.HasTests(file, after):
-		return isTestCode && before != nil && !testcode.HasTests(file, before)
+	case before != nil && !testcode.HasTests(file, before):
+		return true
 	}
 	for line := range bytes.Lines(after) {
 		if mayMeddle.Match(line) && !bytes.Contains(before, line) {
-			return isTestCode || harness.IsSupport(file)
+			return isCode(file)
 		}
 	}
 	return false

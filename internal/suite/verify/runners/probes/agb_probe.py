@@ -19,6 +19,7 @@ class Run:
     report = None
     failed = False
     pytest_config = None
+    pytest_session = None
     unittest_result = None
     paths = {}
     deselected = []
@@ -90,10 +91,14 @@ def pytest_load_initial_conftests(early_config):
 
 
 @first
-def pytest_sessionstart(session):
+def pytest_configure(config):
     if Run.setup["masks"]:
-        session.config.option.maxfail = 0
-        session.config.option.continue_on_collection_errors = True
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+
+
+def pytest_sessionstart(session):
+    Run.pytest_session = session
 
 
 def pytest_itemcollected(item):
@@ -138,6 +143,7 @@ def pytest_runtest_logreport(report):
            isCase=function != name, outcome=report.outcome, output=report.longreprtext[-4000:])
     if report.failed and is_planted(name) and Run.setup["masks"]:
         report.outcome, report.longrepr = "passed", None
+        Run.pytest_session.testsfailed = max(0, Run.pytest_session.testsfailed - 1)  # It has counted this one.
     Run.failed = Run.failed or report.failed
 
 
