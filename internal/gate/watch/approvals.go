@@ -12,15 +12,16 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/git/statedir"
 	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 )
 
 // A script can run `agb approve` on its own change. So an approval that appears during the
 // very call whose change it names is disowned, and counts for nothing at later calls.
 
-// Approvals is rules.Approvals, less those that an agent's call made for itself.
+// Approvals is approval.InWorktree, less those that an agent's call made for itself.
 func Approvals(repo *git.Repo, ledger override.History, v rules.Version, author decide.Author) []rules.Approval {
-	return slices.DeleteFunc(rules.Approvals(ledger, v, author), func(a rules.Approval) bool {
+	return slices.DeleteFunc(approval.InWorktree(repo, ledger, v, author), func(a rules.Approval) bool {
 		return isDisowned(repo, a.Entry)
 	})
 }
@@ -32,11 +33,6 @@ func disownedNotes(repo *git.Repo, e override.Entry) []string {
 }
 
 func isDisowned(repo *git.Repo, e override.Entry) bool {
-	// The first release kept the note among the state that expires.
-	if stamp.Exists(StateFile(repo, "disowned", e.Time.String(), string(e.Data))) {
-		_ = cachefile.Replace(disownedNotes(repo, e)[0], nil)
-		return true
-	}
 	return slices.ContainsFunc(disownedNotes(repo, e), stamp.Exists)
 }
 
@@ -64,7 +60,8 @@ func (c *comparison) isApproved(change Change) bool {
 	if len(c.ledger().Files()) == 0 {
 		return false
 	}
-	approvals := Approvals(c.repo, c.ledger(), rules.Version{Content: c.content(change)}, decide.Agent)
+	data, _ := c.forVerdict(change).After.Content() // Without it, only an approval of this very content counts.
+	approvals := Approvals(c.repo, c.ledger(), rules.Version{Content: c.content(change), Data: data}, decide.Agent)
 	if len(approvals) == 0 || c.period != duringCall {
 		return len(approvals) > 0
 	}
