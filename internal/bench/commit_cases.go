@@ -3,9 +3,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // The peers' rules refuse a change under tests, as ours do.
@@ -34,7 +36,40 @@ func commitCases() []benchCase {
 			against: baseline{name: "git diff --cached", prepare: func(*lab) job {
 				return always(process{in: huge, args: []string{must(exec.LookPath("git")), "diff", "--cached"}})
 			}}},
+		changedTestsCase(),
 	}
+}
+
+// changedTestsCase has a branch alter one of 20 tests in each of 1,000 files, and add another.
+func changedTestsCase() benchCase {
+	var p *project
+	writeTests := func(count, altered int) {
+		for file := range 1000 {
+			var text strings.Builder
+			for n := range count {
+				want := file + n
+				if n == altered {
+					want++
+				}
+				fmt.Fprintf(&text, "test('adds %d', () => {\n  const sum = add(%d, %[1]d);\n  expect(sum).toBe(%[3]d);\n});\n\n",
+					n, file, want)
+			}
+			p.write(fmt.Sprintf("src/d%d/f%d.test.js", file/50, file), text.String())
+		}
+	}
+	return benchCase{name: "rails-guard: 1,000 changed test files", atMost: 3,
+		prepare: func(l *lab) job {
+			p = l.newProject()
+			writeTests(20, -1)
+			p.sh("agb bootstrap")
+			p.commit()
+			writeTests(21, 10)
+			p.commit()
+			return always(p.command("rails-guard --base HEAD~1"))
+		},
+		against: baseline{name: "git diff", prepare: func(*lab) job {
+			return always(process{in: p, args: []string{must(exec.LookPath("git")), "diff", "HEAD~1"}})
+		}}}
 }
 
 // peerCase compares the hook with a peer's native program, without npm's launcher.

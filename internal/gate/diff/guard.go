@@ -84,7 +84,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 		g.bypass(report, "rails-guard")
 	}
 	g.describeOverrides(report)
-	g.describeForReview(report, from, drafts[0], l, o.Ticket)
+	g.describeForReview(report, from, l, o.Ticket)
 	if job.inFork && o.Base == "" {
 		report.notice(fmt.Sprintf("this clone is of a fork, so the rules are those of commit %.12s. To go by the "+
 			"target's newest rules, fetch its branch and name that with --base", from.tip))

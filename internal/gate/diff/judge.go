@@ -72,7 +72,7 @@ func (g *gate) newJudgement(s *span, p policy, l *local) *judgement {
 		policy:  p,
 		local:   l,
 		records: g.newRecords(s),
-		report:  Report{Changed: pathsOf(s.net)},
+		report:  Report{Changed: pathsOf(s.net), net: s.net},
 		netByPath: byPath(
 			s.net,
 		),

@@ -30,6 +30,7 @@ type Report struct {
 	OutsideScope []string       // the changed files that none of those has in its scope or rails
 
 	accepted           map[string]acceptedOverride
+	net                []git.Change // what Changed names
 	declaresRails      bool
 	uncommittedRecords bool // the verdict rests on entries that only the work tree has
 }

@@ -10,12 +10,11 @@ import (
 )
 
 // describeForReview adds to a report what a reviewer should look at, though it refuses nothing.
-func (g *gate) describeForReview(report *Report, from origin, work draft, l *local, named string) {
+func (g *gate) describeForReview(report *Report, from origin, l *local, named string) {
 	if !report.Guarded || len(report.Changed) == 0 {
 		return
 	}
-	net := git.Compose(g.diff(from.base, work.Parents[0]), work.fromHead)
-	report.Harness = g.harnessChanges(from, net)
+	report.Harness = g.harnessChanges(from, report.net)
 	var tickets []ticket.Ticket
 	for _, t := range g.ticketsWorkedOn(from, l, named, report.Changed) {
 		tickets = append(tickets, ticket.Ticket{ID: t.ID, Rails: slices.Concat(t.Scope, t.Rails)})
