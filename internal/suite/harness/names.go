@@ -50,6 +50,10 @@ func toolOf(file string) (tool, bool) {
 	inFolder := path.Base(path.Dir(file)) + "/" + name
 	for _, t := range tools {
 		for pattern := range strings.FieldsSeq(t.files) {
+			// Every file of the repository comes here, and most patterns fail on their last letter.
+			if last := pattern[len(pattern)-1]; last != name[len(name)-1] && last != '*' && last != '?' && last != ']' {
+				continue
+			}
 			byName, _ := path.Match(pattern, name)
 			byFolder, _ := path.Match(pattern, inFolder)
 			if byName || byFolder {

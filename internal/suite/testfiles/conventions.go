@@ -63,6 +63,11 @@ func testNames() (names []string) {
 	return append(names, "*.snap")
 }
 
+// doubtfulNames returns names that tests beside the code share with other files, so that the content decides.
+func doubtfulNames() []string {
+	return []string{"test.{js,mjs,cjs,ts}", "*-test" + scripts, "*{Test,Tests}.{java,kt}", "test_*.rb"}
+}
+
 func (l language) reads(file string) bool { return among(l.extensions, path.Ext(file)) }
 
 func (l language) namesATest(file string) bool {

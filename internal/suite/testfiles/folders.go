@@ -11,7 +11,9 @@ const (
 	// Folders with these names hold only tests, or what tests compare with.
 	sureFolders = "__tests__ __test__ __snapshots__ __fixtures__ __mocks__ testdata"
 	// Folders with these names may also be a part of the product, such as a command called test.
-	likelyFolders = "test tests spec specs e2e javatests integration_tests integration-tests unit_tests testsuite"
+	likelyFolders = "test tests spec specs e2e javatests integration_tests integration-tests unit_tests testsuite testing"
+	// Folders with these names belong to the tests beside them, if there are any.
+	dataFolders = "fixtures test-fixtures snapshots golden"
 	// These files mark the root of a package.
 	manifests = "package.json deno.json Cargo.toml go.mod pyproject.toml setup.py setup.cfg requirements.txt " +
 		"Gemfile Rakefile pom.xml build.xml build.gradle build.gradle.kts"
@@ -21,18 +23,23 @@ const (
 type folder struct {
 	path, name string // the name is the end of the path, such as "tests" or "src/test"
 
-	code, named int  // source files, and those of them that are named as tests
-	runnable    bool // some are in a language whose runners go by the folder alone
-	onJVM       bool
+	code, named   int  // source files, and those of them that are named as tests
+	runnable      bool // some are in a language whose runners go by the folder alone
+	onJVM, inRust bool
 }
 
 // testFolders returns the outermost folders that hold tests, sorted by path.
 func testFolders(files []string) []*folder {
 	candidates, packageRoots := map[string]*folder{}, map[string]bool{".": true}
-	known := languages()
+	known, hasTests := languages(), map[string]bool{}
 	for _, file := range files {
 		if among(manifests, path.Base(file)) {
 			packageRoots[path.Dir(file)] = true
+		}
+		// Beside Python's tests, a folder of fixtures is usually the application's own first data.
+		isTest := func(l language) bool { return l.reads(file) && !l.reads(".py") && l.namesATest(file) }
+		if slices.ContainsFunc(known, isTest) {
+			hasTests[path.Dir(file)] = true
 		}
 		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 			name := suggestiveName(dir)
@@ -48,7 +55,8 @@ func testFolders(files []string) []*folder {
 	var found []*folder
 	var paths []string
 	for _, dir := range slices.Sorted(maps.Keys(candidates)) {
-		if f := candidates[dir]; !hasAncestorIn(paths, dir) && f.holdsTests(packageRoots[path.Dir(dir)]) {
+		f, parent := candidates[dir], path.Dir(dir)
+		if !hasAncestorIn(paths, dir) && f.holdsTests(packageRoots[parent], hasTests[parent]) {
 			found, paths = append(found, f), append(paths, dir)
 		}
 	}
@@ -66,7 +74,7 @@ func suggestiveName(dir string) string {
 		return "src/" + name
 	case isSourceSet && strings.HasSuffix(name, "Test"): // Gradle's, such as jvmTest and androidTest.
 		return "src/*Test"
-	case among(sureFolders, name), among(likelyFolders, strings.ToLower(name)):
+	case among(sureFolders, name), among(dataFolders, name), among(likelyFolders, strings.ToLower(name)):
 		return name
 	}
 	return ""
@@ -83,13 +91,18 @@ func (f *folder) count(file string, known []language) {
 	}
 	f.runnable = f.runnable || known[at].byFolder
 	f.onJVM = f.onJVM || known[at].reads(".java")
+	f.inRust = f.inRust || known[at].reads(".rs")
 }
 
-func (f *folder) holdsTests(atPackageRoot bool) bool {
+func (f *folder) holdsTests(atPackageRoot, besideTests bool) bool {
 	switch {
 	case among(sureFolders, f.name), f.onJVM && strings.HasPrefix(f.name, "src/"):
 		return true
-	case atPackageRoot: // A folder called spec may also hold a specification, and its tools.
+	case among(dataFolders, f.name):
+		return besideTests && f.code == 0
+	case f.name == "tests" && f.inRust: // A module of tests, which may lie anywhere in src.
+		return true
+	case atPackageRoot && f.name != "testing": // A folder called spec may also hold a specification, and its tools.
 		return f.named > 0 || f.runnable && !among("spec specs", strings.ToLower(f.name))
 	}
 	return f.named*2 > f.code // Where each test lies beside its code, half of the files are tests.

@@ -5,7 +5,6 @@
 package testfiles
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
 // Found is what a project has.
@@ -52,18 +52,19 @@ func findAmong(files []string, read func(file string) []byte) Found {
 		}
 	}
 	s.takeFolders()
+	holdsTests := func(file string) bool { return testcode.HasTests(file, read(file)) }
 	for _, name := range testNames() {
-		s.takeNamed(name, func(string) bool { return true })
+		s.takeNamed(name, func(string) bool { return true }, nil)
 	}
-	s.takeNamed("*.rs", func(file string) bool { return hasRustTests(read(file)) })
+	for _, name := range doubtfulNames() {
+		s.takeNamed(name, holdsTests, s.own)
+	}
+	// In a Rust source file only the tests are protected, so the pattern may match the other ones too.
+	s.takeNamed("*.rs", holdsTests, nil)
 	if len(s.Files) == 0 {
 		s.takeUsual()
 	}
 	return s.Found
-}
-
-func hasRustTests(source []byte) bool {
-	return bytes.Contains(source, []byte("#[cfg(test)]")) || bytes.Contains(source, []byte("#[test]"))
 }
 
 // takeFolders covers the folders of tests. Those of one name share a pattern where they can.
@@ -123,8 +124,9 @@ func hasAncestorIn(folders []string, file string) bool {
 	return false
 }
 
-// takeNamed covers the files with a name, if one of them holds tests.
-func (s *search) takeNamed(name string, holdsTests func(file string) bool) {
+// takeNamed covers the files with a name that hold tests. It keeps clear of vendored
+// files, and of those in avoid that hold none.
+func (s *search) takeNamed(name string, holdsTests func(file string) bool, avoid []string) {
 	isTest := func(file string) bool { return isNamed(file, name) && holdsTests(file) }
 	var wanted, unwanted []place
 	tests := map[string]bool{}
@@ -136,8 +138,8 @@ func (s *search) takeNamed(name string, holdsTests func(file string) bool) {
 	if len(wanted) == 0 {
 		return
 	}
-	for _, file := range s.vendored {
-		if isNamed(file, name) {
+	for _, file := range slices.Concat(s.vendored, avoid) {
+		if isNamed(file, name) && !tests[file] {
 			unwanted = append(unwanted, placeOf(path.Dir(file)))
 		}
 	}

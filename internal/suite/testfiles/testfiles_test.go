@@ -25,6 +25,8 @@ func TestPatterns(t *testing.T) {
 		{"Ruby", "Gemfile lib/a.rb spec/a_spec.rb spec/spec_helper.rb", "spec/**"},
 		{"Rust", "Cargo.toml src/tested.rs src/b.rs tests/cli.rs", "tests/** **/*.rs"},
 		{"Rust without unit tests", "Cargo.toml src/b.rs tests/cli.rs", "tests/**"},
+		{"fixtures beside tests", "p/a_test.go p/fixtures/a.json q/fixtures/seed.json", "p/fixtures/** **/*_test.go"},
+		{"one file called test", "index.js test.js scripts/test.js", "test.{js,mjs,cjs,ts}"},
 		{"vendored", "a_test.go cmd/b_test.go pkg/c_test.go vendor/x/d_test.go", "*_test.go {cmd,pkg}/**/*_test.go"},
 		{"vendored further down", "s/a/test_a.py s/_vendor/x/test_x.py s/_vendor/x/tests/test_y.py", "s/a/**/test_*.py"},
 		{"only vendored tests", "src/a.js node_modules/x/a.test.js", "src/**/*.{test,spec}" + js},
@@ -33,7 +35,10 @@ func TestPatterns(t *testing.T) {
 		files := strings.Fields(c.files)
 		found := findAmong(slices.Clone(files), func(file string) []byte {
 			if strings.HasSuffix(file, "tested.rs") {
-				return []byte("#[cfg(test)]\nmod tests {}")
+				return []byte("#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {}\n}\n")
+			}
+			if file == "test.js" {
+				return []byte("test('adds', t => {});\n")
 			}
 			return nil
 		})
