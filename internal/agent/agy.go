@@ -34,10 +34,14 @@ func prepareAgy(s *session) error {
 	}
 	s.add("--print", prompt, "--print-timeout", s.Timeout.String(), "--model", s.model, "--output-format", "json",
 		"--sandbox")
+	// Print mode may start without a workspace, and then refuses even to read the working folder.
+	s.add("--add-dir", cmp.Or(s.Dir, "."))
 	if s.project != "" {
-		s.add("--project", s.project, "--add-dir", cmp.Or(s.Dir, "."))
+		s.add("--project", s.project)
 	}
 	if s.power == readWrite {
+		// Print mode denies every edit and command that it would have to ask about.
+		s.add("--dangerously-skip-permissions")
 		return s.lendHooks(hooks.Antigravity)
 	}
 	return nil
@@ -48,6 +52,8 @@ func readAgy(result proc.Result) reply {
 	switch status := strings.ToLower(out.Get("status").Str); {
 	case status == "error" || status == "failed":
 		return reply{failure: cmp.Or(out.Get("error").String(), out.Get("response").Str, status)}
+	case out.Get("denied_actions.0").Exists() && out.Get("response").Str == "" && structured(out) == "":
+		return reply{failure: "it was denied " + out.Get("denied_actions").Raw}
 	case !out.Get("response").Exists() && structured(out) == "":
 		return unreadable(result)
 	}

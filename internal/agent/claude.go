@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
@@ -23,6 +24,9 @@ func prepareClaude(s *session) error {
 		s.add("--setting-sources", "user", "--no-session-persistence", "--permission-mode", "dontAsk")
 		// Few retries, so that a rate limit reaches the pools. A builder has work to lose and keeps trying.
 		s.Env = append([]string{"CLAUDE_CODE_MAX_RETRIES=2"}, s.Env...)
+	}
+	if s.maxCost > 0 && s.power == readWrite {
+		s.add("--max-budget-usd", strconv.FormatFloat(s.maxCost, 'f', -1, 64))
 	}
 	switch s.power {
 	case textOnly:
@@ -47,6 +51,7 @@ func readClaude(result proc.Result) reply {
 	r := reply{text: cmp.Or(structured(out), out.Get("result").Str), costUSD: out.Get("total_cost_usd").Num}
 	if out.Get("is_error").Bool() {
 		r.failure = cmp.Or(r.text, out.Get("errors.0").Str, out.Get("subtype").Str, "error")
+		r.isOverBudget = out.Get("subtype").Str == "error_max_budget_usd"
 		if status := out.Get("api_error_status"); status.Type == gjson.Number {
 			r.failure = "status " + status.Raw + ": " + r.failure
 		}

@@ -48,20 +48,21 @@ func TestReplies(t *testing.T) {
 		{client: "claude", script: "echo '['; " + replay("claude-success.json") + "; echo ']'", text: "done"},
 		{client: "claude", script: replay("claude-structured.json"), text: `"verdict": "ok"`},
 		{client: "claude", script: replay("claude-structured-missing.json"), text: "done"},
-		{client: "claude", script: replay("claude-400.json"), failure: "status 400"},
+		{client: "claude", script: replay("claude-400.json"), failure: "status 400", kind: ErrClient},
 		{client: "claude", script: replay("claude-401.json"), failure: "401", kind: ErrLoggedOut},
 		{client: "claude", script: replay("claude-429.json"), failure: "429", kind: errRateLimit},
-		{client: "claude", script: replay("claude-529.json"), failure: "529", kind: errRateLimit},
-		{client: "claude", script: replay("claude-max-turns.json"), failure: "maximum number of turns"},
-		{client: "claude", script: "true", failure: "no output"},
-		{client: "codex", script: replay("codex.jsonl"), text: "done"},
+		{client: "claude", script: replay("claude-529.json"), failure: "529", kind: errOverloaded},
+		{client: "claude", script: replay("claude-max-turns.json"), failure: "maximum number of turns", kind: ErrClient},
+		{client: "claude", script: "true", failure: "no output", kind: ErrClient},
+		{client: "codex", script: `[ $1 = mcp ] && echo [] || ` + replay("codex.jsonl"), text: "done"},
 		{client: "codex", script: replay("codex-429.jsonl"), failure: "429", kind: errRateLimit},
 		{client: "gemini", script: "echo Loaded.; " + replay("gemini.json"), text: "done"},
 		{client: "gemini", script: `echo '{"error":{"code":429,"message":"slow"}}' >&2`, failure: "slow", kind: errRateLimit},
 		{client: "agy", script: `echo '{"status":"SUCCESS","response":"done"}'`, text: "done"},
 		{client: "agy", script: `echo '{"status":"SUCCESS","structured_output":"{\"a\":1}"}'`, text: `{"a":1}`},
 		{client: "agy", script: `echo '{"status":"ERROR","error":"RESOURCE_EXHAUSTED"}'`, failure: "EXHAUSTED", kind: errRateLimit},
-		{client: "agy", script: "echo 'Error: timed out waiting for response'", failure: "timed out"},
+		{client: "agy", script: "echo 'Error: timed out waiting for response'", failure: "timed out", kind: ErrClient},
+		{client: "agy", script: `echo '{"status":"SUCCESS","response":"","denied_actions":[{"action":"command"}]}'`, failure: "denied", kind: ErrClient},
 	} {
 		install(t, map[string]string{c.client: c.script})
 		answer, err := mustNew(t, Options{}, nil).run(t.Context(), settings.Model{Agent: c.client}, Request{Role: Judge})
@@ -77,6 +78,16 @@ func TestAgyGetsALongPromptInAFile(t *testing.T) {
 	answer, err := mustNew(t, Options{Project: "mine"}, nil).Ask(t.Context(), Request{Role: Judge, Prompt: strings.Repeat("x", 300_000)})
 	if err != nil || answer.Text != "300000 --project mine" {
 		t.Errorf("got %q, %v", answer.Text, err)
+	}
+}
+
+func TestOnlyAgyBuildersSkipPermissions(t *testing.T) {
+	install(t, map[string]string{"agb-hook": "", "agy": `printf '{"response":"%s"}' "$(echo "$@" | tr -d '\n')"`})
+	for role, want := range map[Role]bool{Builder: true, Prosecutor: false, Judge: false} {
+		answer, err := mustNew(t, Options{}, nil).Ask(t.Context(), Request{Role: role, Dir: t.TempDir()})
+		if err != nil || strings.Contains(answer.Text, "--dangerously-skip-permissions") != want || !strings.Contains(answer.Text, "--add-dir") {
+			t.Errorf("%s: got %q, %v", role, answer.Text, err)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,6 +15,7 @@ func prepareCodex(s *session) error {
 	s.add("exec", "--json", "--skip-git-repo-check", "--model", s.model)
 	if s.power != readWrite {
 		s.add("--sandbox", "read-only", "--ephemeral")
+		s.add(withoutCodexPlugins()...)
 		if s.power == textOnly {
 			s.add("--disable", "shell_tool")
 		}
@@ -23,6 +25,32 @@ func prepareCodex(s *session) error {
 	s.add("--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
 	for event, entries := range gjson.GetBytes(s.hookSettings(hooks.Codex), "hooks").ForEach {
 		s.add("--config", "hooks."+event.Str+"="+inlineTOML(entries))
+	}
+	return nil
+}
+
+// withoutCodexPlugins turns off the features that bring MCP servers of their own.
+func withoutCodexPlugins() []string { return []string{"--disable", "plugins", "--disable", "apps"} }
+
+// disableCodexServers turns off each MCP server that Codex would start, since they
+// run outside its sandbox. It has no switch for all of them, short of ignoring the
+// settings that name the user's provider.
+func disableCodexServers(ctx context.Context, s *session) error {
+	list := s.Cmd
+	list.Args = append([]string{s.Args[0], "mcp", "list", "--json"}, withoutCodexPlugins()...)
+	list.Stdin, list.Log = "", nil // The list holds the servers' secrets.
+	answer, err := runSession(ctx, "codex mcp list", list, func(result proc.Result) reply {
+		return reply{text: result.Stdout}
+	})
+	if err != nil {
+		return err
+	}
+	var servers []string
+	for _, name := range gjson.Get(answer.Text, "#.name").Array() {
+		servers = append(servers, name.Raw+"={enabled=false}")
+	}
+	if len(servers) > 0 {
+		s.add("--config", "mcp_servers={"+strings.Join(servers, ",")+"}")
 	}
 	return nil
 }

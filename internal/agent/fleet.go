@@ -25,6 +25,7 @@ type Fleet struct {
 	options Options
 	models  []settings.Model
 	pools   *pools
+	budget  *budget
 }
 
 // New finds the installed clients. An empty table means the default one, and
@@ -34,7 +35,7 @@ func New(options Options, table []settings.Model, caps map[string]int) (*Fleet, 
 	if len(table) == 0 {
 		table = settings.DefaultModels()
 	}
-	f := &Fleet{options: options, pools: newPools(caps)}
+	f := &Fleet{options: options, pools: newPools(caps), budget: newBudget()}
 	_, known := clientNamed(options.Agent)
 	switch {
 	case options.Agent != "" && options.Command != "":
@@ -112,54 +113,62 @@ func filter(models []settings.Model, keep func(settings.Model) bool) []settings.
 func (f *Fleet) Reserve(req Request) *Turn { return f.pools.join(f.candidates(req, nil), req.Urgency) }
 
 // Ask runs a session on the least loaded of the models that fit, waiting for
-// room in its pool. A rate limit pauses that pool and the session starts again,
-// on another pool if one fits. A client that is not logged in is passed over.
+// room in its pool. A rate limit or an overload pauses that pool and the session
+// starts again, on another pool if one fits. A client that is not logged in, or
+// is out of credit, is passed over.
 //
 // With an error, the Answer still holds the model, the cost and any text.
 func (f *Fleet) Ask(ctx context.Context, req Request) (Answer, error) {
 	var cost float64
-	var loggedOut []string
-	for limits := 0; ; {
+	var unusable []string
+	for pauses := 0; ; {
 		if req.Turn == nil {
-			req.Turn = f.pools.join(f.candidates(req, loggedOut), req.Urgency)
+			req.Turn = f.pools.join(f.candidates(req, unusable), req.Urgency)
 		}
 		slot, err := f.pools.await(ctx, req.Turn)
 		if err != nil {
 			return Answer{CostUSD: cost}, err
 		}
 		req.Turn = nil
+		if err := f.budget.take(ctx, req.Role); err != nil {
+			f.pools.giveBack(slot)
+			return Answer{CostUSD: cost}, err
+		}
 		if req.Started != nil {
 			req.Started(slot.model)
 		}
 		answer, err := f.run(ctx, slot.model, req)
+		passes := errors.Is(err, errRateLimit) || errors.Is(err, errOverloaded)
+		f.budget.settle(answer.CostUSD, err, passes || NeedsUser(err))
 		cost += answer.CostUSD
 		answer.Model, answer.CostUSD = slot.model, cost
-		pause := f.pools.release(slot, errors.Is(err, errRateLimit))
+		pause := f.pools.release(slot, passes)
 		switch {
-		case errors.Is(err, ErrLoggedOut):
-			if loggedOut = append(loggedOut, slot.model.Agent); len(f.candidates(req, loggedOut)) > 0 {
+		case NeedsUser(err):
+			if unusable = append(unusable, slot.model.Agent); f.options.Command == "" && len(f.candidates(req, unusable)) > 0 {
 				continue
 			}
-		case errors.Is(err, errRateLimit):
-			if limits++; limits < f.maxRateLimits(req.Role) {
-				if req.Paused != nil {
-					req.Paused(slot.model.Pool, pause)
-				}
-				continue
+		case passes:
+			if pauses++; pauses >= f.maxPauses(req.Role, err) {
+				return answer, fmt.Errorf("%w; it %w %d times in a row", err, ErrClient, pauses)
 			}
+			if req.Paused != nil {
+				req.Paused(slot.model.Pool, pause)
+			}
+			continue
 		}
 		return answer, err
 	}
 }
 
-// maxRateLimits is how many rate limits in a row end a request. A run keeps waiting,
-// because giving up would lose work that is paid for. It does give up on a user's
-// own command, whose output we may have mistaken for a rate limit.
-func (f *Fleet) maxRateLimits(role Role) int {
+// maxPauses is how many pauses in a row end a request. A run keeps waiting at a rate
+// limit, because giving up would lose work that is paid for. After about an hour it
+// gives up on an overload, and on a user's own command, whose output we may have misread.
+func (f *Fleet) maxPauses(role Role, cause error) int {
 	switch {
 	case role != Builder && role != Prosecutor:
 		return 6
-	case f.options.Command != "":
+	case f.options.Command != "" || errors.Is(cause, errOverloaded):
 		return 20
 	}
 	return math.MaxInt

@@ -43,6 +43,8 @@ func prepareGemini(s *session) error {
 	}
 	path, err := s.write("policy.toml", []byte(policy))
 	s.add("--skip-trust", "--approval-mode", "default", "--policy", path)
+	// The policy only hides a server's tools. An empty list here would start every server.
+	s.add("--allowed-mcp-server-names", "agb-allows-none")
 	return err
 }
 

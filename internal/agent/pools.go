@@ -90,11 +90,23 @@ func (ps *pools) await(ctx context.Context, turn *Turn) (*slot, error) {
 	defer ps.mu.Unlock()
 	ps.line = slices.DeleteFunc(ps.line, func(t *Turn) bool { return t == turn })
 	if len(turn.served) > 0 {
-		p := ps.byName[(<-turn.served).model.Pool]
-		p.running, p.started = p.running-1, p.started-1
-		ps.serve()
+		ps.free(<-turn.served)
 	}
 	return nil, context.Cause(ctx)
+}
+
+// giveBack frees a slot in which no session ran.
+func (ps *pools) giveBack(s *slot) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	ps.free(s)
+}
+
+// free is giveBack for a caller that holds the lock.
+func (ps *pools) free(s *slot) {
+	p := ps.byName[s.model.Pool]
+	p.running, p.started = p.running-1, p.started-1
+	ps.serve()
 }
 
 // serve gives each turn in line the least loaded of its open pools, the first

@@ -48,6 +48,7 @@ type session struct {
 	power   power
 	model   string
 	project string
+	maxCost float64      // in US dollars; 0 for no limit
 	hook    string       // the path of agb-hook
 	scratch string       // a private folder, removed afterwards
 	undo    func() error // if set, takes back what was put in the working folder
@@ -77,6 +78,7 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	}
 	defer os.RemoveAll(scratch)
 	s := &session{Cmd: cmd, power: req.Role.power(), model: model.Name, project: f.options.Project, scratch: scratch}
+	s.maxCost = f.budget.costLeft()
 	s.add(program(model.Agent))
 	// Clients run a prompt that starts with "/" or "!" as a command of their own.
 	s.Stdin = "Your task follows.\n\n" + req.Prompt
@@ -91,6 +93,11 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	c, _ := clientNamed(model.Agent)
 	if err := c.prepare(s); err != nil {
 		return Answer{}, err
+	}
+	if model.Agent == "codex" && s.power != readWrite {
+		if err := disableCodexServers(ctx, s); err != nil {
+			return Answer{}, err
+		}
 	}
 	answer, err := runSession(ctx, model.Agent, s.Cmd, c.read)
 	if s.undo != nil {

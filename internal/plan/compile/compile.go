@@ -84,8 +84,9 @@ type compiler struct {
 	rules    plancore.Rules
 	fleet    *agent.Fleet // nil without a model
 
-	plan   *plancore.Plan
-	report Report
+	plan    *plancore.Plan
+	report  Report
+	noModel error // why no further conversion is worth trying
 }
 
 // Run compiles a document. A plan that fails is a Result that is not OK; an
@@ -103,7 +104,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	default:
 		c.convertAndCriticise(ctx)
 	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err = cmp.Or(err, ctx.Err(), c.noModel); err != nil {
 		return nil, err
 	}
 	c.noteSkipped()
@@ -156,7 +157,10 @@ func start(options Options) (c *compiler, err error) {
 // gates with one round of feedback, and the premortem.
 func (c *compiler) convertAndCriticise(ctx context.Context) {
 	draft := c.convert(ctx, "")
-	for len(c.report.Blocking) > 0 && c.report.Attempts < maxAttempts && ctx.Err() == nil && !c.givenTestIsRefused() {
+	for len(c.report.Blocking) > 0 && c.report.Attempts < maxAttempts {
+		if ctx.Err() != nil || c.noModel != nil || c.givenTestIsRefused() {
+			return
+		}
 		draft = c.convert(ctx, draft)
 	}
 	if len(c.report.Blocking) > 0 {

@@ -66,6 +66,9 @@ func (c *compiler) convert(ctx context.Context, draft string) string {
 	}
 	request := agent.Request{Role: agent.Converter, Tier: plancore.Frontier, Dir: c.project.Root, Prompt: prompt}
 	answer, _, err := agent.AskJSON[json.RawMessage](ctx, c.fleet, request, "tickets")
+	if agent.NeedsUser(err) {
+		c.noModel = err
+	}
 	var plan *plancore.Plan
 	if err == nil {
 		plan, err = plancore.Parse(answer)

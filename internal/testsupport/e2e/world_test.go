@@ -59,6 +59,12 @@ func (w *world) serve(scripts ...mockmodel.Script) {
 func (w *world) converse(scripts ...mockmodel.Script) {
 	w.t.Helper()
 	w.serve(scripts...)
+	w.session()
+}
+
+// session is converse with a model that is already served.
+func (w *world) session() {
+	w.t.Helper()
 	result, err := proc.Run(w.t.Context(), proc.Cmd{
 		Args: append([]string{filepath.Join(w.bin, w.client.name)}, w.client.headless...),
 		Dir:  w.Dir, Env: append(w.Env, "GEMINI_CLI_TRUST_WORKSPACE=true"), Stdin: "Do the work.", Timeout: 5 * time.Minute,

@@ -7,6 +7,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,6 +28,9 @@ type Script struct {
 	Steps    []Step // after the last, the model says "done"
 	Failures int    // how many requests get Status before the steps begin
 	Status   int
+	// Error is the JSON of those answers' "error" object, if not a general one. With
+	// the Status 200 it ends a stream, as the Responses protocol does.
+	Error string
 }
 
 // A Step is one turn: a call of Tool, or else a final Text.
@@ -71,6 +75,15 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Recover ends the failures of every script.
+func (s *Server) Recover() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.scripts {
+		s.scripts[i].Failures = 0
+	}
+}
+
 // Result returns what the client told the model about the named step's call.
 func (s *Server) Result(name string) (text string, ok bool) {
 	s.mu.Lock()
@@ -88,11 +101,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	req := p.read(r.URL.Path, gjson.ParseBytes(body))
-	next, status := s.next(req)
-	if status != 0 {
-		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"type":"error","error":{"code":%d,"type":"api_error","message":%q}}`,
-			status, http.StatusText(status))
+	next, failing := s.next(req)
+	if failing != nil {
+		failing.fail(w)
 		return
 	}
 	if !req.stream {
@@ -108,6 +119,19 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func (s *Script) fail(w http.ResponseWriter) {
+	failure := cmp.Or(s.Error,
+		fmt.Sprintf(`{"code":%d,"type":"api_error","message":%q}`, s.Status, http.StatusText(s.Status)))
+	if s.Status == http.StatusOK {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "event: response.failed\ndata: %s\n\n",
+			`{"type":"response.failed","response":{"id":"failed","error":`+failure+`}}`)
+		return
+	}
+	w.WriteHeader(s.Status)
+	fmt.Fprintf(w, `{"type":"error","error":%s}`, failure)
+}
+
 // A turn is a step with the id of its call, which holds the step's number.
 type turn struct {
 	Step
@@ -116,7 +140,7 @@ type turn struct {
 
 var stepInID = regexp.MustCompile(`mock\d+step(\d+)`)
 
-func (s *Server) next(req Request) (next turn, status int) {
+func (s *Server) next(req Request) (next turn, failing *Script) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, req)
@@ -127,7 +151,7 @@ func (s *Server) next(req Request) (next turn, status int) {
 	}
 	if script.Failures > 0 {
 		script.Failures--
-		return turn{}, script.Status
+		return turn{}, script
 	}
 	position := 0
 	for _, r := range req.results {
@@ -140,7 +164,7 @@ func (s *Server) next(req Request) (next turn, status int) {
 	if position < len(script.Steps) {
 		next.Step = script.Steps[position]
 	}
-	return next, 0
+	return next, nil
 }
 
 func quote(text string) string {
