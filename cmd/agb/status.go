@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -19,7 +20,7 @@ func statusCommand() cli.Command {
 		Args:    "[REPO]",
 		Summary: "Show the present or the last run.",
 		Help: "With --watch, follows the run to its end, and exits 2 if a ticket failed and 1\n" +
-			"if the run was interrupted.",
+			"if the run was interrupted or stopped.",
 		Example: "agb status --watch",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			watch := flags.Bool("watch", false, "follow the run until it ends")
@@ -51,10 +52,13 @@ func showStatus(repo *git.Repo, watch bool, interval time.Duration, asJSON bool)
 		cli.Printf("No run yet in %s.\n", repo.Root)
 	default:
 		cli.Printf("%s\n%sLogs: %s\n", status.RunID, runview.Table(status, 0, 0), status.Logs)
+		printStopped(status.Stopped)
 	}
 	switch {
 	case err != nil || !watch || status.RunID == "":
 		return err
+	case !status.Done && status.Stopped != "":
+		return errors.New("stopped early: run the same command again to carry on")
 	case !status.Done:
 		return run.ErrInterrupted
 	case status.Count(runstate.Failed) > 0:

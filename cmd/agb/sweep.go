@@ -11,7 +11,7 @@ import (
 func sweepCommand() cli.Command {
 	return cli.Command{
 		Name:    "sweep",
-		Args:    "[SWEEP.json]",
+		Args:    "[SWEEP.json] [--only ID...]",
 		Summary: "Apply one operation to many targets, each as a ticket of its own.",
 		Help:    runHelp,
 		Example: "agb sweep --dry-run\nagb sweep --jobs 4",
@@ -19,7 +19,10 @@ func sweepCommand() cli.Command {
 			dryRun := flags.Bool("dry-run", false, "print the generated plan as JSON, and build nothing")
 			chosen := addRunFlags(flags)
 			return func(args []string) error {
-				path := planfile.Locate(args, "sweep.json")
+				path, err := chosen.locate(args, "sweep.json")
+				if err != nil {
+					return err
+				}
 				if !*dryRun {
 					return chosen.start(run.Sweep, path)
 				}
@@ -27,7 +30,10 @@ func sweepCommand() cli.Command {
 				if err != nil {
 					return err
 				}
-				loaded.Plan.Tickets = run.InShard(loaded, chosen.options.Shard)
+				loaded.Plan.Tickets, err = run.Chosen(run.InShard(loaded, chosen.options.Shard), chosen.options.Only)
+				if err != nil {
+					return err
+				}
 				return cli.PrintJSON(loaded.Plan)
 			}
 		},

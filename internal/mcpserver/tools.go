@@ -51,8 +51,13 @@ type coldstartArg struct {
 	NoColdstart bool `json:"noColdstart,omitempty" jsonschema:"do not ask a model whether each ticket stands on its own"`
 }
 
-type concurrencyArg struct {
-	Concurrency uint16 `json:"concurrency,omitempty" jsonschema:"the most tickets to work on at once"`
+// runChoices are the arguments that a run and a sweep share.
+type runChoices struct {
+	Concurrency uint16   `json:"concurrency,omitempty" jsonschema:"the most tickets to work on at once"`
+	Only        []string `json:"only,omitempty" jsonschema:"the ids of the tickets to build (default: all)"`
+	Note        string   `json:"note,omitempty" jsonschema:"text to add to the builders' prompts"`
+	MaxSessions uint16   `json:"maxSessions,omitempty" jsonschema:"stop after this many agent sessions"`
+	MaxCost     float64  `json:"maxCost,omitempty" jsonschema:"stop once this many US dollars are spent"`
 }
 
 type planArgs struct {
@@ -103,29 +108,37 @@ func (s *server) preflight(ctx context.Context, c call[preflightArgs]) (*preflig
 
 type runArgs struct {
 	planArg
-	concurrencyArg
+	runChoices
 }
 
 func (s *server) run(ctx context.Context, c call[runArgs]) (*run.Report, bool, error) {
-	report, err := run.Plan(ctx, c.args.path(), s.runOptions(c.args.concurrencyArg, c.progress))
+	report, err := run.Plan(ctx, c.args.path(), s.runOptions(c.args.runChoices, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 
 type sweepArgs struct {
 	Sweep string `json:"sweep,omitempty" jsonschema:"the path of the sweep's file (default: sweep.json)"`
-	concurrencyArg
+	runChoices
 }
 
 func (s *server) sweep(ctx context.Context, c call[sweepArgs]) (*run.Report, bool, error) {
 	path := cmp.Or(c.args.Sweep, planfile.Locate(nil, "sweep.json"))
-	report, err := run.Sweep(ctx, path, s.runOptions(c.args.concurrencyArg, c.progress))
+	report, err := run.Sweep(ctx, path, s.runOptions(c.args.runChoices, c.progress))
 	return report, err == nil && len(report.Failed) == 0, err
 }
 
-func (s *server) runOptions(jobs concurrencyArg, progress func(string)) run.Options {
-	return run.Options{Agent: s.agent, Jobs: int(jobs.Concurrency), Progress: func(event runstate.Event) {
-		progress(runview.Line(event))
-	}}
+func (s *server) runOptions(chosen runChoices, progress func(string)) run.Options {
+	options := run.Options{
+		Agent: s.agent, Jobs: int(chosen.Concurrency), Only: chosen.Only, Note: chosen.Note,
+		Progress: func(event runstate.Event) { progress(runview.Line(event)) },
+	}
+	if chosen.MaxSessions > 0 {
+		options.MaxSessions = new(int(chosen.MaxSessions))
+	}
+	if chosen.MaxCost > 0 {
+		options.MaxCost = &chosen.MaxCost
+	}
+	return options
 }
 
 func status(_ context.Context, c call[repoArg]) (*runstate.Status, bool, error) {

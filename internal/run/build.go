@@ -31,6 +31,10 @@ func (r *run) work(ctx context.Context, t *task) (err error) {
 			r.enter(t, runstate.Merging)
 			return nil
 		}
+		if errors.Is(err, errUnchanged) {
+			r.enter(t, runstate.Unchanged)
+			return nil
+		}
 		why, refused := errors.AsType[*refusal](err)
 		if !refused || ctx.Err() != nil {
 			return err
@@ -91,9 +95,12 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 		}
 	}
 	switch reason, blocked := answer.Blocked(); {
-	case errors.Is(failure, agent.ErrLoggedOut): // no fault of the ticket's, and the others would fare no better
+	case stopsRun(failure), errors.Is(failure, agent.ErrClient): // no fault of the builder's
 		if changed {
 			t.saved.Rework, t.saved.Findings = true, cmp.Or(t.saved.Findings, "unfinished: its session was cut short")
+		}
+		if !stopsRun(failure) {
+			return refusef(wait, "%v", failure)
 		}
 		return errors.Join(failure, r.state.Save(t.key, t.saved))
 	case incomplete != nil:
@@ -102,6 +109,8 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 		return refusef(rebuild, "the builder is blocked: %s", reason)
 	case failure != nil:
 		return refusef(rebuild, "%v", failure)
+	case work == start && r.mayStayUnchanged(t):
+		return r.keepUnchanged(t, start)
 	case work == start:
 		return refusef(rebuild, "empty diff: the builder made no changes")
 	}
@@ -144,6 +153,12 @@ func (r *run) prompt(t *task) string {
 	text.WriteString("\nDo not skip or weaken tests, and leave no stray files. You need not commit.\n" +
 		"Do not use git stash or switch branches: other worktrees share those.\n" +
 		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")
+	if r.mayStayUnchanged(t) {
+		text.WriteString("If the target is already as it should be, change nothing and say so.\n")
+	}
+	if r.options.Note != "" {
+		fmt.Fprintf(&text, "\n# A note from whoever started this run\n\n%s\n", r.options.Note)
+	}
 	switch {
 	case t.saved.Rework:
 		fmt.Fprintf(&text, "\n# Findings\n\nThe working folder holds an earlier attempt. Fix what it was refused for:\n\n"+

@@ -3,10 +3,9 @@ package run
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/run/schedule"
 )
@@ -23,6 +22,7 @@ type dispatcher struct {
 	reports  chan func()
 	stop     context.CancelFunc
 	failure  error
+	brake    brake
 
 	slots   slots
 	merging bool
@@ -68,15 +68,20 @@ func (r *run) dispatch(ctx context.Context) error {
 		report := <-d.reports
 		report()
 	}
+	if d.failure == nil && !r.isOver() {
+		d.failure = d.endEarly()
+	}
 	for _, t := range r.tasks {
-		if !t.row.Phase.Over() {
-			d.abort(ErrInterrupted)
-		}
 		if t.log != nil {
 			_ = t.log.Close() // a log is not worth a failed run
 		}
 	}
 	return d.failure
+}
+
+// isOver reports whether no task is left to build, judge or merge.
+func (r *run) isOver() bool {
+	return !slices.ContainsFunc(r.tasks, func(t *task) bool { return !t.row.Phase.Over() })
 }
 
 // abort stops the run at its first error.
@@ -88,7 +93,7 @@ func (d *dispatcher) abort(err error) {
 }
 
 func (d *dispatcher) startTasks(ctx context.Context) {
-	for ; d.slots.hasRoom(); d.slots.take() {
+	for ; d.slots.hasRoom() && d.mayStart(); d.slots.take() {
 		var t *task
 		if len(d.retries) > 0 {
 			t, d.retries = d.retries[0], d.retries[1:]
@@ -97,6 +102,7 @@ func (d *dispatcher) startTasks(ctx context.Context) {
 		} else {
 			return
 		}
+		d.brake.promised += d.sessionsOfATask()
 		if t.saved.Stage == runstate.ToBuild {
 			t.turn = d.fleet.Reserve(d.builder(t))
 		}
@@ -144,8 +150,9 @@ func (d *dispatcher) startMerge(ctx context.Context) {
 
 // route takes back a task from a goroutine, and sends it where it is due.
 func (d *dispatcher) route(t *task, err error) {
-	if errors.Is(err, agent.ErrLoggedOut) {
-		d.abort(fmt.Errorf("%w\nThen run the same command again to carry on", err))
+	if stopsRun(err) {
+		d.halt(err)
+		d.enter(t, runstate.Pending)
 		return
 	}
 	if err != nil {
@@ -157,8 +164,12 @@ func (d *dispatcher) route(t *task, err error) {
 		d.ready = append(d.ready, t)
 	case runstate.Merged:
 		d.merged = append(d.merged, t.ID)
+		fallthrough
+	case runstate.Unchanged:
 		d.schedule.Succeed(t.place)
+		clear(d.brake.failures)
 	case runstate.Failed:
+		d.noteFailure(t)
 		for _, place := range d.schedule.Fail(t.place) {
 			d.byPlace[place].row.Reason = "blocked by failed predecessor " + t.ID
 			d.enter(d.byPlace[place], runstate.Blocked)

@@ -12,12 +12,16 @@ import (
 // attempts is how many builds a ticket gets in one run.
 const attempts = 2
 
+// freeRebuilds is how often a ticket is built again, at no cost in attempts, after a conflict.
+const freeRebuilds = 2
+
 // A remedy is what can follow a refusal.
 type remedy int
 
 const (
 	rebuild remedy = iota // build again from the base as it then is
 	rework                // build again from the refused work
+	catchUp               // rebuild, for a conflict with the base, which is not the builder's fault
 	wait                  // the work is not at fault: keep it for the next run
 )
 
@@ -35,13 +39,19 @@ func (r *refusal) Error() string { return r.findings }
 
 // refuse leaves the task either pending another build, or failed.
 func (r *run) refuse(t *task, why *refusal) error {
-	t.row.Reason = firstLine(why.findings)
+	t.row.Reason, t.refused = firstLine(why.findings), why.findings
 	fmt.Fprintf(t.log, "\n== refused\n%s\n", why.findings)
 	if why.remedy == wait {
-		t.row.Reason += "; the next run takes this build up again"
+		if t.saved.Work != "" {
+			t.row.Reason += "; the next run takes this build up again"
+		}
 		return r.fail(t)
 	}
-	t.saved.Strikes++
+	if why.remedy == catchUp && t.conflicts < freeRebuilds {
+		t.conflicts++
+	} else {
+		t.saved.Strikes++
+	}
 	t.saved.Stage, t.saved.Findings, t.saved.Rework = runstate.ToBuild, why.findings, why.remedy == rework
 	if t.saved.Strikes >= attempts {
 		t.saved.Stage = runstate.GivenUp

@@ -127,8 +127,8 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 		if err == nil {
 			break
 		}
-		if errors.Is(err, agent.ErrLoggedOut) {
-			return err
+		if stopsRun(err) {
+			return errors.Join(err, r.state.Save(t.key, t.saved))
 		}
 	}
 	if err != nil {

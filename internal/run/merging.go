@@ -72,7 +72,7 @@ func (r *run) explain(cause error) *refusal {
 		return refusef(wait, "%v: commit or stash it", cause)
 	}
 	if _, ok := errors.AsType[git.Conflict](cause); ok {
-		return refusef(rebuild, "%s has moved on: %v", r.base.Branch, cause)
+		return refusef(catchUp, "%s has moved on: %v", r.base.Branch, cause)
 	}
 	return refusef(rebuild, "it passed alone, but on top of %s %v", r.base.Branch, cause)
 }

@@ -31,21 +31,31 @@ type Options struct {
 	Agent agent.Options
 	Jobs  int // the most agent sessions at once; 0 for the default
 	Shard schedule.Shard
-	Into  string // the branch to merge into instead of the base
+	Into  string   // the branch to merge into instead of the base
+	Only  []string // the ids of the tickets to build; none means all
+	Note  string   // for the builders
+	// MaxSessions and MaxCost, if set, replace the plan's. Zero is no limit.
+	MaxSessions *int
+	MaxCost     *float64
 	// Progress, if set, hears of each event, one at a time.
 	Progress func(runstate.Event)
+
+	isSweep bool
 }
 
 // A Report is the outcome of a run. It counts what earlier runs merged.
 type Report struct {
-	RunID    string            `json:"runId"`
-	Base     string            `json:"base"`
-	Merged   []string          `json:"merged"`
-	Failed   map[string]string `json:"failed"`   // the reason, by ticket
-	Branches map[string]string `json:"branches"` // where a failure's work is, by ticket
-	Requests map[string]int    `json:"requests"` // sessions started, by pool
-	CostUSD  float64           `json:"costUsd"`
-	Logs     string            `json:"logs"`
+	RunID     string            `json:"runId"`
+	Base      string            `json:"base"`
+	Merged    []string          `json:"merged"`
+	Unchanged []string          `json:"unchanged"`         // a sweep's targets that needed no change
+	Pending   []string          `json:"pending"`           // left for the next run
+	Stopped   string            `json:"stopped,omitempty"` // why the run stopped early
+	Failed    map[string]string `json:"failed"`            // the reason, by ticket
+	Branches  map[string]string `json:"branches"`          // where a failure's work is, by ticket
+	Requests  map[string]int    `json:"requests"`          // sessions started, by pool
+	CostUSD   float64           `json:"costUsd"`
+	Logs      string            `json:"logs"`
 }
 
 // Plan runs the plan in a file. Failed tickets are in the report, and are no
@@ -70,6 +80,7 @@ func Sweep(ctx context.Context, path string, options Options) (*Report, error) {
 	expand := func(tip string, history map[string]string) (*plancore.Plan, []string, error) {
 		return expandSweep(sweep, tip, history)
 	}
+	options.isSweep = true
 	return start(ctx, sweep.Project, sweep.Header, options, expand)
 }
 
@@ -88,6 +99,7 @@ type run struct {
 	merged  []string
 
 	fleet      *agent.Fleet
+	limits     agent.Limits
 	gates      commands.Gates
 	state      *runstate.State
 	base       *merge.Base
@@ -168,7 +180,7 @@ func (r *run) prepare(header plancore.Header, source source) error {
 	if r.fleet, err = agent.New(r.options.Agent, r.project.Settings.Models, r.plan.Caps); err != nil {
 		return err
 	}
-	if err := errors.Join(r.fleet.CanBuild(), sandbox.Check()); err != nil {
+	if err := errors.Join(r.fleet.CanBuild(), r.limitSpending(), sandbox.Check()); err != nil {
 		return err
 	}
 	if r.base, err = merge.Open(r.repo, branch, tip, r.state.Dir, r.notice); err != nil {
@@ -216,7 +228,7 @@ func (r *run) beginJournal() (err error) {
 	for _, text := range r.early {
 		r.notice(text)
 	}
-	if len(r.tasks) > 0 && len(r.merged) == len(r.tasks) {
+	if len(r.tasks) > 0 && r.isOver() {
 		r.notice("nothing is left to build; to build a ticket again, revert its commit or reword it")
 	}
 	return nil
@@ -235,10 +247,16 @@ func (r *run) report() *Report {
 	report := &Report{
 		RunID: status.RunID, Base: status.Base, Merged: r.merged, Failed: map[string]string{}, Branches: map[string]string{},
 		Requests: r.fleet.Requests(), CostUSD: status.CostUSD(), Logs: status.Logs,
+		Unchanged: []string{}, Pending: []string{}, Stopped: status.Stopped,
 	}
 	for _, t := range status.Tickets {
-		if t.Phase == runstate.Failed || t.Phase == runstate.Blocked {
+		switch {
+		case t.Phase == runstate.Failed || t.Phase == runstate.Blocked:
 			report.Failed[t.ID] = t.Reason
+		case t.Phase == runstate.Unchanged:
+			report.Unchanged = append(report.Unchanged, t.ID)
+		case !t.Phase.Over():
+			report.Pending = append(report.Pending, t.ID)
 		}
 		if t.Branch != "" {
 			report.Branches[t.ID] = t.Branch

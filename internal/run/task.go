@@ -23,6 +23,9 @@ type task struct {
 	row   runstate.Ticket
 	log   *os.File    // open from its start until it is over
 	turn  *agent.Turn // of its next build, if reserved
+
+	refused   string // the findings of its latest refusal in this run
+	conflicts int    // with the base, in this run
 }
 
 // makeTasks takes the shard's tickets up where earlier runs left them.
@@ -47,7 +50,10 @@ func (r *run) makeTasks(keys []string, history map[string]string) error {
 		}
 		r.tasks = append(r.tasks, t)
 	}
-	return nil
+	if err := r.resumeUnchanged(); err != nil {
+		return err
+	}
+	return r.keepOnlyChosen()
 }
 
 // isLost reports whether someone has removed a build from the repository.

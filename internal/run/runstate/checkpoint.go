@@ -15,6 +15,8 @@ const (
 	ToBuild Stage = ""
 	ToJudge Stage = "built"
 	GivenUp Stage = "failed"
+	// NeedsNoChange is for a sweep's target, as it was at the commit Start.
+	NeedsNoChange Stage = "unchanged"
 )
 
 // A Checkpoint is the progress of one ticket, from its first build until its

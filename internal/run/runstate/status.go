@@ -6,7 +6,7 @@ import "time"
 type Phase string
 
 // The phases. Fixing is building for the second time, and Paused is waiting
-// out a rate limit.
+// out a rate limit. Unchanged is the success of a sweep's target that needed no change.
 const (
 	Pending     Phase = "pending"
 	Building    Phase = "building"
@@ -16,12 +16,13 @@ const (
 	Prosecuting Phase = "prosecuting"
 	Merging     Phase = "merging"
 	Merged      Phase = "merged"
+	Unchanged   Phase = "unchanged"
 	Failed      Phase = "failed"
 	Blocked     Phase = "blocked"
 )
 
 // Over reports whether the run has no more to do for a ticket in this phase.
-func (p Phase) Over() bool { return p == Merged || p == Failed || p == Blocked }
+func (p Phase) Over() bool { return p == Merged || p == Unchanged || p == Failed || p == Blocked }
 
 // A Ticket is what people are told about one ticket of a run.
 type Ticket struct {
@@ -48,13 +49,14 @@ type Run struct {
 }
 
 // An Event is a line of a run's journal. It is one of a start, a ticket's new
-// standing, a notice, and the end.
+// standing, a notice, the reason for stopping early, and the end.
 type Event struct {
 	Version int       `json:"version"`
 	Time    time.Time `json:"ts"`
 	Start   *Run      `json:"start,omitempty"`
 	Ticket  *Ticket   `json:"ticket,omitempty"`
 	Notice  string    `json:"notice,omitempty"`
+	Stopped string    `json:"stopped,omitempty"`
 	End     bool      `json:"end,omitempty"`
 }
 
@@ -63,9 +65,10 @@ type Status struct {
 	Run
 	StartedAt time.Time `json:"startedAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
-	// A run that is neither running nor done was interrupted.
-	Running bool `json:"running"`
-	Done    bool `json:"done"`
+	// A run that is neither running nor done was interrupted, unless it says why it stopped.
+	Running bool   `json:"running"`
+	Done    bool   `json:"done"`
+	Stopped string `json:"stopped,omitempty"`
 
 	places map[string]int
 }
@@ -83,6 +86,8 @@ func (s *Status) Apply(event Event) {
 		if i, ok := s.places[event.Ticket.ID]; ok {
 			s.Tickets[i] = *event.Ticket
 		}
+	case event.Stopped != "":
+		s.Stopped = event.Stopped
 	case event.End:
 		s.Running, s.Done = false, true
 	}

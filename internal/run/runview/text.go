@@ -25,6 +25,8 @@ func Line(event runstate.Event) string {
 		return cli.Line(line)
 	case t == nil:
 		return cli.Line(event.Notice)
+	case t.Phase == runstate.Pending && t.Reason == "":
+		return t.ID + " waits for the next run"
 	case t.Phase == runstate.Pending:
 		return cli.Line(fmt.Sprintf("%s will be retried: %s", t.ID, t.Reason))
 	case t.Phase == runstate.Building || t.Phase == runstate.Fixing:
@@ -82,11 +84,16 @@ func headline(status *runstate.Status, now time.Time) string {
 	state := "interrupted"
 	if status.Running {
 		state = "running"
+	} else if status.Stopped != "" {
+		state = "stopped"
 	} else if status.Done {
 		state = "done"
 	}
 	text := fmt.Sprintf("%s, %s: %d of %d merged into %s", state, now.Sub(status.StartedAt).Round(time.Second),
 		status.Count(runstate.Merged), len(status.Tickets), status.Base)
+	if unchanged := status.Count(runstate.Unchanged); unchanged > 0 {
+		text += fmt.Sprintf(", %d unchanged", unchanged)
+	}
 	if failed := status.Count(runstate.Failed, runstate.Blocked); failed > 0 {
 		text += fmt.Sprintf(", %d failed", failed)
 	}
@@ -98,7 +105,7 @@ func headline(status *runstate.Status, now time.Time) string {
 
 func interest(phase runstate.Phase) int {
 	switch phase {
-	case runstate.Merged:
+	case runstate.Merged, runstate.Unchanged:
 		return 0
 	case runstate.Pending, runstate.Blocked:
 		return 1
@@ -110,7 +117,7 @@ func interest(phase runstate.Phase) int {
 
 func colour(phase runstate.Phase, line string) string {
 	switch phase {
-	case runstate.Merged:
+	case runstate.Merged, runstate.Unchanged:
 		return cli.Green(line)
 	case runstate.Failed, runstate.Blocked:
 		return cli.Red(line)
