@@ -49,6 +49,10 @@ func (r *run) checkDiff(t *task) error {
 	if err != nil {
 		return err
 	}
+	t.changedTests = nil
+	for _, test := range report.ChangedTests {
+		t.changedTests = append(t.changedTests, test.String())
+	}
 	var faults []string
 	for _, violation := range report.Violations {
 		faults = append(faults, violation.String())
@@ -122,7 +126,7 @@ func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error
 	var answer agent.Answer
 	for range attempts {
 		verdict, answer, err = review.Prosecute(ctx, r.fleet, request,
-			review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff})
+			review.Case{Title: t.Title, Body: t.Body, Scope: t.Scope, Diff: diff, ChangedTests: t.changedTests})
 		t.saved.CostUSD += answer.CostUSD
 		if err == nil {
 			break

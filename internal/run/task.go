@@ -24,8 +24,9 @@ type task struct {
 	log   *os.File    // open from its start until it is over
 	turn  *agent.Turn // of its next build, if reserved
 
-	refused   string // the findings of its latest refusal in this run
-	conflicts int    // with the base, in this run
+	refused      string   // the findings of its latest refusal in this run
+	changedTests []string // by its latest build, for the prosecutor
+	conflicts    int      // with the base, in this run
 }
 
 // makeTasks takes the shard's tickets up where earlier runs left them.
