@@ -23,12 +23,13 @@ import (
 const runHelp = `Each ticket is built in a worktree of its own, checked, gated, prosecuted, and
 merged as one commit. Your uncommitted work stays as it is. After an
 interruption or a failure, the same command carries on with what is left.
+An ID is a further ticket for --only.
 Exits 2 if a ticket failed, and 1 if the run could not start or was stopped.`
 
 func runCommand() cli.Command {
 	return cli.Command{
 		Name:    "run",
-		Args:    "[PLAN.json] [--only ID...]",
+		Args:    "[PLAN.json] [ID...]",
 		Summary: "Build a plan's tickets in parallel, and merge those that pass.",
 		Help:    runHelp,
 		Example: "agb run --max-sessions 20\nagb run --only T2 T3 --note 'Keep the old flag.'\nagb run plan.json --shard 2/4 --into shard-2",

@@ -11,7 +11,7 @@ import (
 func sweepCommand() cli.Command {
 	return cli.Command{
 		Name:    "sweep",
-		Args:    "[SWEEP.json] [--only ID...]",
+		Args:    "[SWEEP.json] [ID...]",
 		Summary: "Apply one operation to many targets, each as a ticket of its own.",
 		Help:    runHelp,
 		Example: "agb sweep --dry-run\nagb sweep --jobs 4",
