@@ -13,28 +13,42 @@ import (
 // checkNewRails refuses a change that declares a rail and also changes trunk's tests under it.
 // A rail holds only from the next commit, so a squash would otherwise hide what was done to them.
 func (j *judgement) checkNewRails() {
-	if !j.readsRules() {
+	switch {
+	case !j.readsRules():
+	case j.onTrunk:
+		for _, c := range j.firstParents() {
+			j.checkDeclaringCommit(c)
+		}
+	case rules.StoreChanges(j.net) != nil:
+		for _, o := range j.testsChangedUnder(j.newRails(j.tip, j.end), j.net) {
+			j.refuseTests(o.Change, o.tests, o.rules...)
+		}
+	}
+}
+
+// checkDeclaringCommit holds one of trunk's own commits to that rule. The commits before it may
+// be another person's work, or the same pull request's after a rebase. So a file is refused
+// only if both the commit and the span as a whole change its tests.
+func (j *judgement) checkDeclaringCommit(c *git.Commit) {
+	changes := c.Changes
+	if len(c.Parents) > 1 && !isUncommitted(c) {
+		changes = j.diff(c.Parents[0], c.ID)
+	}
+	if len(c.Parents) == 0 || rules.StoreChanges(changes) == nil {
 		return
 	}
-	if !j.onTrunk {
-		if rules.StoreChanges(j.net) != nil {
-			j.checkUnder(j.newRails(j.tip, j.end), j.net)
+	defer j.forgetUnlessNeeded(c.Parents[0], c.ID)
+	rails := j.newRails(c.Parents[0], c.ID)
+	found := j.testsChangedUnder(rails, changes)
+	if len(found) > 0 && !isUncommitted(c) {
+		inCommit := map[string]bool{}
+		for _, o := range found {
+			inCommit[o.Path] = true
 		}
-		return
+		found = slices.DeleteFunc(j.testsChangedUnder(rails, j.net), func(o testOffence) bool { return !inCommit[o.Path] })
 	}
-	// On trunk, what came before a commit was trunk's already, and may be another person's work.
-	for _, c := range j.firstParents() {
-		if len(c.Parents) == 0 {
-			continue
-		}
-		changes := c.Changes
-		if len(c.Parents) > 1 && !isUncommitted(c) {
-			changes = j.diff(c.Parents[0], c.ID)
-		}
-		if rules.StoreChanges(changes) != nil {
-			j.checkUnder(j.newRails(c.Parents[0], c.ID), changes)
-			j.forgetUnlessNeeded(c.Parents[0], c.ID)
-		}
+	for _, o := range found {
+		j.refuseTests(o.Change, o.tests, o.rules...)
 	}
 }
 
@@ -77,10 +91,16 @@ func (j *judgement) newRails(earlier, later string) *rules.InForce {
 	return rules.Unguarded().WithTickets(tickets)
 }
 
-// checkUnder refuses those of some changes that change tests under the given rails.
-func (j *judgement) checkUnder(rails *rules.InForce, changes []git.Change) {
+// A testOffence is a change to the tests of a file, and the new rails on it.
+type testOffence struct {
+	offence
+	tests []ChangedTest
+}
+
+// testsChangedUnder returns those of some changes that change tests under the given rails, with no excuse.
+func (j *judgement) testsChangedUnder(rails *rules.InForce, changes []git.Change) (found []testOffence) {
 	if rails.IsEmpty() {
-		return
+		return nil
 	}
 	j.report.declaresRails = true
 	railsOn := func(c git.Change) []decide.Rule { return j.counted(rulesOn(rails, c)) }
@@ -91,23 +111,9 @@ func (j *judgement) checkUnder(rails *rules.InForce, changes []git.Change) {
 		if len(tests) == 0 || protecting(c.Path) == nil && !testcode.HasTests(c.Path, j.Content(c.Old)) {
 			continue // A rail may also freeze a file that is no test, such as a schema.
 		}
-		if !stands(j.verdict(c, railsOn(c))) {
-			continue
+		if stands(j.verdict(c, railsOn(c))) {
+			found = append(found, testOffence{offence{c, railsOn(c)}, tests})
 		}
-		if now := j.atEnd(c.Path); now != c.New { // A later commit may have put the tests back.
-			c.New = now
-			if tests = j.changedTests([]git.Change{c})[0]; len(tests) == 0 {
-				continue
-			}
-		}
-		j.refuseTests(c, tests, railsOn(c)...)
 	}
-}
-
-// atEnd returns what a path holds at the end of the span.
-func (j *judgement) atEnd(path string) git.Entry {
-	if c, changed := j.netByPath[path]; changed {
-		return c.New
-	}
-	return j.Entry(j.base, path)
+	return found
 }
