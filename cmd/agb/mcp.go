@@ -13,7 +13,7 @@ func mcpCommand() cli.Command {
 		Name:    "mcp",
 		Summary: "Serve agb's commands to an agent, as MCP tools over stdio.",
 		Help: `The tools are agb_plan, agb_validate, agb_preflight, agb_run, agb_sweep,
-agb_status, agb_review and agb_doctor. These flags choose their agent.`,
+agb_status, agb_review, agb_verify and agb_doctor. These flags choose their agent.`,
 		Example: "claude mcp add agb -- agb mcp",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			var options agent.Options

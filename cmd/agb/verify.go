@@ -1,9 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -35,10 +38,15 @@ func verifyFlags(flags *pflag.FlagSet) cli.Action {
 	flags.BoolVar(&o.Fresh, "fresh", false, "run the tests even if nothing has changed")
 	flags.BoolVar(&o.AcceptOverrides, "accept-overrides", false, "in CI, accept approvals that are not signed")
 	asJSON := flags.Bool("json", false, "print the result as JSON")
+	lastTurn := flags.String("end-of-turn", "", "") // for agb-hook, which passes what it was told last time
+	flags.Lookup("end-of-turn").Hidden = true
 	return func([]string) error {
 		repo, err := git.Open(".")
 		if err != nil {
 			return err
+		}
+		if flags.Changed("end-of-turn") {
+			return endTurn(repo, *lastTurn)
 		}
 		if o.Ticket, err = verify.TicketOf(repo, *id); err != nil {
 			return err
@@ -54,6 +62,18 @@ func verifyFlags(flags *pflag.FlagSet) cli.Action {
 		}
 		return errors.Join(err, exitFor(result))
 	}
+}
+
+func endTurn(repo *git.Repo, lastTurn string) error {
+	ctx, stop := interruptible()
+	defer stop()
+	var last verify.TurnEnd
+	_ = json.Unmarshal([]byte(lastTurn), &last) // A session's first turn has none.
+	limit := verify.TurnLimit
+	if seconds, err := strconv.ParseUint(os.Getenv("AGB_TURN_SECONDS"), 10, 16); err == nil && seconds > 0 {
+		limit = min(limit, time.Duration(seconds)*time.Second)
+	}
+	return cli.PrintJSON(verify.AtTurnEnd(ctx, repo, last, limit))
 }
 
 func runVerify(repo *git.Repo, o verify.Options) (*verify.Result, error) {

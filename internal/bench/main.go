@@ -43,7 +43,7 @@ type baseline struct {
 
 func allCases() []benchCase {
 	return slices.Concat(editCases(), entryCases(),
-		shellCases(), commitCases(), planCases(), sweepCases(), logCases(), growthCases())
+		shellCases(), commitCases(), planCases(), sweepCases(), verifyCases(), logCases(), growthCases())
 }
 
 func main() {

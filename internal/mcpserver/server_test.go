@@ -115,6 +115,16 @@ func TestTools(t *testing.T) {
 	c.expect("agb_doctor", `{}`, false, "ok", "true")
 }
 
+func TestVerifyGivesTheVerdict(t *testing.T) {
+	c := connect(t)
+	c.Write(".adlc/gatehouse.json", `{"test": "test ! -e bug"}`)
+	c.Sh("git add -A; git commit -qnm settings")
+	c.expect("agb_verify", `{}`, false, "verdict", "green")
+	c.Write("bug", "")
+	c.expect("agb_verify", `{}`, true, "verdict", "red")
+	c.expect("agb_verify", `{"ticket": "T404"}`, true, "", "no ticket")
+}
+
 func TestNoToolLoosensTheGuard(t *testing.T) {
 	c := connect(t)
 	c.Write("spec.md", "Make A.")

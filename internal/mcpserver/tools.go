@@ -32,6 +32,7 @@ func (s *server) addTools() {
 		s.sweep)
 	addTool(s, reading("agb_status", "Show the present or the last run."), status)
 	addTool(s, reading("agb_review", "Have read-only reviewers read a diff, and list their findings."), s.review)
+	addTool(s, reading("agb_verify", "Prove that the protected tests ran, passed and could have failed."), verifyTests)
 	addTool(s, reading("agb_doctor", "Prove that the guard is live, and name the fix for what is not."), diagnose)
 }
 

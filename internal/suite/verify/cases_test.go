@@ -85,7 +85,7 @@ func projectWithRunners(t *testing.T, archive *txtar.Archive, header string) *te
 	repo.Write("../project/.gitignore", "__pycache__/\n.pytest_cache/\nnode_modules\ntarget/\n.venv/\n")
 	runners := cmp.Or(os.Getenv("GATEHOUSE_RUNNERS"), "/missing")
 	path := []string{testenv.Binaries(t), runners + "/python/bin", runners + "/managers"}
-	for _, program := range []string{"git", "go", "node", "cargo"} {
+	for _, program := range []string{"git", "go", "node", "cargo", "rustc", "rustdoc"} {
 		if found, err := exec.LookPath(program); err == nil {
 			repo.Sh(fmt.Sprintf("mkdir -p ../tools && ln -s %q ../tools/", found))
 		}

@@ -42,7 +42,7 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 	testsExplainIt := slices.Contains(j.now.Runners, runners.JUnit) && len(r.FailOnBase) > 0
 	if j.now.Exit != 0 && !testsExplainIt && (len(r.Problems) == 0 || len(j.now.Tests) == 0) {
 		r.Problems, r.Causes = nil, nil
-		r.commandFails(j, j.base.Exit == 0)
+		r.commandFails(j)
 	}
 	switch {
 	case len(r.Problems) > 0 || r.Verdict != Green:
@@ -131,14 +131,14 @@ func (s *subject) isSuspect(file string) bool {
 	return false
 }
 
-var cannotStart = regexp.MustCompile(`No module named '?pytest|: (command )?not found|is not recognized as`)
+var cannotStart = regexp.MustCompile(`No module named '?pytest|: (command )?not found|is not recognized as|never executed`)
 
 // judgeByStatus gives the verdict where no runner names its tests.
 func (v *verifier) judgeByStatus(r *Result, j judge, old *results) {
 	r.Check = ByStatus
 	switch {
 	case j.now.Exit != 0:
-		r.commandFails(j, j.base.Exit == 0 || !v.rails.IsEmpty() && !cannotStart.MatchString(j.now.Output))
+		r.commandFails(j)
 		return
 	case old != nil && old.Exit != 0:
 		r.Problems, r.Causes = []Problem{{Kind: NeedsNewHarness, Output: old.Output}}, v.harness
@@ -148,8 +148,10 @@ func (v *verifier) judgeByStatus(r *Result, j judge, old *results) {
 }
 
 // commandFails records a failure that no test explains. If the change cannot be blamed, there is no verdict.
-func (r *Result) commandFails(j judge, isBlamed bool) {
-	if r.Output = j.now.Output; isBlamed {
+func (r *Result) commandFails(j judge) {
+	// A ticket's tests may fail to load until its work is done.
+	isTheTickets := !j.rails.IsEmpty() && len(j.now.Tests) == 0 && !cannotStart.MatchString(j.now.Output)
+	if r.Output = j.now.Output; j.base.Exit == 0 || isTheTickets {
 		r.Problems = append(r.Problems, Problem{Kind: Fails, Output: j.now.Output})
 	} else {
 		r.Verdict = Unknown

@@ -87,7 +87,7 @@ func (j judge) missing() (problems []Problem) {
 			continue
 		}
 		// A file that is newly broken is a problem already.
-		if j.now.isBroken(t.File) && !j.base.isBroken(t.File) && len(j.now.Tests) > 0 {
+		if j.now.isBroken(t.File) && !j.base.isBroken(t.File) {
 			continue
 		}
 		if file, isMissing := j.stillExists(t); isMissing {

@@ -32,7 +32,7 @@ func (r *results) find(t runners.Test) runners.Test { return r.byName[[2]string{
 
 // isBroken reports whether some of a file's tests may not have had their turn.
 func (r *results) isBroken(file string) bool {
-	if len(r.Runners) == 0 && r.Exit != 0 {
+	if len(r.Tests) == 0 && r.Exit != 0 {
 		return true
 	}
 	for end := len(file); end > 0; end = strings.LastIndex(file[:end], "/") {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
@@ -46,11 +47,16 @@ func Run(ctx context.Context, repo *git.Repo, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer v.work.Close()
+	defer func(start time.Time) { v.forgetSlowness(time.Since(start)) }(time.Now())
+	return v.conclude()
+}
+
+func (v *verifier) conclude() (*Result, error) {
 	result := v.verify()
 	if err := cmp.Or(v.err, v.work.Err); err != nil {
 		return nil, err
 	}
-	activity.Record(repo, activity.Event{
+	activity.Record(v.repo, activity.Event{
 		Kind: activity.Verified, Ticket: result.Ticket, Paths: result.causePaths(),
 		Text: string(result.Verdict) + ": " + result.Summary(), Command: result.Command,
 	})

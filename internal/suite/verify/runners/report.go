@@ -46,9 +46,6 @@ func (p *Probe) Read(exit int, output string) (Report, error) {
 	if err := r.junit(); err != nil {
 		return Report{}, err
 	}
-	if len(r.report.Tests) == 0 && len(r.report.Runners) > 0 && exit != 0 {
-		r.broken("", output)
-	}
 	for _, list := range []*[]string{&r.report.Runners, &r.report.Inputs, &r.report.Samples} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
