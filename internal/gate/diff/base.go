@@ -92,7 +92,7 @@ func (g *gate) checkHoldsChange(job pipeline, named string, from origin, drafts 
 		isEmpty := !slices.ContainsFunc(drafts, func(d draft) bool { return len(d.fromHead) > 0 || len(d.Parents) > 1 })
 		if job.proposed && from.base == g.head() && isEmpty {
 			return errors.New("this job is for a pull request, but holds only its base, so there is nothing to judge.\n" +
-				checkOut + ".")
+				checkOut)
 		}
 		return nil
 	}

@@ -22,11 +22,9 @@ func Build(repo *git.Repo, base, commit string, tickets []ticket.Ticket, id stri
 		return nil, fmt.Errorf("ticket %q is not in the run's store", id)
 	}
 	p := inRun(inForce, own.Body)
-	current := rules.InWorktree(repo).WithTickets(nil) // The person's standing rules may be newer.
-	p.given = append(p.given, current)
-	tests := slices.Concat(inForce.Settings.Standing.Tests, current.Settings.Standing.Tests)
+	p.given = append(p.given, rules.InWorktree(repo).WithTickets(nil)) // The person's standing rules may be newer.
 	p.allowsTests = func(path string) bool {
-		return decide.AllowsTests(own.Body, path, g.fold) || rules.ScopeNamesTests(own.Scope, tests, path, g.fold)
+		return slices.Contains(inForce.Owners(path), id) || decide.AllowsTests(own.Body, path, g.fold)
 	}
 	net := g.diff(base, commit)
 	s := &span{base: base, tip: base, end: commit, net: net, commits: []git.Commit{{ID: commit, Changes: net}}}

@@ -55,10 +55,10 @@ func TestBuildChangesTestsOnlyIfItsTicketSaysSo(t *testing.T) {
 		scope, body string
 		passes      bool
 	}{
-		{"src/**", "", false},
-		{"src/**", "allow-tests: lib/**", false},
-		{"src/**", "allow-tests", true},
-		{"src/test_a.py", "", true},
+		{"lib/**", "", false},
+		{"lib/**", "allow-tests: lib/**", false},
+		{"lib/**", "allow-tests", true},
+		{"src/**", "", true},
 	} {
 		report, err := diff.Build(repo, "HEAD~1", "HEAD", []ticket.Ticket{{ID: "T1", Scope: []string{c.scope}, Body: c.body}}, "T1")
 		if err != nil {
