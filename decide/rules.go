@@ -48,6 +48,7 @@ type Rules struct {
 	writers []matcher // the scopes of open tickets that have successors
 	graph   func() *ticket.Graph
 	waiting *sync.Map // from a list of writers to their successors
+	also    *Rules    // see With
 }
 
 // A matcher is a rule, ready for matching.
@@ -102,21 +103,46 @@ func (r *Rules) describe(matchers []matcher) []Rule {
 	return rules
 }
 
+// With returns rules that protect what r or other does. The tickets of one do not affect the other's.
+func (r *Rules) With(other *Rules) *Rules {
+	if r == nil {
+		return other
+	}
+	both := *r
+	both.also = r.also.With(other)
+	return &both
+}
+
 // IsEmpty reports whether there are no rules.
-func (r *Rules) IsEmpty() bool { return len(r.rules) == 0 }
+func (r *Rules) IsEmpty() bool { return len(r.rules) == 0 && (r.also == nil || r.also.IsEmpty()) }
 
 // All returns every rule.
-func (r *Rules) All() []Rule { return r.describe(r.rules) }
+func (r *Rules) All() []Rule {
+	if r.also == nil {
+		return r.describe(r.rules)
+	}
+	return union(r.describe(r.rules), r.also.All())
+}
 
 // On returns the rules that protect path. A rail does not while an open
 // predecessor of its ticket has the path in scope: that one is still writing it.
-func (r *Rules) On(path string) []Rule {
-	matches := r.matching(r.rules, path)
-	if len(matches) == 0 {
-		return nil
+func (r *Rules) On(path string) (rules []Rule) {
+	if matches := r.matching(r.rules, path); len(matches) > 0 {
+		waiting := r.waitingFor(path)
+		rules = r.describe(slices.DeleteFunc(matches, func(m matcher) bool { return waiting[m.ticket] }))
 	}
-	waiting := r.waitingFor(path)
-	return r.describe(slices.DeleteFunc(matches, func(m matcher) bool { return waiting[m.ticket] }))
+	if r.also == nil {
+		return rules
+	}
+	return union(rules, r.also.On(path))
+}
+
+func union(rules, more []Rule) []Rule {
+	has := make(map[Rule]bool, len(rules))
+	for _, rule := range rules {
+		has[rule] = true
+	}
+	return append(rules, slices.DeleteFunc(more, func(rule Rule) bool { return has[rule] })...)
 }
 
 // Protect returns what protects the path of a change. Moving a submodule may
@@ -174,6 +200,9 @@ func (r *Rules) InSubmodule(dir string) *Rules {
 func (r *Rules) only(keep func(matcher) bool) *Rules {
 	part := *r
 	part.rules = nil
+	if r.also != nil {
+		part.also = r.also.only(keep)
+	}
 	for _, m := range r.rules {
 		if keep(m) {
 			part.rules = append(part.rules, m)

@@ -47,7 +47,8 @@ type Circumstances struct {
 	Ignored Fact
 
 	// Existing is what a test file held before the session touched it; nil means Change.Before.
-	// A test that is not in it may be revised or removed freely.
+	// A test that is not in it may be revised or removed freely, and so may a file that the
+	// session added under an add-only rule.
 	Existing func() File
 	// Elsewhere returns the other changed test files, of the diff or of the session.
 	// It is called only when a test went missing, which passes if it moved with its body intact.
@@ -138,8 +139,9 @@ func (v Verdict) and(byRules Verdict) Verdict {
 // judgeRules applies rails and standing rules. Adding, deleting and changing
 // the mode all count as changes.
 func judgeRules(c Change, rules []Rule, known Circumstances) Verdict {
+	isNew := func() bool { return !c.Before.Exists() || known.Existing != nil && !known.Existing().Exists() }
 	broken := slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
-		return r.Kind == Tests || r.Kind == AddOnly && !c.Before.Exists()
+		return r.Kind == Tests || r.Kind == AddOnly && isNew()
 	})
 	switch {
 	case len(broken) == 0:

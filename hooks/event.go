@@ -116,6 +116,9 @@ type Event struct {
 	Command    string
 	Background bool // Command keeps running after the call has ended
 
+	// Failed says, in phase After, that the call ended badly, or never ran.
+	Failed bool
+
 	ConfigFile string // what changed, in phase ConfigChange; may be empty
 
 	// Prompt is the person's text in phase Prompt. In a tool call it is the

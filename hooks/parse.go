@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -48,15 +49,33 @@ func parse(client Client, payload []byte, phase func(*object) Phase) (Event, err
 		if top.get("tool_response").Get("backgroundTaskId").Str != "" { // it timed out, or the user sent it there
 			event.Background = true
 		}
+		event.Failed = failed(top)
 	case ConfigChange:
 		event.ConfigFile = resolve(event.Dir, top.text("file_path"))
 	case Prompt:
-		event.Prompt = top.text("prompt")
+		event.Prompt = personsPrompt(top)
 	case Stop:
 		event.SentBack = top.get("stop_hook_active").Bool() || top.get("loop_count").Int() > 0
 	case Start, Other:
 	}
 	return event, errors.Join(top.err, err)
+}
+
+func failed(top *object) bool {
+	result := top.get("toolResult", "tool_result")
+	outcome := cmp.Or(result.Get("resultType").Str, result.Get("result_type").Str, "success")
+	return outcome != "success" || strings.HasSuffix(top.text("hook_event_name"), "Failure") ||
+		top.get("error").String() != ""
+}
+
+// personsPrompt leaves out what a client passes on as a prompt although an agent wrote it:
+// the task that a subagent is given, and the report of one that ran in the background.
+func personsPrompt(top *object) string {
+	prompt := top.text("prompt")
+	if top.has("agent_id") || strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>") {
+		return ""
+	}
+	return prompt
 }
 
 func readPayload(payload []byte) (*object, error) {

@@ -94,6 +94,9 @@ func (e *Event) readInput(input gjson.Result) error {
 			action = reads // str_replace_editor
 		}
 	}
+	if action == reads || action == unknown {
+		e.Prompt = promptIn(args)
+	}
 	var err error
 	switch action {
 	case reads:
@@ -111,6 +114,20 @@ func (e *Event) readInput(input gjson.Result) error {
 		e.readOpaque(args)
 	}
 	return err
+}
+
+// promptIn returns the arguments under which tools take text for an agent.
+func promptIn(args *object) string {
+	var texts []string
+	for _, key := range []string{"prompt", "message", "task", "request", "objective", "instructions"} {
+		if text := args.get(key).Str; text != "" {
+			texts = append(texts, text)
+		}
+	}
+	for _, item := range args.get("items").Array() { // Codex
+		texts = append(texts, item.Get("text").Str)
+	}
+	return strings.Join(texts, "\n")
 }
 
 func (e *Event) readCommand(args *object) error {

@@ -57,12 +57,17 @@ func (s *Store) Active(root string) (*Ticket, error) {
 	}
 	t, known := s.Find(id)
 	if !known {
-		return nil, fmt.Errorf("the active ticket %q is not in the store; %s", id, chooseTicket)
+		return nil, UnknownActive(id)
 	}
 	if t.Completed {
 		return nil, nil
 	}
 	return &t, nil
+}
+
+// UnknownActive returns the error for an active ticket that cannot be found.
+func UnknownActive(id string) error {
+	return fmt.Errorf("the active ticket %q is not in the store; %s", id, chooseTicket)
 }
 
 // Pointer returns the file that makes t the active ticket of the project at root.

@@ -44,7 +44,7 @@ func explain(flags *pflag.FlagSet) cli.Action {
 			event.Kind, event.Edits = hooks.Edits, []hooks.Edit{{Path: place, Remove: isFolder}}
 		}
 		explanation := toolcall.Explain(event)
-		return cli.RefuseUnless(explanation.Message == "", printExplanation(explanation, *asJSON))
+		return cli.RefuseUnless(explanation.Decision != "deny", printExplanation(explanation, *asJSON))
 	}
 }
 
@@ -52,6 +52,8 @@ func printExplanation(e toolcall.Explanation, asJSON bool) error {
 	switch {
 	case asJSON:
 		return cli.PrintJSON(e)
+	case e.Decision == "ask":
+		cli.Printf("ask: the hook would ask you, or refuse where the client cannot ask.\n%s\n", e.Message)
 	case e.Message != "":
 		cli.Printf("%s: the hook would refuse this.\n%s\n", cli.Red(e.Decision), e.Message)
 	default:

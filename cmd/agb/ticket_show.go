@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/rules/tickets"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -95,6 +96,9 @@ func openTickets() (*ticket.Store, string, error) {
 		return nil, "", err
 	}
 	active, err := store.Active(root)
+	if repo, outsideGit := git.Find(root); err != nil && outsideGit == nil { // It may live on another branch.
+		active, err = rules.WithStore(repo, store, nil).Active(repo)
+	}
 	if err != nil {
 		cli.Notef("Note: %v\n", err)
 	}

@@ -34,6 +34,9 @@ func (r *Repo) Command(args ...string) *exec.Cmd {
 	if !r.inHook {
 		cmd.Env = CleanEnv(cmd.Env)
 	}
+	if r.withoutGit { // Git must not find a repository further up.
+		cmd.Env = append(cmd.Env, "GIT_DIR="+r.GitDir)
+	}
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1")
 	return cmd
 }

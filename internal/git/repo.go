@@ -25,12 +25,13 @@ type Repo struct {
 
 	inHook     bool
 	merging    []string // see ExpectMerge
+	withoutGit bool     // see HasGit
 	configOnce sync.Once
 	config     *config
 }
 
-// Find returns the innermost worktree that contains dir, which need not exist.
-// It neither resolves links nor reads the environment.
+// Find returns the innermost worktree that contains dir, which need not exist. A workspace
+// of Jujutsu counts as one. It neither resolves links nor reads the environment.
 func Find(dir string) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -39,6 +40,9 @@ func Find(dir string) (*Repo, error) {
 	for root := dir; ; root = filepath.Dir(root) {
 		if gitDir, ok := gitDirOf(root); ok {
 			return newRepo(root, gitDir), nil
+		}
+		if workspace := jjWorkspace(root); workspace != nil {
+			return workspace, nil
 		}
 		if root == filepath.Dir(root) {
 			return nil, fmt.Errorf("%s: %w", dir, ErrNoRepository)

@@ -28,6 +28,7 @@ type InForce struct {
 	// StoreErr and SettingsErr say why those cannot be trusted.
 	StoreErr, SettingsErr error
 
+	others []*InForce // see joined
 	fold   bool
 	graph  func() *ticket.Graph
 	scopes func() *decide.Rules
@@ -55,13 +56,16 @@ func Unguarded() *InForce {
 	return f
 }
 
-// InWorktree loads the rules of a worktree. Its tickets have no titles or bodies.
-func InWorktree(repo *git.Repo) *InForce {
+// InWorktree loads the rules that hold in a worktree. Its tickets may have no titles or bodies.
+func InWorktree(repo *git.Repo) *InForce { return onDisk(repo).Around(repo) }
+
+// onDisk loads the rules in a worktree's own files.
+func onDisk(repo *git.Repo) *InForce {
 	store, err := ticketcache.Open(repo.Root, repo.StateDir())
 	return WithStore(repo, store, err)
 }
 
-// WithStore is InWorktree for a store that the caller has opened, or failed to.
+// WithStore returns the rules in a worktree's own files, with a store that the caller has opened, or failed to.
 func WithStore(repo *git.Repo, store *ticket.Store, storeErr error) *InForce {
 	if errors.Is(storeErr, ticket.ErrNoStore) {
 		return Unguarded()
@@ -106,7 +110,11 @@ func (f *InForce) Err() error { return cmp.Or(f.StoreErr, f.SettingsErr) }
 
 // WithTickets returns the same settings with other tickets.
 func (f *InForce) WithTickets(tickets []ticket.Ticket) *InForce {
-	return New(tickets, f.Settings, f.fold)
+	next := New(tickets, f.Settings, f.fold)
+	for _, other := range f.others {
+		next = next.joined(other)
+	}
+	return next
 }
 
 // Find returns the ticket with that id.
@@ -172,7 +180,7 @@ func TreeOf(repo *git.Repo) decide.Tree {
 }
 
 // InNested returns those of a worktree's rules that hold in another worktree inside it.
-// None does in one of the same repository, which has rules of its own.
+// None does in one of the same repository, which has rules of its own; see Following.
 func InNested(rules *decide.Rules, outer, inner *git.Repo) *decide.Rules {
 	if inner.CommonDir == outer.CommonDir {
 		return Unguarded().Rules

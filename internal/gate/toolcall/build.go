@@ -32,7 +32,7 @@ func (c *call) judgeBuild(p *project) {
 		c.untrusted(p, err)
 		return
 	}
-	active, err := inForce.Store.Active(p.Root)
+	active, err := p.active()
 	switch {
 	case err != nil:
 		c.refuse(err.Error(), "Writes are refused until then; reading still works.")
@@ -72,7 +72,7 @@ func (c *call) judgeDepth(p *project, active ticket.Ticket, limits depthsignal.T
 	}
 	entry := func() override.Entry {
 		if exact, err := depthsignal.Measure(c.Transcript); err == nil {
-			signal = exact
+			signal.Depth, signal.Bytes = max(signal.Depth, exact.Depth), exact.Bytes
 		}
 		return override.BuildGateEntry(
 			active.ID,
@@ -99,20 +99,27 @@ func (c *call) depth(p *project, limits depthsignal.Thresholds) (depthsignal.Sig
 		return depthsignal.Signal{Depth: c.callsSeen(p)}, nil
 	}
 	signal, err := depthsignal.Probe(c.Transcript, limits)
+	if c.countsCalls() {
+		signal.Depth = max(signal.Depth, c.callsSeen(p))
+	}
 	if c.Agent != "" && errors.Is(err, fs.ErrNotExist) { // A new subagent has written nothing yet.
 		return depthsignal.Signal{}, nil
 	}
 	return signal, err
 }
 
-// callLog has a line for each call of a session that has no transcript: its id, if
+// countsCalls reports whether the hook must count the session's calls itself. Codex's current
+// models make any number of calls from within one script, and its transcript has only the script.
+func (c *call) countsCalls() bool { return c.Transcript == "" || c.Client == hooks.Codex }
+
+// callLog has a line for each call of a session whose calls are counted: its id, if
 // it has one. Each hook entry keeps its own, since several may see one call.
 func (c *call) callLog(p *project) string {
 	return watch.StateFile(p.Repo, "calls", c.entry, c.Session, c.Agent)
 }
 
 func (c *call) countCall() {
-	if c.Transcript != "" || c.dryRun {
+	if !c.countsCalls() || c.dryRun {
 		return
 	}
 	if p := c.home(); p != nil {

@@ -3,7 +3,6 @@
 package toolcall
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -30,6 +29,12 @@ type call struct {
 	faults   []fault
 	needed   []neededOverride
 	notes    []string // why things pass, for Explain
+	targets  []target
+
+	testWrites        []testWrite
+	writesUnseenTests bool // it also writes test files whose content is not known beforehand
+	questions         []question
+	remembered, moved []testWrite // see recordChanges
 }
 
 // Judge returns the reply to an event that came through an entry written for client. malformed is the error from
@@ -51,7 +56,9 @@ func judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks
 	switch event.Phase {
 	case hooks.Before:
 		c.before()
+		c.recordAnswer()
 	case hooks.After:
+		c.takeAnswers()
 		c.after()
 	case hooks.ConfigChange:
 		c.configChanged()
@@ -62,7 +69,7 @@ func judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks
 	case hooks.Stop:
 		return c.endTurn()
 	}
-	return hooks.Reply{Refusal: c.refusal()}
+	return hooks.Reply{Refusal: c.refusal(), Question: c.question()}
 }
 
 func (c *call) cannotJudge(cause error) hooks.Reply {
@@ -80,12 +87,35 @@ func (c *call) cannotJudge(cause error) hooks.Reply {
 // before judges what can be seen of a call, and starts watching for the rest.
 func (c *call) before() {
 	c.countCall()
+	c.judgePrompt()
 	if c.Kind != hooks.Reads {
 		c.judgeCall()
 	}
 	// Antigravity's after events all look alike, so each needs a beginning of its own.
 	if len(c.faults) == 0 && (c.unseen || c.Client == hooks.Antigravity) {
 		c.beginWatch()
+	}
+}
+
+// recordAnswer keeps what later events and the log need to know of the answer before a call.
+func (c *call) recordAnswer() {
+	if len(c.faults) > 0 {
+		c.logRefusal()
+		return
+	}
+	c.recordChanges()
+	c.noteScope()
+	if len(c.questions) > 0 {
+		c.ask()
+		c.logQuestion()
+	} else if len(c.testWrites) > 0 || c.writesUnseenTests {
+		c.withdrawQuestions()
+	}
+	if p := c.home(); p != nil && c.unseen {
+		c.state(p).NoteCommand()
+		if os.Getenv(envProjectDir) == "" { // Entries of an earlier release have no event for the start.
+			c.noteStart()
+		}
 	}
 }
 
@@ -102,11 +132,14 @@ func (c *call) judgeCall() {
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)
 	}
+	c.bringRules()
+	c.judgeTests()
 	c.releaseHolds()
 	c.reportFindings(unfinished)
 	for _, p := range c.written {
 		c.judgeBuild(p)
 	}
+	c.settleQuestions()
 	if len(c.faults) == 0 && !c.dryRun {
 		c.recordOverrides()
 	}
@@ -115,7 +148,7 @@ func (c *call) judgeCall() {
 // homes returns the worktrees that the session works in, guarded or not: the one
 // the call runs in, and the one the client was started in.
 func (c *call) homes() []*project {
-	return c.withProjectsOf(nil, c.Dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.SessionDir, c.Dir))
+	return c.withProjectsOf(nil, c.Dir, c.startDir())
 }
 
 // visited returns homes, and the worktrees that the call's command moves to.

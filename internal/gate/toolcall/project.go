@@ -18,7 +18,9 @@ import (
 type project struct {
 	*git.Repo
 	storePath func() (string, error)
+	origins   func() []*project // the other worktrees whose rules follow the session here
 	rules     func() *rules.InForce
+	active    func() (*ticket.Ticket, error)
 	ledger    func() override.History
 	holds     func() []watch.Change
 	files     func() []string // the protected files that exist
@@ -26,10 +28,12 @@ type project struct {
 	forced func() (map[string]bool, error)
 }
 
-func newProject(repo *git.Repo) *project {
+func (c *call) newProject(repo *git.Repo) *project {
 	p := &project{Repo: repo}
 	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
-	p.rules = sync.OnceValue(func() *rules.InForce { return rules.InWorktree(repo) })
+	p.origins = sync.OnceValue(func() []*project { return c.findOrigins(p) })
+	p.rules = sync.OnceValue(func() *rules.InForce { return rules.Following(repo, repos(p.origins())) })
+	p.active = sync.OnceValues(func() (*ticket.Ticket, error) { return p.rules().Active(repo) })
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {
@@ -47,10 +51,18 @@ func newProject(repo *git.Repo) *project {
 	return p
 }
 
-// guarded reports whether the worktree has a store, or had one until a call deleted it.
-func (p *project) guarded() bool {
+// guarded reports whether any rules hold in the worktree.
+func (p *project) guarded() bool { return p.hasOwnRules() || len(p.origins()) > 0 }
+
+// hasOwnRules reports whether the worktree has a store, even one that is not checked out,
+// or had one until a call deleted it.
+func (p *project) hasOwnRules() bool {
 	_, err := p.storePath()
-	return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(p.Repo)
+	return !errors.Is(err, ticket.ErrNoStore) || watch.AnyHeld(p.Repo) || rules.LeavesOutStore(p.Repo)
+}
+
+func (p *project) isHeld(rel string) bool {
+	return slices.ContainsFunc(p.holds(), func(held watch.Change) bool { return held.Path == rel })
 }
 
 // projectOf returns the worktree that contains a folder as it is written, and the
@@ -73,7 +85,7 @@ type folder struct {
 }
 
 func (c *call) findProject(dir string) (p *project, rel string) {
-	repo, err := git.Find(dir)
+	repo, err := git.FindCheckout(dir)
 	if err != nil {
 		return nil, ""
 	}
@@ -83,13 +95,13 @@ func (c *call) findProject(dir string) (p *project, rel string) {
 	}
 	if find() < 0 {
 		if resolved := git.RealPath(repo.Root); resolved != repo.Root {
-			if repo, err = git.Find(resolved); err != nil {
+			if repo, err = git.FindCheckout(resolved); err != nil {
 				return nil, ""
 			}
 		}
 	}
 	if find() < 0 {
-		c.projects = append(c.projects, newProject(repo))
+		c.projects = append(c.projects, c.newProject(repo))
 	}
 	return c.projects[find()], rel
 }

@@ -13,9 +13,21 @@ const (
 	tellUser = "Tell the user."
 
 	adviceRail = "Leave frozen files as they are, and change the code that they check. If one is itself wrong, " +
-		"stop and tell the user.\n" +
-		"Only the user can override: by editing it and running `agb approve --reason TEXT`, " +
+		"stop and tell the user.\n" + usersOverride
+	adviceFrozen  = "Leave it as it is. If the work needs it changed, stop and tell the user.\n" + usersOverride
+	adviceAddOnly = "Leave existing files as they are, and put the change in a new file beside them. " +
+		"If that cannot work, stop and tell the user.\n" + usersOverride
+	usersOverride = "Only the user can override: by editing it and running `agb approve --reason TEXT`, " +
 		"or by starting the client with ADLC_RAILS_BYPASS set."
+
+	adviceAllowTests = "You may add tests. To change or remove an existing one is the user's call: " +
+		"fix the code instead, or stop and tell the user why the test must change.\n" + usersYes
+	usersYes         = "Only the user can say yes: with a line `allow-tests` or `allow-tests: PATTERN` in their next prompt."
+	adviceTestsInRun = "You may add tests, and change those in your ticket's scope. " +
+		"Fix the code instead, or end with a line TICKET-BLOCKED: and the reason."
+	advicePutBack      = "Put those tests back as they were, in a file that parses, or tell the user why they must change."
+	adviceNoAllowTests = "Send it without that line. If a test must change, tell the user why."
+
 	adviceTrustRoot = "You can read it, and add a ticket with `agb ticket add`. For any other change, ask the user.\n" +
 		"Only the user can override: by editing it and running `agb approve --reason TEXT`."
 	adviceLedger = "Only Gatehouse's own commands write it. Read it with `agb ledger show`; " +
@@ -39,10 +51,15 @@ const (
 const maxListed = 8
 
 // A fault is one reason to refuse.
-type fault struct{ what, advice string }
+type fault struct {
+	what, advice string
+	path, ticket string // the file and the ticket that it is about, if any
+}
 
-func (c *call) refuse(what, advice string) {
-	if f := (fault{what, advice}); len(c.faults) > maxListed || !slices.Contains(c.faults, f) {
+func (c *call) refuse(what, advice string) { c.refuseAt("", "", what, advice) }
+
+func (c *call) refuseAt(path, ticket, what, advice string) {
+	if f := (fault{what, advice, path, ticket}); len(c.faults) > maxListed || !slices.Contains(c.faults, f) {
 		c.faults = append(c.faults, f)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
-	"github.com/gatehouse/gatehouse/internal/rules/tickets"
+	"github.com/gatehouse/gatehouse/ticket"
 )
 
 // analyze reads the command once for an event, since that may walk folders and start git.
@@ -50,12 +50,9 @@ func (c *call) judgeSwitch(attempt shell.Switch) {
 		c.refuse("the command "+attempt.Reason, adviceGuard)
 		return
 	}
-	store := p.rules().Store
-	if store == nil {
-		return // The command fails on it too.
-	}
-	if active, _ := store.Active(p.Root); active != nil && tickets.UseLoosens(store, active.ID, attempt.Ticket) {
-		c.refuse("the command "+attempt.Reason+", "+active.ID+", which is the user's decision", adviceGuard)
+	from, _ := ticket.ActiveID(p.Root) // A pointer that cannot be read may be replaced.
+	if p.rules().LeavingLoosens(p.Repo, from, attempt.Ticket) {
+		c.refuse("the command "+attempt.Reason+", "+from+", which is the user's decision", adviceGuard)
 	}
 }
 
@@ -115,10 +112,10 @@ func (c *call) judgeWrite(w shell.Write) (protected bool) {
 // after all. That is costly to find out, so it is asked only of a protected
 // file; the result says whether this is one.
 func (c *call) judgeUnless(spared func() bool, place string, how write) (protected bool) {
-	faults, needed, notes := len(c.faults), len(c.needed), len(c.notes)
+	faults, needed, notes, tests := len(c.faults), len(c.needed), len(c.notes), len(c.testWrites)
 	c.judgePath(place, how)
-	if protected = len(c.faults) > faults || len(c.needed) > needed; protected && spared() {
-		c.faults, c.needed, c.notes = c.faults[:faults], c.needed[:needed], c.notes[:notes]
+	if protected = len(c.faults) > faults || len(c.needed) > needed; (protected || len(c.testWrites) > tests) && spared() {
+		c.faults, c.needed, c.notes, c.testWrites = c.faults[:faults], c.needed[:needed], c.notes[:notes], c.testWrites[:tests]
 		c.note("%s is protected, but the command would leave it as it is", place)
 	}
 	return protected

@@ -1,32 +1,149 @@
 package toolcall
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 )
 
 // A turnEnd gathers what is said when the agent ends its turn.
 type turnEnd struct {
 	lines    []string // for the person
 	sendBack []string // for the agent, which then goes on
+	told     []func() // to run once the person has the lines
 }
 
 // tell adds a line for the person.
-func (t *turnEnd) tell(line string) { t.lines = append(t.lines, "Gatehouse: "+line) }
-
-// startSession handles the start of a session.
-func (c *call) startSession() hooks.Reply { return hooks.Reply{} }
-
-// startTurn handles the person's prompt.
-func (c *call) startTurn() { c.watchedSession().StartTurn(repos(c.homes())...) }
+func (end *turnEnd) tell(line string) { end.lines = append(end.lines, "Gatehouse: "+cli.Line(line)) }
 
 // endTurn handles the end of a turn. The agent is sent back at most once, so that it is never forced to go on.
+// The person is told when the turn really ends.
 func (c *call) endTurn() hooks.Reply {
+	home := c.home()
+	if home == nil {
+		return hooks.Reply{}
+	}
+	if c.runsBothSets() {
+		if c.state(home).WasAnswered(c.entry, "stop") {
+			return hooks.Reply{}
+		}
+		defer c.state(home).Answered(c.entry, "stop")
+	}
 	var end turnEnd
-	c.finishChecksOfTurn(&end)
-	if len(end.sendBack) > 0 && !c.SentBack {
-		return hooks.Reply{Refusal: strings.Join(end.sendBack, "\n")}
+	c.reviewTurn(&end)
+	if len(end.sendBack) > 0 && !c.SentBack && !c.state(home).Turn().Has(session.SentBack) {
+		c.state(home).Note(session.SentBack, "", "")
+		return hooks.Reply{Refusal: withoutConsent(strings.Join(end.sendBack, "\n"))}
+	}
+	for _, done := range end.told {
+		done()
 	}
 	return hooks.Reply{Notice: strings.Join(end.lines, "\n")}
+}
+
+// withoutConsent quotes the lines that would allow tests to change. Gemini CLI and
+// Cursor give the agent our text as a prompt, and it may hold a test's output.
+func withoutConsent(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if decide.MentionsAllowTests(line) {
+			lines[i] = "> " + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// reviewTurn looks at what the turn has done in each repository of the session.
+func (c *call) reviewTurn(end *turnEnd) {
+	var reviewed []string
+	for _, home := range c.homes() {
+		if !home.guarded() || slices.Contains(reviewed, home.CommonDir) {
+			continue
+		}
+		reviewed = append(reviewed, home.CommonDir)
+		c.logUnanswered(home)
+		turn := c.state(home).Turn()
+		worktrees := c.withProjectsOf([]*project{home}, turn.Roots()...)
+		for _, p := range worktrees {
+			if p.CommonDir == home.CommonDir {
+				c.reviewTests(end, p, turn)
+				end.tellScope(p, turn)
+			}
+		}
+		end.tellRefusals(turn)
+		end.told = append(end.told, func() {
+			c.state(home).EndTurn()
+			for _, p := range worktrees {
+				if len(p.origins()) > 0 {
+					c.takeRulesAway(p)
+				}
+			}
+		})
+	}
+}
+
+// maxTold is how many test files the person is told of one by one.
+const maxTold = 5
+
+// reviewTests judges what the session has done to each test file that the turn touched. That is
+// the last chance for a file which did not parse when it was written.
+func (c *call) reviewTests(end *turnEnd, p *project, turn session.Turn) {
+	state, changed := c.state(p), 0
+	for _, path := range turn.Paths(session.Touched, p.Root) {
+		review, found := state.Review(path)
+		protection := p.rules().Protect(review.Change)
+		if !found || protection.IsEmpty() || !isOnlyOnTests(protection) {
+			continue
+		}
+		known := c.circumstances(p, review.Change, protection, func() []decide.Change { return nil })
+		known.Existing = nil // The change starts from it.
+		if decide.Judge(review.Change, protection, known).Excuse == decide.OnTrunk {
+			continue
+		}
+		tests := review.Untold(decide.ChangedTests(review.Change, known.Elsewhere))
+		if len(tests) == 0 || known.Ignored() {
+			continue
+		}
+		what := "tests changed in " + c.nameOf(p, path)
+		if !known.TestsAllowed() && !known.Approved() && !known.Bypassed() && !p.isHeld(path) {
+			what = "tests changed without the user's yes in " + c.nameOf(p, path)
+			end.sendBack = append(end.sendBack, "Gatehouse: "+cli.Line(what+": "+session.ListTests(tests))+".\n"+advicePutBack)
+		}
+		if changed++; changed <= maxTold {
+			end.tell(what + ": " + session.ListTests(tests) + ".")
+		}
+		end.told = append(end.told, func() { state.Told(review) })
+	}
+	if changed > maxTold {
+		end.tell(fmt.Sprintf("tests changed in %d more files.", changed-maxTold))
+	}
+}
+
+// nameOf names a file for the person, who works in the worktree where the session started.
+func (c *call) nameOf(p *project, path string) string {
+	if len(p.origins()) > 0 {
+		return p.Abs(path)
+	}
+	return path
+}
+
+func (end *turnEnd) tellRefusals(turn session.Turn) {
+	const maxShown = 3
+	var whats []string
+	for _, e := range turn.Events {
+		if e.Kind == session.Refused {
+			whats = append(whats, e.Detail)
+		}
+	}
+	for _, what := range whats[:min(len(whats), maxShown)] {
+		end.tell("refused: " + what + ".")
+	}
+	if len(whats) > maxShown {
+		end.tell(fmt.Sprintf("%d more were refused; `agb log` lists them.", len(whats)-maxShown))
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -18,39 +19,73 @@ import (
 // judgeChange has a write to a protected path judged, and acts on the verdict.
 func (c *call) judgeChange(p *project, rel string, w write, protection decide.Protection) {
 	change := w.change(rel, p.Abs(rel))
-	bypass, bypassErr := override.RailsBypass()
-	v := decide.Judge(change, protection, decide.Circumstances{
+	others := func() []decide.Change { return c.testChanges(p) }
+	c.actOn(p, change, decide.Judge(change, protection, c.circumstances(p, change, protection, others)))
+}
+
+// circumstances returns what is known of a change before the call, which also makes the others.
+func (c *call) circumstances(
+	p *project,
+	change decide.Change,
+	protection decide.Protection,
+	others func() []decide.Change,
+) decide.Circumstances {
+	rel := change.Path
+	bypass, _ := override.RailsBypass() // A refusal reports a value that cannot be read.
+	return c.state(p).Circumstances(decide.Circumstances{
 		Author:   decide.Agent,
 		Tree:     rules.TreeOf(p.Repo),
 		Ignored:  func() bool { return p.Ignored(rel, false) && !p.tracks(rel) || p.isUntrackedLitter(rel) },
 		OnTrunk:  func() bool { return protection.Part == decide.None && p.takesFromTrunk(change, protection.Rules) },
 		Approved: func() bool { return p.approves(rel, change.After, decide.Agent) },
 		Bypassed: func() bool { return bypass.Covers(rel, p.IgnoreCase()) },
-	})
-	what, advice := describe(rel, v)
+	}, change, others)
+}
+
+func (c *call) actOn(p *project, change decide.Change, v decide.Verdict) {
+	what, advice := describe(change, v)
 	switch {
 	case v.Excuse == decide.Bypassed:
 		c.needRailOverride(p, change, v, what)
 	case v.Outcome == decide.Pass:
-		c.notePass(rel, v)
-	case bypassErr != nil:
-		c.refuse(what, advice+"\n"+bypassErr.Error())
+		c.notePass(change.Path, v)
 	default:
-		c.refuse(what, advice)
+		if _, err := override.RailsBypass(); err != nil {
+			advice += "\n" + err.Error()
+		}
+		c.refuseAt(change.Path, ticketOf(v), what, advice)
+		return
+	}
+	if session.Remembers(p.rules().On(change.Path), v) {
+		c.remember(p, change)
 	}
 }
 
+func ticketOf(v decide.Verdict) string {
+	if len(v.Rules) == 0 {
+		return ""
+	}
+	return v.Rules[0].Ticket
+}
+
 // describe says what a verdict is against, and what the agent can do instead.
-func describe(rel string, v decide.Verdict) (what, advice string) {
+func describe(change decide.Change, v decide.Verdict) (what, advice string) {
+	rel := change.Path
 	switch {
 	case v.Part == decide.Ledger:
 		return fmt.Sprintf("%s is %s, part of the trust root", rel, v.Part), adviceLedger
 	case v.Part != decide.None:
 		return fmt.Sprintf("%s is %s, part of the trust root", rel, v.Part), adviceTrustRoot
-	case len(v.Rules) > 0:
-		return fmt.Sprintf("%s is frozen by %s", rel, v.Rules[0]), adviceRail
+	case len(v.Rules) == 0:
+		return rel + ": " + v.Reason, adviceGuard
+	case v.Rules[0].Kind == decide.Tests:
+		return describeTests(change, v.Tests), adviceAllowTests
+	case v.Rules[0].Kind == decide.AddOnly:
+		return fmt.Sprintf("%s exists, and is frozen by %s", rel, v.Rules[0]), adviceAddOnly
+	case v.Rules[0].Kind == decide.Frozen:
+		return fmt.Sprintf("%s is frozen by %s", rel, v.Rules[0]), adviceFrozen
 	}
-	return rel + ": " + v.Reason, adviceGuard
+	return fmt.Sprintf("%s is frozen by %s", rel, v.Rules[0]), adviceRail
 }
 
 func (c *call) notePass(rel string, v decide.Verdict) {
@@ -71,11 +106,7 @@ func (c *call) needRailOverride(p *project, change decide.Change, v decide.Verdi
 	} else {
 		c.unseen = true // The check after the call records what it turns out to be.
 	}
-	id := ""
-	if len(v.Rules) > 0 {
-		id = v.Rules[0].Ticket
-	}
-	entry := func() override.Entry { return override.RailEntry(id, content, what) }
+	entry := func() override.Entry { return override.RailEntry(ticketOf(v), content, what) }
 	c.needOverride(p, what, entry, c.Session, c.Call, c.Command, change.Path, content.SHA256)
 }
 

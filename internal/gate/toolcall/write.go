@@ -133,28 +133,35 @@ func (c *call) judgeInProject(p *project, rel string, w write, inForce *decide.R
 		return
 	}
 	c.writesIn(p)
+	c.targets = append(c.targets, target{p, rel})
 	protection := inForce.Protect(decide.Change{Path: rel})
 	if protection.Part == decide.None && p.isStore(p.Abs(rel)) {
 		protection.Part = decide.Store
 	}
 	if protection.IsEmpty() {
-		c.note("no rail freezes %s", rel)
+		c.note("no rail freezes %s, and no standing rule protects it", rel)
+		return
+	}
+	if isOnlyOnTests(protection) {
+		c.addTestWrite(p, w.change(rel, p.Abs(rel)), protection)
 		return
 	}
 	c.judgeChange(p, rel, w, protection)
 }
 
-// writesIn makes the call subject to the build gate of p.
+// writesIn makes the call subject to the build gate of p, and of the worktrees where the session started.
 func (c *call) writesIn(p *project) {
-	if !slices.Contains(c.written, p) {
-		c.written = append(c.written, p)
+	for _, each := range append([]*project{p}, p.origins()...) {
+		if !slices.Contains(c.written, each) {
+			c.written = append(c.written, each)
+		}
 	}
 }
 
 // tracks reports whether git tracks a file that its rules ignore.
 func (p *project) tracks(rel string) bool {
 	forced, err := p.forced()
-	return forced[pattern.Key(rel, p.IgnoreCase())] || err != nil
+	return forced[pattern.Key(rel, p.IgnoreCase())] || err != nil && p.HasGit()
 }
 
 // isStore recognises the store even if ADLC_TICKET_STORE has moved it.

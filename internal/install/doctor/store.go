@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/ledger/remedy"
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -25,7 +26,7 @@ func (e *exam) store() {
 		return
 	}
 	e.note(OK, "tickets", "", "%d in %s", len(store.Tickets), e.show(store.Path))
-	switch active, err := store.Active(e.repo.Root); {
+	switch active, err := rules.WithStore(e.repo, store, nil).Active(e.repo); {
 	case err != nil:
 		e.note(Fail, "active ticket",
 			"Run `agb ticket use ID` or `agb ticket use --none`, and check "+ticket.EnvTicket+".", "%v", err)

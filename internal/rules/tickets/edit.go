@@ -55,7 +55,7 @@ func change(repo *git.Repo, id, reason string, apply changer) (found []decide.Lo
 			found = droppedSinceFork(repo, id)
 		}
 		if found == nil {
-			return write(repo, receipt.Ordinary, files...)
+			return write(repo, actOf(store, next), files...)
 		}
 		reason = cmp.Or(reason, found[0].String())
 		if err := approval.Record(repo, changesOf(repo, id, files), reason, approval.OwnKey(repo)); err != nil {

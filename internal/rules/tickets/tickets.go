@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -13,7 +14,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -55,7 +55,7 @@ func Add(repo *git.Repo, choose func(*ticket.Store) ([]ticket.Ticket, error)) er
 		if err := rules.NoteSince(repo, ids...); err != nil {
 			return err
 		}
-		return write(repo, receipt.Ordinary, files...)
+		return write(repo, actOf(store, next), files...)
 	})
 }
 
@@ -91,7 +91,7 @@ func Use(repo *git.Repo, id string) (changed bool, err error) {
 			}
 		}
 		act := receipt.Ordinary
-		if UseLoosens(store, previous, id) {
+		if rules.WithStore(repo, store, nil).LeavingLoosens(repo, previous, id) {
 			act = receipt.Personal
 		}
 		return write(repo, act, pointer)
@@ -99,11 +99,20 @@ func Use(repo *git.Repo, id string) (changed bool, err error) {
 	return changed, err
 }
 
-// UseLoosens reports whether moving the pointer is a person's act: it clears
-// the pointer, or leaves a high-risk ticket.
-func UseLoosens(store *ticket.Store, from, to string) bool {
-	t, known := store.Find(from)
-	return known && !t.Completed && from != to && (to == "" || risk.Assess(t).Tier == risk.High)
+// actOf returns whose act it is to replace a store with the next. Only a person may allow tests to change.
+func actOf(store, next *ticket.Store) receipt.Act {
+	for _, t := range next.Tickets {
+		if !decide.MentionsAllowTests(t.Body) {
+			continue
+		}
+		was, _ := store.Find(t.ID)
+		for line := range strings.Lines(t.Body) {
+			if decide.MentionsAllowTests(line) && !slices.Contains(slices.Collect(strings.Lines(was.Body)), line) {
+				return receipt.Personal
+			}
+		}
+	}
+	return receipt.Ordinary
 }
 
 // Find returns a ticket, or an error that helps with a mistyped id.

@@ -113,6 +113,7 @@ func (s *shell) otherProgram(name string, args []string) {
 		return
 	}
 	defer s.opaque()
+	s.checkConsent(name, args)
 	switch name {
 	case "agb":
 		s.agb(args)

@@ -1,0 +1,125 @@
+package session
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
+	"github.com/gatehouse/gatehouse/override"
+	"github.com/gatehouse/gatehouse/ticket"
+)
+
+const questionFormat = "question 1"
+
+// InRun reports whether the session is a builder in a run, where there is no person to ask.
+func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
+
+// Allows reports whether the tests in a file may change. They may after the person's
+// yes, or a line allow-tests in their prompt or in the active ticket. In a run, they
+// may if the builder's ticket has the file in scope.
+func (s Session) Allows(path string) bool {
+	if InRun() {
+		return slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker))
+	}
+	allows := func(text string) bool { return decide.AllowsTests(text, path, s.repo.IgnoreCase()) }
+	return stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) ||
+		slices.ContainsFunc(append(rules.Origins(s.repo), s.repo), func(repo *git.Repo) bool {
+			return allows(activeBody(repo))
+		})
+}
+
+// activeBody returns the body of a worktree's active ticket, or "".
+func activeBody(repo *git.Repo) string {
+	if id, _ := ticket.ActiveID(repo.Root); id == "" {
+		return ""
+	}
+	store, err := ticket.Open(repo.Root) // The cache has no bodies.
+	if active, _ := rules.WithStore(repo, store, err).Around(repo).Active(repo); active != nil {
+		return active.Body
+	}
+	return ""
+}
+
+// yesFile is the same for all worktrees, since the person is asked once for a file.
+func (s Session) yesFile(path string) string { return s.place("yes", nameOf(path)) }
+
+// Allow notes the person's yes to changing the tests in a file.
+func (s Session) Allow(path string) {
+	if s.prepare() {
+		_ = cachefile.Replace(s.yesFile(path), nil)
+	}
+}
+
+// Hear keeps the lines of the person's prompt that allow tests to change, and
+// nothing else of it. It returns those that are new.
+func (s Session) Hear(prompt string) (lines []string) {
+	known := strings.Split(s.read("allowed"), "\n")
+	for line := range strings.Lines(prompt) {
+		if line = strings.TrimSpace(line); decide.MentionsAllowTests(line) && !slices.Contains(known, line) {
+			known, lines = append(known, line), append(lines, line)
+			s.add("allowed", line)
+		}
+	}
+	return lines
+}
+
+// A Question was put to the person before a call. The clients do not report the
+// answer: it was yes if the call ran.
+type Question struct {
+	Agent  string // the subagent that made the call, if any
+	Text   string
+	Paths  []string
+	hashes []string // of the files' content, at the time
+}
+
+// Ask notes a question about the call with that key.
+func (s Session) Ask(call string, q Question) {
+	w := cachefile.NewWriter(questionFormat)
+	w.String(q.Agent)
+	w.String(q.Text)
+	w.Strings(q.Paths)
+	w.Strings(s.hashes(q.Paths))
+	s.save(w, "asked", nameOf(call))
+}
+
+func (s Session) hashes(paths []string) (hashes []string) {
+	for _, path := range paths {
+		hashes = append(hashes, onDisk(s.repo, path).hash())
+	}
+	return hashes
+}
+
+// TakeQuestion removes and returns the question about a call, if there is one.
+func (s Session) TakeQuestion(call string) (q Question, found bool) {
+	return s.takeQuestion(nameOf(call), func(Question) bool { return true })
+}
+
+// TakeUnanswered removes and returns the questions whose calls never ran. It leaves
+// those of subagents, which may go on after a turn has ended.
+func (s Session) TakeUnanswered() (questions []Question) {
+	entries, _ := os.ReadDir(s.place("asked"))
+	for _, entry := range entries {
+		if q, found := s.takeQuestion(entry.Name(), func(q Question) bool { return q.Agent == "" }); found {
+			questions = append(questions, q)
+		}
+	}
+	return questions
+}
+
+func (s Session) takeQuestion(name string, wanted func(Question) bool) (q Question, found bool) {
+	place := s.place("asked", name)
+	r := cachefile.Open(place, questionFormat)
+	q = Question{Agent: r.String(), Text: r.String(), Paths: r.Strings(), hashes: r.Strings()}
+	// A second copy of the hook may have taken it.
+	return q, r.OK() && wanted(q) && !errors.Is(os.Remove(place), fs.ErrNotExist)
+}
+
+// WasCarriedOut reports whether any file of a question has changed since it was asked.
+func (s Session) WasCarriedOut(q Question) bool { return !slices.Equal(q.hashes, s.hashes(q.Paths)) }

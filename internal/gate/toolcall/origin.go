@@ -1,0 +1,62 @@
+package toolcall
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
+	"github.com/gatehouse/gatehouse/internal/rules"
+)
+
+// envProjectDir names the folder where a session started. Codex, Cursor and Antigravity do not set it.
+const envProjectDir = "CLAUDE_PROJECT_DIR"
+
+// state returns what is remembered of the session in the repository of p.
+func (c *call) state(p *project) session.Session { return session.Open(p.Repo, c.Session) }
+
+// startDir returns the folder where the session started, as far as the client tells.
+func (c *call) startDir() string { return cmp.Or(os.Getenv(envProjectDir), c.SessionDir, c.Dir) }
+
+// noteStart remembers where the session started, since the client may not tell again.
+func (c *call) noteStart() {
+	if p, _ := c.projectOf(c.startDir()); p != nil && p.guarded() {
+		c.state(p).Start()
+	}
+}
+
+// findOrigins returns the other worktrees of p's repository in which the session started, if they are guarded.
+func (c *call) findOrigins(p *project) []*project {
+	noted := c.state(p).Origin()
+	dirs := slices.Compact([]string{cmp.Or(noted, c.startDir()), cmp.Or(os.Getenv(envProjectDir), noted, c.startDir())})
+	return slices.DeleteFunc(c.withProjectsOf(nil, dirs...), func(origin *project) bool {
+		return origin == p || origin.CommonDir != p.CommonDir || !origin.hasOwnRules()
+	})
+}
+
+// bringRules makes the rules of the session's origins hold in other worktrees for
+// git's hooks and the check after the call too, until the turn ends.
+func (c *call) bringRules() {
+	projects := c.written
+	if c.unseen {
+		projects = slices.Concat(projects, c.visited())
+	}
+	for _, p := range projects {
+		switch origins := p.origins(); {
+		case c.dryRun:
+		case len(origins) == 0 && c.unseen:
+			c.takeRulesAway(p) // A session that left them here may never have ended its turn.
+		case len(origins) == 0:
+		case rules.NoteOrigins(p.Repo, repos(origins)...) == nil:
+			c.state(p).Note(session.Visited, "", "")
+		}
+	}
+}
+
+// takeRulesAway ends what bringRules began, unless that would release a held file.
+func (c *call) takeRulesAway(p *project) {
+	if len(rules.Origins(p.Repo)) > 0 && !watch.AnyHeld(p.Repo) {
+		_ = rules.NoteOrigins(p.Repo) // The next session that works here tries again.
+	}
+}

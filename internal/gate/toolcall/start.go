@@ -1,0 +1,110 @@
+package toolcall
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
+	"github.com/gatehouse/gatehouse/risk"
+)
+
+// maxPatterns is how many patterns of one kind the agent is told.
+const maxPatterns = 6
+
+// startSession tells the agent the rules.
+func (c *call) startSession() hooks.Reply {
+	c.noteStart()
+	p := c.home()
+	if p == nil {
+		return hooks.Reply{}
+	}
+	if text := p.briefing(); !c.isRepeat(p, text) {
+		return hooks.Reply{Context: text}
+	}
+	return hooks.Reply{}
+}
+
+// briefing returns the rules in at most three lines, or "" if there are none.
+func (p *project) briefing() string {
+	var lines, forbidden []string
+	all := p.rules().All()
+	if tests := patternsOf(all, decide.Tests); tests != "" {
+		whose := "is the user's call, so fix the code instead, or ask"
+		if session.InRun() {
+			whose = "is refused unless your ticket's scope has the file"
+		}
+		lines = append(lines, "You may add tests ("+tests+"). Changing, skipping or removing an existing one "+whose+".")
+	}
+	if frozen := patternsOf(all, decide.Rail, decide.Frozen); frozen != "" {
+		forbidden = append(forbidden, "Frozen, so do not add, change or delete: "+frozen+".")
+	}
+	if addOnly := patternsOf(all, decide.AddOnly); addOnly != "" {
+		forbidden = append(forbidden, "You may add files, but not change existing ones: "+addOnly+".")
+	}
+	if forbidden != nil {
+		lines = append(lines, strings.Join(forbidden, " "))
+	}
+	if active, _ := p.active(); active != nil {
+		line := "The active ticket is " + active.ID
+		if len(active.Scope) > 0 {
+			line += ", with the scope " + firstOf(active.Scope)
+		}
+		if risk.Assess(*active).Tier == risk.High {
+			line += ". It is high risk, so a long session must hand over to a fresh one"
+		}
+		lines = append(lines, line+".")
+	}
+	if lines == nil {
+		return ""
+	}
+	for i, line := range lines {
+		lines[i] = cli.Line(line)
+	}
+	return "Gatehouse guards this repository; `agb explain PATH` says what protects a file. " + strings.Join(lines, "\n")
+}
+
+func patternsOf(rules []decide.Rule, kinds ...decide.Kind) string {
+	var patterns []string
+	for _, r := range rules {
+		if slices.Contains(kinds, r.Kind) && len(patterns) <= maxPatterns && !slices.Contains(patterns, r.Pattern) {
+			patterns = append(patterns, r.Pattern)
+		}
+	}
+	return firstOf(patterns)
+}
+
+func firstOf(patterns []string) string {
+	if len(patterns) > maxPatterns {
+		return strings.Join(patterns[:maxPatterns], ", ") + " and more"
+	}
+	return strings.Join(patterns, ", ")
+}
+
+// startTurn takes what the person's prompt allows.
+func (c *call) startTurn() {
+	c.noteStart()
+	for _, p := range c.homes() {
+		if !p.guarded() {
+			continue
+		}
+		c.logUnanswered(p)
+		if !decide.MentionsAllowTests(c.Prompt) || session.InRun() {
+			continue
+		}
+		for _, line := range c.state(p).Hear(c.Prompt) {
+			c.log(p, activity.Event{Kind: activity.Allowed, Text: "the prompt says: " + line})
+		}
+	}
+}
+
+// logUnanswered records the questions whose calls did not run.
+func (c *call) logUnanswered(p *project) {
+	for _, q := range c.state(p).TakeUnanswered() {
+		c.log(p, activity.Event{Kind: activity.Declined, Paths: q.Paths, Text: q.Text})
+		c.state(p).Note(session.Refused, "", q.Text)
+	}
+}

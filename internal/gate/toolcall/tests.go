@@ -1,0 +1,229 @@
+package toolcall
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
+)
+
+// A testWrite is a visible write to a file that only a rule on tests protects.
+// They are judged together, since a test may move from one to another.
+type testWrite struct {
+	project    *project
+	change     decide.Change
+	protection decide.Protection
+}
+
+// A question is a change to the tests in one file, which is the person's call.
+type question struct {
+	project *project
+	path    string
+	what    string
+}
+
+func isOnlyOnTests(p decide.Protection) bool {
+	return p.Part == decide.None && p.SwitchesOff == nil &&
+		!slices.ContainsFunc(p.Rules, func(r decide.Rule) bool { return r.Kind != decide.Tests })
+}
+
+// addTestWrite leaves a write whose result is not known to the check after the call.
+func (c *call) addTestWrite(p *project, change decide.Change, protection decide.Protection) {
+	if _, known := change.After.Content(); known {
+		c.testWrites = append(c.testWrites, testWrite{p, change, protection})
+		return
+	}
+	c.unseen, c.writesUnseenTests = true, true // The check after the call records it too.
+	if !change.Before.Exists() {
+		c.note("%s is new, and %s lets test files be added", change.Path, protection.Rules[0])
+	} else if c.dryRun && c.Kind == hooks.Edits { // Explain is not told what the edit is.
+		what := fmt.Sprintf("%s is under %s: tests may be added to it, and a change to one that it has is the user's call",
+			change.Path, protection.Rules[0])
+		if !c.state(p).Allows(change.Path) {
+			c.questions = append(c.questions, question{p, change.Path, what})
+		}
+		c.note("%s matches %s, but %s", change.Path, protection.Rules[0], decide.TestsAllowed)
+	}
+}
+
+// judgeTests judges the call's writes to test files.
+func (c *call) judgeTests() {
+	for i, w := range c.testWrites {
+		// Of several writes to one file, the last one stands.
+		if slices.ContainsFunc(c.testWrites[i+1:], w.isSameFile) {
+			continue
+		}
+		mayHaveMoved := false
+		others := func() []decide.Change { mayHaveMoved = true; return c.testChanges(w.project) }
+		v := decide.Judge(w.change, w.protection, c.circumstances(w.project, w.change, w.protection, others))
+		switch {
+		case v.Outcome == decide.Ask && mayHaveMoved && c.writesUnseenTests:
+			c.note("the tests of %s may move to another file, which is checked after the call", w.change.Path)
+		case v.Outcome == decide.Ask:
+			c.questions = append(c.questions, question{w.project, w.change.Path, describeTests(w.change, v.Tests)})
+			c.remember(w.project, decide.Change{Path: w.change.Path, Before: w.change.Before, After: w.change.Before})
+		case v.Outcome == decide.NeedsContent:
+			c.note("%s is judged once it parses, or at the end of the turn", w.change.Path)
+			c.remember(w.project, w.change)
+		default:
+			c.actOn(w.project, w.change, v)
+			if mayHaveMoved && len(v.Tests) == 0 {
+				c.moved = append(c.moved, w)
+			}
+		}
+		if len(c.questions) > maxAsked {
+			c.refuse(fmt.Sprintf("this call changes existing tests in more than %d files", maxAsked), adviceAllowTests)
+			return
+		}
+	}
+}
+
+// maxAsked is how many files one question may cover.
+const maxAsked = 200
+
+func (w testWrite) isSameFile(other testWrite) bool {
+	return w.project == other.project && w.change.Path == other.change.Path
+}
+
+func (c *call) testChanges(p *project) (changes []decide.Change) {
+	for _, w := range c.testWrites {
+		if w.project == p {
+			changes = append(changes, w.change)
+		}
+	}
+	return changes
+}
+
+// remember has a change recorded in the session's state, unless the call is refused.
+func (c *call) remember(p *project, change decide.Change) {
+	c.remembered = append(c.remembered, testWrite{project: p, change: change})
+}
+
+func (c *call) recordChanges() {
+	for _, w := range c.remembered {
+		c.state(w.project).Record(w.change)
+	}
+	for _, w := range c.moved {
+		c.state(w.project).FollowMoves(w.change, c.testChanges(w.project))
+	}
+}
+
+// describeTests says what a change does to the tests in a file.
+func describeTests(change decide.Change, tests []decide.ChangedTest) string {
+	if change.After.Exists() {
+		return fmt.Sprintf("this changes existing tests in %s: %s", change.Path, session.ListTests(tests))
+	}
+	return fmt.Sprintf("this deletes %s, with its existing tests: %s", change.Path, session.ListTests(tests))
+}
+
+// settleQuestions turns the questions into refusals where nobody can be asked.
+func (c *call) settleQuestions() {
+	advice := adviceAllowTests
+	switch {
+	case session.InRun():
+		advice = adviceTestsInRun
+	case len(c.faults) == 0 && (c.Client.CanAsk() || c.dryRun):
+		return
+	}
+	for _, q := range c.questions {
+		c.refuseAt(q.path, "", q.what, advice)
+	}
+	c.questions = nil
+}
+
+// question words the questions for the person. Where nobody is there to answer, the agent reads it.
+func (c *call) question() string {
+	if len(c.questions) == 0 {
+		return ""
+	}
+	var lines []string
+	for _, q := range c.questions[:min(len(c.questions), maxListed)] {
+		lines = append(lines, "Gatehouse: "+cli.Line(q.what)+".")
+	}
+	files := "this file"
+	if len(c.questions) > 1 {
+		files = fmt.Sprintf("these %d files", len(c.questions))
+	}
+	return strings.Join(lines, "\n") + "\nThat is the user's call. A yes covers " + files + " for this session, " +
+		"and so does a line `allow-tests` in the user's prompt."
+}
+
+// ask notes the questions, so that the call's after event can tell that the answer was yes.
+func (c *call) ask() {
+	for _, p := range c.projects {
+		q := session.Question{Agent: c.Agent}
+		var whats []string
+		for _, each := range c.questions {
+			if each.project == p {
+				q.Paths, whats = append(q.Paths, each.path), append(whats, each.what)
+			}
+		}
+		if q.Text = briefList(whats); len(q.Paths) > 0 {
+			c.state(p).Ask(c.questionKey(p), q)
+		}
+	}
+}
+
+// questionKey names the call in the same way for each of our entries.
+func (c *call) questionKey(p *project) string {
+	key := []string{p.Root, c.Agent, c.Call}
+	if c.Call == "" {
+		key = append(key, c.Command)
+		for _, edit := range c.Edits {
+			key = append(key, edit.Path)
+		}
+	}
+	return strings.Join(key, "\x00")
+}
+
+// withdrawQuestions ends a question about an earlier call that looks like this one,
+// which must not pass for the yes to it. Copilot gives its calls no ids.
+func (c *call) withdrawQuestions() {
+	for _, p := range c.written {
+		if q, found := c.state(p).TakeQuestion(c.questionKey(p)); found {
+			c.log(p, activity.Event{Kind: activity.Declined, Paths: q.Paths, Text: q.Text})
+		}
+	}
+}
+
+// takeAnswers learns from a call that has run: the person said yes to its question, and its edits are as they are.
+func (c *call) takeAnswers() {
+	projects := c.visited()
+	for _, edit := range c.Edits {
+		place := git.RealPath(edit.Path)
+		if p, dir := c.projectOf(filepath.Dir(place)); p != nil {
+			c.state(p).Wrote(path.Join(dir, filepath.Base(place)))
+			projects = c.withProjectsOf(projects, p.Root)
+		}
+	}
+	for _, p := range projects {
+		state := c.state(p)
+		q, found := state.TakeQuestion(c.questionKey(p))
+		if !found {
+			continue
+		}
+		answer := activity.Declined
+		if !c.Failed || state.WasCarriedOut(q) {
+			answer = activity.Allowed
+			for _, file := range q.Paths {
+				state.Allow(file)
+			}
+		}
+		c.log(p, activity.Event{Kind: answer, Paths: q.Paths, Text: q.Text})
+	}
+}
+
+// judgePrompt keeps the agent from saying yes to itself through another agent.
+func (c *call) judgePrompt() {
+	if decide.MentionsAllowTests(c.Prompt) && c.home() != nil {
+		c.refuse("this prompt for another agent has a line allow-tests, which only the user may write", adviceNoAllowTests)
+	}
+}
