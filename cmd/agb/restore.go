@@ -25,7 +25,7 @@ func restoreCommand() cli.Command {
 func restore(flags *pflag.FlagSet) cli.Action {
 	asJSON := flags.Bool("json", false, "print {restored, removed, keptIn} as JSON")
 	return func(args []string) error {
-		repo, err := git.Open(repoArg(args))
+		repo, err := git.OpenCheckout(repoArg(args))
 		if err != nil {
 			return err
 		}

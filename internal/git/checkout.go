@@ -33,6 +33,9 @@ func FindCheckout(dir string) (*Repo, error) {
 	return nil, notFound
 }
 
+// OpenCheckout is to [FindCheckout] what [Open] is to [Find].
+func OpenCheckout(dir string) (*Repo, error) { return open(dir, FindCheckout) }
+
 // jjWorkspace returns the workspace of Jujutsu at a root that has no .git, or nil.
 // Its .jj/repo is the repository, or a file that names it, and the repository
 // names the git directory that holds its commits.

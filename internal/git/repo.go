@@ -51,7 +51,9 @@ func Find(dir string) (*Repo, error) {
 }
 
 // Open returns the worktree that an existing folder is really in.
-func Open(dir string) (*Repo, error) {
+func Open(dir string) (*Repo, error) { return open(dir, Find) }
+
+func open(dir string, find func(string) (*Repo, error)) (*Repo, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -59,7 +61,7 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Find(dir)
+	return find(dir)
 }
 
 // ForHook returns the worktree that git started this hook for. Its commands keep

@@ -24,7 +24,7 @@ func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
 // Allows reports whether the tests in a file may change. They may after the person's
 // yes, or a line allow-tests in their prompt or in the active ticket. In a run, they
 // may if the builder's ticket has the file in scope.
-func (s Session) Allows(path string) bool {
+func (s *Session) Allows(path string) bool {
 	if InRun() {
 		return slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker))
 	}
@@ -48,10 +48,10 @@ func activeBody(repo *git.Repo) string {
 }
 
 // yesFile is the same for all worktrees, since the person is asked once for a file.
-func (s Session) yesFile(path string) string { return s.place("yes", nameOf(path)) }
+func (s *Session) yesFile(path string) string { return s.place("yes", nameOf(path)) }
 
 // Allow notes the person's yes to changing the tests in a file.
-func (s Session) Allow(path string) {
+func (s *Session) Allow(path string) {
 	if s.prepare() {
 		_ = cachefile.Replace(s.yesFile(path), nil)
 	}
@@ -59,7 +59,7 @@ func (s Session) Allow(path string) {
 
 // Hear keeps the lines of the person's prompt that allow tests to change, and
 // nothing else of it. It returns those that are new.
-func (s Session) Hear(prompt string) (lines []string) {
+func (s *Session) Hear(prompt string) (lines []string) {
 	known := strings.Split(s.read("allowed"), "\n")
 	for line := range strings.Lines(prompt) {
 		if line = strings.TrimSpace(line); decide.MentionsAllowTests(line) && !slices.Contains(known, line) {
@@ -80,7 +80,7 @@ type Question struct {
 }
 
 // Ask notes a question about the call with that key.
-func (s Session) Ask(call string, q Question) {
+func (s *Session) Ask(call string, q Question) {
 	w := cachefile.NewWriter(questionFormat)
 	w.String(q.Agent)
 	w.String(q.Text)
@@ -89,7 +89,7 @@ func (s Session) Ask(call string, q Question) {
 	s.save(w, "asked", nameOf(call))
 }
 
-func (s Session) hashes(paths []string) (hashes []string) {
+func (s *Session) hashes(paths []string) (hashes []string) {
 	for _, path := range paths {
 		hashes = append(hashes, onDisk(s.repo, path).hash())
 	}
@@ -97,13 +97,13 @@ func (s Session) hashes(paths []string) (hashes []string) {
 }
 
 // TakeQuestion removes and returns the question about a call, if there is one.
-func (s Session) TakeQuestion(call string) (q Question, found bool) {
+func (s *Session) TakeQuestion(call string) (q Question, found bool) {
 	return s.takeQuestion(nameOf(call), func(Question) bool { return true })
 }
 
 // TakeUnanswered removes and returns the questions whose calls never ran. It leaves
 // those of subagents, which may go on after a turn has ended.
-func (s Session) TakeUnanswered() (questions []Question) {
+func (s *Session) TakeUnanswered() (questions []Question) {
 	entries, _ := os.ReadDir(s.place("asked"))
 	for _, entry := range entries {
 		if q, found := s.takeQuestion(entry.Name(), func(q Question) bool { return q.Agent == "" }); found {
@@ -113,7 +113,7 @@ func (s Session) TakeUnanswered() (questions []Question) {
 	return questions
 }
 
-func (s Session) takeQuestion(name string, wanted func(Question) bool) (q Question, found bool) {
+func (s *Session) takeQuestion(name string, wanted func(Question) bool) (q Question, found bool) {
 	place := s.place("asked", name)
 	r := cachefile.Open(place, questionFormat)
 	q = Question{Agent: r.String(), Text: r.String(), Paths: r.Strings(), hashes: r.Strings()}
@@ -122,4 +122,4 @@ func (s Session) takeQuestion(name string, wanted func(Question) bool) (q Questi
 }
 
 // WasCarriedOut reports whether any file of a question has changed since it was asked.
-func (s Session) WasCarriedOut(q Question) bool { return !slices.Equal(q.hashes, s.hashes(q.Paths)) }
+func (s *Session) WasCarriedOut(q Question) bool { return !slices.Equal(q.hashes, s.hashes(q.Paths)) }

@@ -46,11 +46,11 @@ type history struct {
 }
 
 // filesDir holds the histories of this worktree's files.
-func (s Session) filesDir() string { return "files-" + nameOf(s.repo.Root) }
+func (s *Session) filesDir() string { return "files-" + nameOf(s.repo.Root) }
 
-func (s Session) load(path string) (h history, found bool) { return s.loadNamed(nameOf(path)) }
+func (s *Session) load(path string) (h history, found bool) { return s.loadNamed(nameOf(path)) }
 
-func (s Session) loadNamed(name string) (h history, found bool) {
+func (s *Session) loadNamed(name string) (h history, found bool) {
 	r := cachefile.Open(s.place(s.filesDir(), name), historyFormat)
 	read := func() version {
 		if exists, content := r.Bool(), r.String(); exists {
@@ -62,7 +62,7 @@ func (s Session) loadNamed(name string) (h history, found bool) {
 	return h, r.OK()
 }
 
-func (s Session) store(h history) {
+func (s *Session) store(h history) {
 	if max(len(h.existing), len(h.left)) > maxContent {
 		s.forget(h.path)
 		return
@@ -78,7 +78,7 @@ func (s Session) store(h history) {
 	s.save(w, s.filesDir(), nameOf(h.path))
 }
 
-func (s Session) forget(path string) { _ = os.Remove(s.place(s.filesDir(), nameOf(path))) }
+func (s *Session) forget(path string) { _ = os.Remove(s.place(s.filesDir(), nameOf(path))) }
 
 // leadsTo reports whether a version is the session's work, give or take a formatter.
 // If it is not, someone else has changed the file since.
@@ -94,7 +94,7 @@ func (h history) leadsTo(now version) bool {
 
 // Existing returns what a file held before the session touched it. Once someone
 // else has changed it, that is all that it holds before this change.
-func (s Session) Existing(change decide.Change) decide.File {
+func (s *Session) Existing(change decide.Change) decide.File {
 	h, found := s.load(change.Path)
 	if !found {
 		return change.Before
@@ -105,21 +105,20 @@ func (s Session) Existing(change decide.Change) decide.File {
 	return change.Before
 }
 
-// Circumstances adds what the session knows to the circumstances of a change.
-// The others are the changes of the same call.
-func (s Session) Circumstances(
+// Circumstances adds what the session knows to the circumstances of a change. For elsewhere, see Changes.
+func (s *Session) Circumstances(
 	known decide.Circumstances,
 	change decide.Change,
-	others func() []decide.Change,
+	elsewhere func() []decide.Change,
 ) decide.Circumstances {
 	known.Existing = sync.OnceValue(func() decide.File { return s.Existing(change) })
-	known.Elsewhere = func() []decide.Change { return s.changes(others()) }
+	known.Elsewhere = elsewhere
 	known.TestsAllowed = func() bool { return s.Allows(change.Path) }
 	return known
 }
 
-// changes returns all that the session has done to the worktree's files, if it also makes these changes.
-func (s Session) changes(latest []decide.Change) (all []decide.Change) {
+// Changes returns all that the session has done to the worktree's files, if it also makes the latest changes.
+func (s *Session) Changes(latest []decide.Change) (all []decide.Change) {
 	for _, change := range latest {
 		all = append(all, decide.Change{Path: change.Path, Before: s.Existing(change), After: change.After})
 	}
@@ -145,17 +144,19 @@ func onDisk(repo *git.Repo, path string) version {
 	return data
 }
 
-// Remembers reports whether a change belongs in a file's history: the rules on the file
-// tell new content from existing, and the content is the session's own work.
-func Remembers(rules []decide.Rule, v decide.Verdict) bool {
-	tellsNewFromOld := func(r decide.Rule) bool { return r.Kind == decide.Tests || r.Kind == decide.AddOnly }
-	return slices.ContainsFunc(rules, tellsNewFromOld) &&
-		!slices.Contains([]decide.Excuse{decide.ByGit, decide.OnTrunk, decide.Unchanged}, v.Excuse)
+// Remembers reports whether a file under these rules has a history: they tell new content from existing.
+func Remembers(rules []decide.Rule) bool {
+	return slices.ContainsFunc(rules, func(r decide.Rule) bool { return r.Kind == decide.Tests || r.Kind == decide.AddOnly })
+}
+
+// IsOwnWork reports whether a change with this verdict brings content that the session made.
+func IsOwnWork(v decide.Verdict) bool {
+	return !slices.Contains([]decide.Excuse{decide.ByGit, decide.OnTrunk, decide.Unchanged}, v.Excuse)
 }
 
 // Record notes a change that the session has made, or is about to make. If its
 // result is not known yet, Wrote or a second Record must follow.
-func (s Session) Record(change decide.Change) {
+func (s *Session) Record(change decide.Change) {
 	before, known := change.Before.Content()
 	if !known || s.dir == "" {
 		return
@@ -173,7 +174,7 @@ func (s Session) Record(change decide.Change) {
 }
 
 // Wrote notes what a call really left in a file that was recorded before the call.
-func (s Session) Wrote(path string) {
+func (s *Session) Wrote(path string) {
 	if h, found := s.load(path); found {
 		if now := onDisk(s.repo, path); !h.left.equals(now) {
 			h.left = now
@@ -182,15 +183,15 @@ func (s Session) Wrote(path string) {
 	}
 }
 
-// FollowMoves keeps a test protected that a change, which passed, has moved to another
+// FollowMove keeps a test protected that a change, which passed, has moved to another
 // file: all that the two files hold then counts as existing. Call it after Record.
-func (s Session) FollowMoves(change decide.Change, others []decide.Change) {
+func (s *Session) FollowMove(change decide.Change, elsewhere []decide.Change) {
 	change.Before = s.Existing(change)
 	missing := len(decide.ChangedTests(change, nil))
 	if missing == 0 {
 		return
 	}
-	for _, other := range s.changes(others) {
+	for _, other := range elsewhere {
 		only := func() []decide.Change { return []decide.Change{other} }
 		if other.Path != change.Path && len(decide.ChangedTests(change, only)) < missing {
 			s.forget(other.Path)
@@ -206,7 +207,7 @@ type Review struct {
 }
 
 // Review returns the review of a file for the end of a turn. It reports false if the file is as it was.
-func (s Session) Review(path string) (review Review, changed bool) {
+func (s *Session) Review(path string) (review Review, changed bool) {
 	h, found := s.load(path)
 	if !found {
 		return review, false
@@ -233,7 +234,7 @@ func (r Review) Untold(tests []decide.ChangedTest) []decide.ChangedTest {
 }
 
 // Told notes that the person knows of a review.
-func (s Session) Told(review Review) {
+func (s *Session) Told(review Review) {
 	if h, found := s.load(review.Path); found {
 		after, _ := review.After.Content()
 		h.told = append(version{}, after...)

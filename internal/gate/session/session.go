@@ -8,6 +8,7 @@
 package session
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/git/statedir"
 )
 
 // The limits on the state.
@@ -30,22 +32,28 @@ const (
 // A Session is the state of one session, as it is seen from one worktree.
 type Session struct {
 	repo *git.Repo
+	id   string
 	dir  string // empty for a session that remembers nothing
 }
 
 // Open returns the state of the session with that id. With no id, nothing is remembered.
-func Open(repo *git.Repo, id string) Session {
-	if id == "" {
-		return Session{repo: repo}
+func Open(repo *git.Repo, id string) *Session {
+	s := &Session{repo: repo, id: id}
+	if id != "" {
+		s.locate()
 	}
-	return Session{repo, filepath.Join(repo.SharedStateDir(), "sessions", nameOf(id))}
+	return s
+}
+
+func (s *Session) locate() {
+	s.dir = filepath.Join(statedir.Shared(s.repo, "sessions")[0], nameOf(s.id))
 }
 
 // nameOf turns any texts into a file's name.
 func nameOf(texts ...string) string { return textfile.Hash([]byte(strings.Join(texts, "\x00")))[:32] }
 
 // place returns where a file of the state is, or "", which names no file, if nothing is remembered.
-func (s Session) place(name ...string) string {
+func (s *Session) place(name ...string) string {
 	if s.dir == "" {
 		return ""
 	}
@@ -53,7 +61,7 @@ func (s Session) place(name ...string) string {
 }
 
 // prepare makes the session's folder, and reports whether it can be written to.
-func (s Session) prepare() bool {
+func (s *Session) prepare() bool {
 	if s.dir == "" {
 		return false
 	}
@@ -61,7 +69,10 @@ func (s Session) prepare() bool {
 		return true
 	}
 	removeOld(filepath.Dir(s.dir))
-	return os.MkdirAll(filepath.Dir(s.dir), 0o777) == nil && os.MkdirAll(s.dir, 0o700) == nil
+	return statedir.Write(s.repo, func() error {
+		s.locate()
+		return cmp.Or(os.MkdirAll(filepath.Dir(s.dir), 0o777), os.MkdirAll(s.dir, 0o700))
+	}) == nil
 }
 
 // removeOld keeps the number of sessions within its limits.
@@ -81,29 +92,29 @@ func removeOld(sessions string) {
 	}
 }
 
-func (s Session) save(w *cachefile.Writer, name ...string) {
+func (s *Session) save(w *cachefile.Writer, name ...string) {
 	if s.prepare() {
 		_ = w.Save(s.place(name...))
 	}
 }
 
 // add appends a line to a file, unless that is full.
-func (s Session) add(name, line string) {
+func (s *Session) add(name, line string) {
 	if info, err := os.Stat(s.place(name)); (err != nil || info.Size() < maxList) && s.prepare() {
 		_ = textfile.Append(s.place(name), line+"\n")
 	}
 }
 
-func (s Session) read(name string) string {
+func (s *Session) read(name string) string {
 	data, _ := textfile.ReadBytes(s.place(name))
 	return string(data)
 }
 
 // Origin returns the root of the worktree in which the session started, or "" if that is not known.
-func (s Session) Origin() string { return s.read("origin") }
+func (s *Session) Origin() string { return s.read("origin") }
 
 // Start notes that the session started in this worktree, unless another is noted already.
-func (s Session) Start() {
+func (s *Session) Start() {
 	if s.Origin() == "" && s.prepare() {
 		_ = cachefile.Replace(s.place("origin"), []byte(s.repo.Root))
 	}
@@ -113,7 +124,7 @@ func (s Session) Start() {
 const repeatWithin = 2 * time.Second
 
 // Answered notes that one of our entries has answered an event, which any texts name.
-func (s Session) Answered(entry string, event ...string) {
+func (s *Session) Answered(entry string, event ...string) {
 	if s.prepare() {
 		_ = cachefile.Replace(s.place("answered"), []byte(nameOf(event...)+entry))
 	}
@@ -121,7 +132,7 @@ func (s Session) Answered(entry string, event ...string) {
 
 // WasAnswered reports whether another entry has just answered an event. A client
 // that runs two sets of our entries calls the hook twice for each.
-func (s Session) WasAnswered(entry string, event ...string) bool {
+func (s *Session) WasAnswered(entry string, event ...string) bool {
 	info, err := os.Stat(s.place("answered"))
 	by, same := strings.CutPrefix(s.read("answered"), nameOf(event...))
 	return err == nil && same && by != entry && time.Since(info.ModTime()) < repeatWithin

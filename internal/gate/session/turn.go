@@ -69,7 +69,7 @@ const (
 )
 
 // Note adds an event in this worktree to the turn.
-func (s Session) Note(kind Kind, path, detail string) {
+func (s *Session) Note(kind Kind, path, detail string) {
 	line := fmt.Sprintf(eventFormat, kind, s.repo.Root, path, detail)
 	if !strings.Contains(s.read(turnFile), line) {
 		s.add(turnFile, line)
@@ -77,14 +77,14 @@ func (s Session) Note(kind Kind, path, detail string) {
 }
 
 // NoteCommand notes that the turn runs something whose writes cannot be seen.
-func (s Session) NoteCommand() {
+func (s *Session) NoteCommand() {
 	if !stamp.Exists(s.place(commandFile)) {
 		s.add(commandFile, "")
 	}
 }
 
 // Turn returns the present turn.
-func (s Session) Turn() (turn Turn) {
+func (s *Session) Turn() (turn Turn) {
 	for line := range strings.Lines(s.read(turnFile)) {
 		var e Event
 		if _, err := fmt.Sscanf(line, eventFormat, &e.Kind, &e.Root, &e.Path, &e.Detail); err == nil {
@@ -98,4 +98,4 @@ func (s Session) Turn() (turn Turn) {
 }
 
 // EndTurn forgets the present turn.
-func (s Session) EndTurn() { _, _ = os.Remove(s.place(turnFile)), os.Remove(s.place(commandFile)) }
+func (s *Session) EndTurn() { _, _ = os.Remove(s.place(turnFile)), os.Remove(s.place(commandFile)) }

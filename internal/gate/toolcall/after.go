@@ -2,6 +2,7 @@ package toolcall
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
@@ -87,15 +89,15 @@ func (c *call) finishChecksOfTurn(end *turnEnd) {
 		end.sendBack = append(end.sendBack, c.refusal())
 	}
 	for _, f := range c.faults {
-		end.tell(cli.Line(f.what) + ".")
+		end.tell(f.what + ".")
 	}
 	c.faults = nil
 }
 
 func (c *call) reportFindings(found watch.Findings) {
-	c.report("frozen files changed during that call: ", found.ByCall)
-	c.report("frozen files changed during an earlier call: ", found.ByEarlier)
-	c.report("frozen files changed while this session's background command may have run: ", found.Background)
+	c.report("%s changed during that call: ", found.ByCall)
+	c.report("%s changed during an earlier call: ", found.ByEarlier)
+	c.report("%s changed while this session's background command may have run: ", found.Background)
 	if found.Err != nil {
 		c.refuseForState("the change could not be recorded", found.Err)
 	}
@@ -130,24 +132,32 @@ func (c *call) releaseHolds() {
 }
 
 // report refuses held changes, with the command that restores those of each worktree.
+// The opening has a %s for what kind of thing has changed.
 func (c *call) report(opening string, changes []watch.Change) {
 	for len(changes) > 0 {
 		root := changes[0].Root
-		var items, uncopied []string
+		var items, tests, uncopied []string
 		for ; len(changes) > 0 && changes[0].Root == root; changes = changes[1:] {
 			if changes[0].Damaged {
 				record := cli.Line(cli.ShellQuote(filepath.Join(root, changes[0].Path)))
 				c.refuse("the record of what a call changed is damaged", strings.ReplaceAll(adviceDamaged, "FILE", record))
 				continue
 			}
-			items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
+			if len(changes[0].Tests) > 0 {
+				tests = append(tests, changes[0].Path+": "+session.ListTests(changes[0].Tests))
+			} else {
+				items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
+			}
 			if changes[0].HasNoCopy() {
 				uncopied = append(uncopied, changes[0].Path)
 			}
 		}
+		command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
 		if len(items) > 0 {
-			command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
-			c.refuse(opening+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
+			c.refuse(fmt.Sprintf(opening, "frozen files")+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
+		}
+		if len(tests) > 0 {
+			c.refuse(fmt.Sprintf(opening, "existing tests")+briefList(tests), strings.ReplaceAll(adviceRestoreTests, "agb restore", command))
 		}
 		if len(uncopied) > 0 {
 			c.refuse("there is no copy of "+briefList(uncopied), adviceNoCopy)

@@ -21,7 +21,7 @@ import (
 // judgeBuild decides whether the session may write in a project at all.
 func (c *call) judgeBuild(p *project) {
 	if holds := p.holds(); len(holds) > 0 {
-		c.report("writes are refused while frozen files stay changed: ", holds)
+		c.report("writes are refused while %s stay changed: ", holds)
 		return
 	}
 	inForce := p.rules()

@@ -112,7 +112,7 @@ func (c *call) recordAnswer() {
 		c.withdrawQuestions()
 	}
 	if p := c.home(); p != nil && c.unseen {
-		c.state(p).NoteCommand()
+		p.session().NoteCommand()
 		if os.Getenv(envProjectDir) == "" { // Entries of an earlier release have no event for the start.
 			c.noteStart()
 		}

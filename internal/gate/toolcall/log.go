@@ -51,7 +51,7 @@ func (c *call) logRefusal() {
 	}
 	if e.Text = briefList(whats); !c.isRepeat(p, e.Text) {
 		c.log(p, e)
-		c.state(p).Note(session.Refused, "", whats[0])
+		p.session().Note(session.Refused, "", whats[0])
 	}
 }
 
@@ -76,9 +76,9 @@ func (c *call) isRepeat(p *project, answer string) bool {
 	if !c.runsBothSets() {
 		return false
 	}
-	if c.state(p).WasAnswered(c.entry, c.Call, c.Command, answer) {
+	if p.session().WasAnswered(c.entry, c.Call, c.Command, answer) {
 		return true
 	}
-	c.state(p).Answered(c.entry, c.Call, c.Command, answer)
+	p.session().Answered(c.entry, c.Call, c.Command, answer)
 	return false
 }

@@ -13,22 +13,19 @@ import (
 // envProjectDir names the folder where a session started. Codex, Cursor and Antigravity do not set it.
 const envProjectDir = "CLAUDE_PROJECT_DIR"
 
-// state returns what is remembered of the session in the repository of p.
-func (c *call) state(p *project) session.Session { return session.Open(p.Repo, c.Session) }
-
 // startDir returns the folder where the session started, as far as the client tells.
 func (c *call) startDir() string { return cmp.Or(os.Getenv(envProjectDir), c.SessionDir, c.Dir) }
 
 // noteStart remembers where the session started, since the client may not tell again.
 func (c *call) noteStart() {
 	if p, _ := c.projectOf(c.startDir()); p != nil && p.guarded() {
-		c.state(p).Start()
+		p.session().Start()
 	}
 }
 
 // findOrigins returns the other worktrees of p's repository in which the session started, if they are guarded.
 func (c *call) findOrigins(p *project) []*project {
-	noted := c.state(p).Origin()
+	noted := p.session().Origin()
 	dirs := slices.Compact([]string{cmp.Or(noted, c.startDir()), cmp.Or(os.Getenv(envProjectDir), noted, c.startDir())})
 	return slices.DeleteFunc(c.withProjectsOf(nil, dirs...), func(origin *project) bool {
 		return origin == p || origin.CommonDir != p.CommonDir || !origin.hasOwnRules()
@@ -49,7 +46,7 @@ func (c *call) bringRules() {
 			c.takeRulesAway(p) // A session that left them here may never have ended its turn.
 		case len(origins) == 0:
 		case rules.NoteOrigins(p.Repo, repos(origins)...) == nil:
-			c.state(p).Note(session.Visited, "", "")
+			p.session().Note(session.Visited, "", "")
 		}
 	}
 }

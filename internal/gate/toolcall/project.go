@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -21,9 +22,12 @@ type project struct {
 	origins   func() []*project // the other worktrees whose rules follow the session here
 	rules     func() *rules.InForce
 	active    func() (*ticket.Ticket, error)
-	ledger    func() override.History
-	holds     func() []watch.Change
-	files     func() []string // the protected files that exist
+	session   func() *session.Session
+	// sessionsChanges holds what the session has done to test files, with what this call would do.
+	sessionsChanges func() []decide.Change
+	ledger          func() override.History
+	holds           func() []watch.Change
+	files           func() []string // the protected files that exist
 	// forced holds the files that are tracked although git's rules ignore them.
 	forced func() (map[string]bool, error)
 }
@@ -34,6 +38,8 @@ func (c *call) newProject(repo *git.Repo) *project {
 	p.origins = sync.OnceValue(func() []*project { return c.findOrigins(p) })
 	p.rules = sync.OnceValue(func() *rules.InForce { return rules.Following(repo, repos(p.origins())) })
 	p.active = sync.OnceValues(func() (*ticket.Ticket, error) { return p.rules().Active(repo) })
+	p.session = sync.OnceValue(func() *session.Session { return session.Open(repo, c.Session) })
+	p.sessionsChanges = sync.OnceValue(func() []decide.Change { return p.session().Changes(c.testChanges(p)) })
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {

@@ -25,6 +25,9 @@ const (
 	usersYes         = "Only the user can say yes: with a line `allow-tests` or `allow-tests: PATTERN` in their next prompt."
 	adviceTestsInRun = "You may add tests, and change those in your ticket's scope. " +
 		"Fix the code instead, or end with a line TICKET-BLOCKED: and the reason."
+	adviceRestoreTests = "You may add tests. To change or remove an existing one is the user's call. " +
+		"Put them back as they were, or stop and tell the user why they must change.\n    agb restore\n" +
+		"Other writes are refused until then. " + usersYes
 	advicePutBack      = "Put those tests back as they were, in a file that parses, or tell the user why they must change."
 	adviceNoAllowTests = "Send it without that line. If a test must change, tell the user why."
 

@@ -47,7 +47,7 @@ func (p *project) stampOf(rel string) string { return strconv.FormatUint(stamp.O
 func (c *call) noteScope() {
 	for _, t := range c.targets[:min(len(c.targets), maxAsked)] {
 		if active := t.project.scoped(); active != nil && t.project.isOutside(active, t.path) {
-			c.state(t.project).Note(session.Wrote, t.path, t.project.stampOf(t.path))
+			t.project.session().Note(session.Wrote, t.path, t.project.stampOf(t.path))
 		}
 	}
 }

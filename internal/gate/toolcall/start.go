@@ -95,16 +95,27 @@ func (c *call) startTurn() {
 		if !decide.MentionsAllowTests(c.Prompt) || session.InRun() {
 			continue
 		}
-		for _, line := range c.state(p).Hear(c.Prompt) {
+		for _, line := range p.session().Hear(c.Prompt) {
 			c.log(p, activity.Event{Kind: activity.Allowed, Text: "the prompt says: " + line})
+		}
+		c.allowHeld(p)
+	}
+	c.watchedSession().StartTurn(repos(c.homes())...)
+}
+
+// allowHeld lets the person's prompt release what another session's call changed.
+func (c *call) allowHeld(p *project) {
+	for _, held := range p.holds() {
+		if len(held.Tests) > 0 && p.session().Allows(held.Path) {
+			session.Open(p.Repo, held.Session).Allow(held.Path)
 		}
 	}
 }
 
 // logUnanswered records the questions whose calls did not run.
 func (c *call) logUnanswered(p *project) {
-	for _, q := range c.state(p).TakeUnanswered() {
+	for _, q := range p.session().TakeUnanswered() {
 		c.log(p, activity.Event{Kind: activity.Declined, Paths: q.Paths, Text: q.Text})
-		c.state(p).Note(session.Refused, "", q.Text)
+		p.session().Note(session.Refused, "", q.Text)
 	}
 }

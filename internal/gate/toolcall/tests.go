@@ -47,7 +47,7 @@ func (c *call) addTestWrite(p *project, change decide.Change, protection decide.
 	} else if c.dryRun && c.Kind == hooks.Edits { // Explain is not told what the edit is.
 		what := fmt.Sprintf("%s is under %s: tests may be added to it, and a change to one that it has is the user's call",
 			change.Path, protection.Rules[0])
-		if !c.state(p).Allows(change.Path) {
+		if !p.session().Allows(change.Path) {
 			c.questions = append(c.questions, question{p, change.Path, what})
 		}
 		c.note("%s matches %s, but %s", change.Path, protection.Rules[0], decide.TestsAllowed)
@@ -61,9 +61,9 @@ func (c *call) judgeTests() {
 		if slices.ContainsFunc(c.testWrites[i+1:], w.isSameFile) {
 			continue
 		}
-		mayHaveMoved := false
-		others := func() []decide.Change { mayHaveMoved = true; return c.testChanges(w.project) }
-		v := decide.Judge(w.change, w.protection, c.circumstances(w.project, w.change, w.protection, others))
+		known, mayHaveMoved := c.circumstances(w.project, w.change, w.protection), false
+		known.Elsewhere = func() []decide.Change { mayHaveMoved = true; return w.project.sessionsChanges() }
+		v := decide.Judge(w.change, w.protection, known)
 		switch {
 		case v.Outcome == decide.Ask && mayHaveMoved && c.writesUnseenTests:
 			c.note("the tests of %s may move to another file, which is checked after the call", w.change.Path)
@@ -109,10 +109,10 @@ func (c *call) remember(p *project, change decide.Change) {
 
 func (c *call) recordChanges() {
 	for _, w := range c.remembered {
-		c.state(w.project).Record(w.change)
+		w.project.session().Record(w.change)
 	}
 	for _, w := range c.moved {
-		c.state(w.project).FollowMoves(w.change, c.testChanges(w.project))
+		w.project.session().FollowMove(w.change, w.project.sessionsChanges())
 	}
 }
 
@@ -167,7 +167,7 @@ func (c *call) ask() {
 			}
 		}
 		if q.Text = briefList(whats); len(q.Paths) > 0 {
-			c.state(p).Ask(c.questionKey(p), q)
+			p.session().Ask(c.questionKey(p), q)
 		}
 	}
 }
@@ -188,7 +188,7 @@ func (c *call) questionKey(p *project) string {
 // which must not pass for the yes to it. Copilot gives its calls no ids.
 func (c *call) withdrawQuestions() {
 	for _, p := range c.written {
-		if q, found := c.state(p).TakeQuestion(c.questionKey(p)); found {
+		if q, found := p.session().TakeQuestion(c.questionKey(p)); found {
 			c.log(p, activity.Event{Kind: activity.Declined, Paths: q.Paths, Text: q.Text})
 		}
 	}
@@ -200,12 +200,12 @@ func (c *call) takeAnswers() {
 	for _, edit := range c.Edits {
 		place := git.RealPath(edit.Path)
 		if p, dir := c.projectOf(filepath.Dir(place)); p != nil {
-			c.state(p).Wrote(path.Join(dir, filepath.Base(place)))
+			p.session().Wrote(path.Join(dir, filepath.Base(place)))
 			projects = c.withProjectsOf(projects, p.Root)
 		}
 	}
 	for _, p := range projects {
-		state := c.state(p)
+		state := p.session()
 		q, found := state.TakeQuestion(c.questionKey(p))
 		if !found {
 			continue

@@ -29,15 +29,16 @@ func (c *call) endTurn() hooks.Reply {
 		return hooks.Reply{}
 	}
 	if c.runsBothSets() {
-		if c.state(home).WasAnswered(c.entry, "stop") {
+		if home.session().WasAnswered(c.entry, "stop") {
 			return hooks.Reply{}
 		}
-		defer c.state(home).Answered(c.entry, "stop")
+		defer home.session().Answered(c.entry, "stop")
 	}
 	var end turnEnd
+	c.finishChecksOfTurn(&end)
 	c.reviewTurn(&end)
-	if len(end.sendBack) > 0 && !c.SentBack && !c.state(home).Turn().Has(session.SentBack) {
-		c.state(home).Note(session.SentBack, "", "")
+	if len(end.sendBack) > 0 && !c.SentBack && !home.session().Turn().Has(session.SentBack) {
+		home.session().Note(session.SentBack, "", "")
 		return hooks.Reply{Refusal: withoutConsent(strings.Join(end.sendBack, "\n"))}
 	}
 	for _, done := range end.told {
@@ -67,7 +68,7 @@ func (c *call) reviewTurn(end *turnEnd) {
 		}
 		reviewed = append(reviewed, home.CommonDir)
 		c.logUnanswered(home)
-		turn := c.state(home).Turn()
+		turn := home.session().Turn()
 		worktrees := c.withProjectsOf([]*project{home}, turn.Roots()...)
 		for _, p := range worktrees {
 			if p.CommonDir == home.CommonDir {
@@ -77,7 +78,7 @@ func (c *call) reviewTurn(end *turnEnd) {
 		}
 		end.tellRefusals(turn)
 		end.told = append(end.told, func() {
-			c.state(home).EndTurn()
+			home.session().EndTurn()
 			for _, p := range worktrees {
 				if len(p.origins()) > 0 {
 					c.takeRulesAway(p)
@@ -93,14 +94,14 @@ const maxTold = 5
 // reviewTests judges what the session has done to each test file that the turn touched. That is
 // the last chance for a file which did not parse when it was written.
 func (c *call) reviewTests(end *turnEnd, p *project, turn session.Turn) {
-	state, changed := c.state(p), 0
+	state, changed := p.session(), 0
 	for _, path := range turn.Paths(session.Touched, p.Root) {
 		review, found := state.Review(path)
 		protection := p.rules().Protect(review.Change)
 		if !found || protection.IsEmpty() || !isOnlyOnTests(protection) {
 			continue
 		}
-		known := c.circumstances(p, review.Change, protection, func() []decide.Change { return nil })
+		known := c.circumstances(p, review.Change, protection)
 		known.Existing = nil // The change starts from it.
 		if decide.Judge(review.Change, protection, known).Excuse == decide.OnTrunk {
 			continue

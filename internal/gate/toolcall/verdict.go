@@ -19,27 +19,21 @@ import (
 // judgeChange has a write to a protected path judged, and acts on the verdict.
 func (c *call) judgeChange(p *project, rel string, w write, protection decide.Protection) {
 	change := w.change(rel, p.Abs(rel))
-	others := func() []decide.Change { return c.testChanges(p) }
-	c.actOn(p, change, decide.Judge(change, protection, c.circumstances(p, change, protection, others)))
+	c.actOn(p, change, decide.Judge(change, protection, c.circumstances(p, change, protection)))
 }
 
-// circumstances returns what is known of a change before the call, which also makes the others.
-func (c *call) circumstances(
-	p *project,
-	change decide.Change,
-	protection decide.Protection,
-	others func() []decide.Change,
-) decide.Circumstances {
+// circumstances returns what is known of a change before the call.
+func (c *call) circumstances(p *project, change decide.Change, protection decide.Protection) decide.Circumstances {
 	rel := change.Path
 	bypass, _ := override.RailsBypass() // A refusal reports a value that cannot be read.
-	return c.state(p).Circumstances(decide.Circumstances{
+	return p.session().Circumstances(decide.Circumstances{
 		Author:   decide.Agent,
 		Tree:     rules.TreeOf(p.Repo),
 		Ignored:  func() bool { return p.Ignored(rel, false) && !p.tracks(rel) || p.isUntrackedLitter(rel) },
 		OnTrunk:  func() bool { return protection.Part == decide.None && p.takesFromTrunk(change, protection.Rules) },
 		Approved: func() bool { return p.approves(rel, change.After, decide.Agent) },
 		Bypassed: func() bool { return bypass.Covers(rel, p.IgnoreCase()) },
-	}, change, others)
+	}, change, p.sessionsChanges)
 }
 
 func (c *call) actOn(p *project, change decide.Change, v decide.Verdict) {
@@ -56,7 +50,7 @@ func (c *call) actOn(p *project, change decide.Change, v decide.Verdict) {
 		c.refuseAt(change.Path, ticketOf(v), what, advice)
 		return
 	}
-	if session.Remembers(p.rules().On(change.Path), v) {
+	if session.Remembers(p.rules().On(change.Path)) && session.IsOwnWork(v) {
 		c.remember(p, change)
 	}
 }

@@ -18,6 +18,9 @@ type Change struct {
 	Path   string // relative to Root
 	Why    string // what protects it
 	Ticket string // whose rail that is, if it is one
+	// Tests are the existing tests that it changes, if only a rule on tests protects it.
+	Tests   []decide.ChangedTest
+	Session string // the id of the session that made it
 	// Damaged says that Path is our own record of some changes, and cannot be read.
 	Damaged bool
 

@@ -40,7 +40,7 @@ func (s Session) check(p pending, during period) (result, error) {
 	if before == nil {
 		return holdForLostSnapshot(p)
 	}
-	repo, err := git.Find(before.root)
+	repo, err := git.FindCheckout(before.root)
 	if err != nil || repo.Root != before.root {
 		return result{}, nil // The worktree has been removed, which changes no other.
 	}
@@ -60,7 +60,7 @@ func (s Session) check(p pending, during period) (result, error) {
 		left := c.unexcused(c.differences())
 		if len(left) == 0 || tries == maxTries || !gitWasAtWork(repo, gitStood, left, deadline) {
 			defer c.commits.Close()
-			changes, err := c.store(left, s)
+			changes, err := c.store(left)
 			return result{repo, changes, last}, err
 		}
 		c.commits.Close()
@@ -68,14 +68,12 @@ func (s Session) check(p pending, during period) (result, error) {
 }
 
 // store keeps all that follows from the verdicts, and returns the changes to report.
-func (c *comparison) store(left []Change, s Session) ([]Change, error) {
-	if len(c.judged) == 0 {
+func (c *comparison) store(left []Change) ([]Change, error) {
+	if len(c.changes) == 0 {
 		return nil, nil
 	}
 	c.noteStashed()
-	if s.Saw != nil {
-		s.Saw(c.repo, c.judged)
-	}
+	c.tellSession()
 	if len(left) == 0 {
 		return nil, nil
 	}

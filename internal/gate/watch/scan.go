@@ -78,7 +78,7 @@ func scanOnce(repo *git.Repo, last *snapshot) *snapshot {
 }
 
 func (s *scanner) frozenFiles(trustRoot []string) []string {
-	sources := relative(s.repo, append(s.repo.IgnoreFiles(), s.repo.ConfigFiles()...)...)
+	sources := relative(s.repo, slices.Concat(s.repo.IgnoreFiles(), s.repo.ConfigFiles(), rules.SourcesAround(s.repo))...)
 	for _, path := range trustRoot {
 		if part := s.next.partOf(path); part == decide.Store || part == decide.Settings {
 			sources = append(sources, path)

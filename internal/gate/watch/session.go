@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -13,16 +12,6 @@ type Session struct {
 	ID string
 	// LeavesRunning says that the client never reports the end of a command that it leaves running.
 	LeavesRunning bool
-	// Saw, if it is set, is given all that a check found changed in a worktree, passed or not.
-	// A check that was cut short is done again, so it may be given a difference twice.
-	Saw func(repo *git.Repo, differences []Difference)
-}
-
-// A Difference is a change to a watched file, and the verdict on it. Its content
-// can be read only until Session.Saw returns.
-type Difference struct {
-	decide.Change
-	Verdict decide.Verdict
 }
 
 // A Call names one tool call, the same way before and after it.

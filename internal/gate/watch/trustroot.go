@@ -51,7 +51,7 @@ func (c *comparison) rulesAt(s *snapshot) *rules.InForce {
 			inUsualPlaces[cmp.Or(s.usualName(path), path)] = data
 		}
 	}
-	return ifReadable(rules.InFiles(inUsualPlaces, c.repo.IgnoreCase()))
+	return ifReadable(rules.InFiles(inUsualPlaces, c.repo.IgnoreCase()).Around(c.repo))
 }
 
 // copies returns the content that some parts of the trust root had in a snapshot.

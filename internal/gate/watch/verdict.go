@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
@@ -19,16 +20,16 @@ import (
 // A comparison has the differences between two snapshots judged. It gathers each
 // fact only if a verdict needs it.
 type comparison struct {
-	repo          *git.Repo
-	before, after *snapshot
-	period        period
-	session       string // the id of the session to blame; empty for a hold that does not say
-	judged        []Difference
-	commits       *rules.Commits
-	changes       []Change
-	trees         map[string]map[string]git.Entry
-	fetched       map[string][]byte // see keptContent
-	selfApproved  []override.Entry
+	repo           *git.Repo
+	before, after  *snapshot
+	period         period
+	session        string          // the id of the session to blame; empty for a hold that does not say
+	ownWork, moved []decide.Change // see tellSession
+	commits        *rules.Commits
+	changes        []Change
+	trees          map[string]map[string]git.Entry
+	fetched        map[string][]byte // see keptContent
+	selfApproved   []override.Entry
 
 	rulesBefore, rulesAfter              func() *rules.InForce // nil if they cannot be read
 	receipts                             func() receipt.Book
@@ -39,13 +40,15 @@ type comparison struct {
 	wasIgnored, converted, notCheckedOut func() map[string]bool
 	holds                                func() holds
 	reported, settled, stashed           func() notes
+	state                                func() *session.Session
+	sessionsChanges                      func() []decide.Change
 	loosenings                           func() []decide.Loosening
 
 	ledgerIsHonest, storeIsMerged, storeIsOurs func() bool
 }
 
-func newComparison(repo *git.Repo, before, after *snapshot, p period, session string) *comparison {
-	c := &comparison{repo: repo, before: before, after: after, period: p, session: session}
+func newComparison(repo *git.Repo, before, after *snapshot, p period, sessionID string) *comparison {
+	c := &comparison{repo: repo, before: before, after: after, period: p, session: sessionID}
 	c.commits, c.trees = rules.NewCommits(repo), map[string]map[string]git.Entry{}
 	c.rulesBefore = sync.OnceValue(func() *rules.InForce { return c.rulesAt(before) })
 	c.rulesAfter = sync.OnceValue(func() *rules.InForce { return ifReadable(rules.InWorktree(repo)) })
@@ -73,6 +76,8 @@ func newComparison(repo *git.Repo, before, after *snapshot, p period, session st
 		}
 		return set
 	})
+	c.state = sync.OnceValue(func() *session.Session { return session.Open(repo, sessionID) })
+	c.sessionsChanges = sync.OnceValue(c.findSessionsChanges)
 	c.loosenings = sync.OnceValue(c.findLoosenings)
 	c.ledgerIsHonest, c.storeIsMerged = sync.OnceValue(c.judgeLedger), sync.OnceValue(c.judgeMerge)
 	c.storeIsOurs = sync.OnceValue(c.judgeStoreWrites)
@@ -92,11 +97,11 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
-		c.judged = append(c.judged, Difference{c.forVerdict(change), v})
 		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed || isUnfinishedTest(v) {
 			continue
 		}
 		change.Why, change.bypassed = cmp.Or(string(v.Part), v.Reason), v.Excuse == decide.Bypassed
+		change.Tests, change.Session = v.Tests, c.session
 		if change.Why == "" {
 			change.Why, change.Ticket = v.Rules[0].String(), v.Rules[0].Ticket
 		}
@@ -116,7 +121,7 @@ func (c *comparison) verdict(change Change) decide.Verdict {
 	if p.Part == decide.Store && !inWorktree(change.Path) {
 		author = decide.Anyone // Other worktrees share this store, and people may work in those.
 	}
-	return decide.Judge(c.forVerdict(change), p, decide.Circumstances{
+	return c.judgeForSession(change, p, decide.Circumstances{
 		Author:     author,
 		Tree:       rules.TreeOf(c.repo),
 		Loosenings: c.loosenings,
