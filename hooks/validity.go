@@ -3,6 +3,7 @@ package hooks
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func checkKeys(value gjson.Result) error {
 }
 
 // checkLoads finds a value for which Claude Code drops the whole file, hooks and all. It checks only the settings
-// that we read, and the permissions, which agents edit most. The others change with each release of the client.
+// that we read, and the few that are edited most. The others change with each release of the client: see [Endangered].
 func checkLoads(client Client, doc *jsonedit.Doc) error {
 	if client != Claude {
 		return nil
@@ -92,6 +93,24 @@ func checkLoads(client Client, doc *jsonedit.Doc) error {
 	return nil
 }
 
+// uncheckedChange returns the key of a new or changed value that checkLoads knows nothing about, or "".
+func uncheckedChange(prefix string, before, after gjson.Result) string {
+	for key, value := range after.ForEach {
+		path, old := prefix+key.Str, textfile.FieldsOf(before).Exact(key.Str)
+		isChecked := func(kind settingType) bool { return slices.Contains(strings.Fields(kind.keys), path) }
+		switch {
+		case path == "permissions":
+			if inner := uncheckedChange(path+".", old, value); inner != "" {
+				return inner
+			}
+		case slices.ContainsFunc(claudeTypes(), isChecked), old.IsBool() && value.IsBool():
+		case !reflect.DeepEqual(old.Value(), value.Value()) || !old.Exists():
+			return path
+		}
+	}
+	return ""
+}
+
 type settingType struct {
 	name string
 	is   func(gjson.Result) bool
@@ -103,7 +122,8 @@ func claudeTypes() []settingType {
 	return []settingType{
 		{"an object", gjson.Result.IsObject, "hooks env enabledPlugins permissions"},
 		{"a list", gjson.Result.IsArray, "permissions.allow permissions.deny permissions.ask"},
-		{"true or false", gjson.Result.IsBool, "disableAllHooks"},
+		{"text", func(value gjson.Result) bool { return value.Type == gjson.String }, "$schema model outputStyle"},
+		{"true or false", gjson.Result.IsBool, "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers"},
 		{hookGroups, isHookGroups, "hooks.PreToolUse hooks.PermissionRequest"},
 	}
 }

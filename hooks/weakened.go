@@ -32,6 +32,26 @@ func Weakened(path string, before, after []byte) string {
 	return cmp.Or(firstNew(had.off, has.off), firstNew(had.steering, has.steering), entriesLost(file, before, after))
 }
 
+// Endangered says how a change to a client's settings may switch our hooks off in a way that cannot be checked, or
+// returns "". Claude Code silently ignores a whole file for one invalid value, and only it knows every setting.
+func Endangered(path string, before, after []byte) string {
+	file, known := clientfiles.Find(path)
+	if !known || Client(file.Client) != Claude {
+		return ""
+	}
+	oldDoc, oldErr := open(Claude, before)
+	newDoc, newErr := open(Claude, after)
+	if oldErr != nil || newErr != nil || len(ours(Claude, oldDoc)) == 0 {
+		return ""
+	}
+	key := uncheckedChange("", oldDoc.Get(""), newDoc.Get(""))
+	if key == "" {
+		return ""
+	}
+	return fmt.Sprintf("we cannot check the value of %q, and if it is invalid Claude Code drops this file with our "+
+		"hooks; the setting works as well in .claude/settings.local.json", key)
+}
+
 // Disabled says why a client's settings, as they stand, keep our hooks from running or refusing, or returns "".
 func Disabled(path string, content []byte) string {
 	file, known := clientfiles.Find(path)
@@ -49,8 +69,11 @@ type effects struct {
 }
 
 func effectsOf(file clientfiles.File, content []byte) effects {
-	if path.Ext(file.Path) == ".toml" {
+	switch path.Ext(file.Path) {
+	case ".toml":
 		return readCodexConfig(content)
+	case ".env":
+		return readEnvFile(file, content)
 	}
 	// Comments are allowed here, since a client may load a file that we would not write to.
 	settings, _ := textfile.ParseJSON(pretty.Spec(textfile.Decode(content))) // What no client can load sets nothing.

@@ -32,6 +32,7 @@ type judgement struct {
 	byTrunk           func() map[version]bool
 	atTip, knownToGit func() map[decide.Rule]bool
 	runCommits        func() map[string]bool
+	hookTrees         *hookTrees
 }
 
 // A version is a path and what it holds.

@@ -3,7 +3,6 @@ package diff
 import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -38,12 +37,7 @@ func (j *judgement) protection(c git.Change, onPath []decide.Rule) decide.Protec
 		}
 		return p
 	}
-	if hookfiles.MayHoldHooks(c.Path) {
-		content := func(entry git.Entry) hookfiles.Content {
-			return hookfiles.Content{Data: j.Content(entry), Mode: entry.Mode}
-		}
-		p.SwitchesOff = func() string { return hookfiles.SwitchesOff(c.Path, content(c.Old), content(c.New)) }
-	}
+	p.SwitchesOff = j.switchesOff(c)
 	return p
 }
 

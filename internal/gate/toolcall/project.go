@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
@@ -30,6 +31,8 @@ type project struct {
 	files           func() []string // the protected files that exist
 	// forced holds the files that are tracked although git's rules ignore them.
 	forced func() (map[string]bool, error)
+	// settingsFiles names the settings of clients and hook managers, by where they really lie.
+	settingsFiles func() map[string]string
 }
 
 func (c *call) newProject(repo *git.Repo) *project {
@@ -42,6 +45,7 @@ func (c *call) newProject(repo *git.Repo) *project {
 	p.sessionsChanges = sync.OnceValue(func() []decide.Change { return p.session().Changes(c.testChanges(p)) })
 	p.holds = sync.OnceValue(func() []watch.Change { return watch.Holds(repo) })
 	p.files = sync.OnceValue(func() []string { return watch.Files(repo) })
+	p.settingsFiles = sync.OnceValue(func() map[string]string { return hookfiles.ByRealPlace(repo) })
 	p.forced = sync.OnceValues(func() (map[string]bool, error) {
 		files, err := repo.ListFiles("--cached", "--ignored", "--exclude-standard")
 		keys := map[string]bool{}

@@ -1,7 +1,6 @@
 package toolcall
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,9 +8,11 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/program"
@@ -33,7 +34,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 	}
 	switch {
 	case p.isRestoredBy(rel, w):
-	case inside && hookfiles.MayHoldHooks(rel):
+	case inside && (hookfiles.MayHoldHooks(rel) || p.settingsAt(place) != ""):
 		c.judgeChange(p, rel, w, decide.Protection{SwitchesOff: func() string { return why }})
 	default:
 		c.refuse(rel+": "+why, adviceGuard)
@@ -61,10 +62,20 @@ func (p *project) disables(place string, w write) string {
 	switch {
 	case inside && hookfiles.MayHoldHooks(rel):
 		return p.hookFileFault(rel, place, w)
-	case !inside && isUsersSettings(place):
+	case p.settingsAt(place) != "":
+		return p.hookFileFault(p.settingsAt(place), place, w)
+	case clientfiles.IsEnvFile(place): // Gemini CLI looks in the folders above the worktree too.
 		return p.hookFileFault(place, place, w)
 	}
 	return ""
+}
+
+// settingsAt returns the name under which a client or a hook manager reads the file at place, or "".
+func (p *project) settingsAt(place string) string {
+	if !hookfiles.MayBeReached(place) {
+		return ""
+	}
+	return p.settingsFiles()[git.RealPath(place)]
 }
 
 // isBeneathGitFolder reports whether place lies in a folder of that name, at any depth in the git directory.
@@ -80,12 +91,6 @@ func (p *project) isOwnHookScript(place string) bool {
 	return inside && hookfiles.MayHoldHooks(rel) && hookfiles.Caller(p.Repo, place) == place
 }
 
-func isUsersSettings(place string) bool {
-	return slices.ContainsFunc(hookfiles.UserFiles(), func(file string) bool {
-		return strings.EqualFold(filepath.Base(file), filepath.Base(place)) && git.RealPath(file) == git.RealPath(place)
-	})
-}
-
 func gitConfigFault(place string, w write) string {
 	before, _ := textfile.ReadBytes(place)
 	if after, known := w.after(place); known && git.SameHookSettings(before, after) {
@@ -96,12 +101,14 @@ func gitConfigFault(place string, w write) string {
 
 // hookFileFault says how a write to the file at place, which hookfiles knows as path, could switch our hooks off.
 func (p *project) hookFileFault(path, place string, w write) string {
+	if clientfiles.IsEnvFile(place) && !stamp.Follow(place).Mode.IsRegular() { // A .env may be a folder or a pipe.
+		return ""
+	}
 	data, _ := textfile.ReadBytes(place)
 	change := w.change(path, place)
 	before := hookfiles.Content{Data: data, Mode: change.Before.Mode}
 	if after, known := w.after(place); known {
-		why := hookfiles.SwitchesOff(path, before, hookfiles.Content{Data: after, Mode: change.After.Mode})
-		return cmp.Or(why, hookfiles.Displaces(p.Repo, path, after))
+		return hookfiles.AgentSwitchesOff(p.Repo, path, before, hookfiles.Content{Data: after, Mode: change.After.Mode})
 	}
 	holdsOurs := hookfiles.SwitchesOff(path, before, hookfiles.Content{}) != ""
 	if holdsOurs || hookfiles.IsClientSettings(path) {

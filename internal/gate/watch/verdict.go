@@ -194,7 +194,7 @@ func (c *comparison) weakensHooks(change Change) string {
 	was, _ := sides.Before.Content() // Without a copy, only what is new shows.
 	now, _ := sides.After.Content()
 	before := hookfiles.Content{Data: was, Mode: sides.Before.Mode}
-	return hookfiles.SwitchesOff(change.Path, before, hookfiles.Content{Data: now, Mode: sides.After.Mode})
+	return hookfiles.AgentSwitchesOff(c.repo, change.Path, before, hookfiles.Content{Data: now, Mode: sides.After.Mode})
 }
 
 // isByCommand reports whether our own commands made the change, in a way that anyone may.

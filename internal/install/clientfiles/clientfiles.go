@@ -23,7 +23,10 @@ var files = [...]File{
 	{Client: "claude", Path: ".claude/settings.local.json", InRepo: true, InHome: true},
 	{Client: "codex", Path: ".codex/hooks.json", InRepo: true, InHome: true},
 	{Client: "codex", Path: ".codex/config.toml", InRepo: true, InHome: true},
+	{Client: "codex", Path: ".codex/.env", InHome: true},
 	{Client: "gemini", Path: ".gemini/settings.json", InRepo: true, InHome: true},
+	{Client: "gemini", Path: ".gemini/.env", InRepo: true, InHome: true},
+	{Client: "gemini", Path: ".env", InRepo: true, InHome: true},
 	{Client: "copilot", Path: ".github/hooks/gatehouse.json", InRepo: true},
 	{Client: "copilot", Path: ".github/copilot/settings.json", InRepo: true},
 	{Client: "copilot", Path: ".github/copilot/settings.local.json", InRepo: true},
@@ -33,6 +36,9 @@ var files = [...]File{
 	{Client: "antigravity", Path: ".agents/hooks.json", InRepo: true},
 	{Client: "antigravity", Path: ".gemini/config/hooks.json", InHome: true},
 }
+
+// IsEnvFile reports whether path has the name of the files from which Gemini CLI and Codex load variables.
+func IsEnvFile(path string) bool { return strings.EqualFold(filepath.Base(path), ".env") }
 
 // InRepo returns the files that clients look for in a repository, relative to its root.
 func InRepo() []string {
@@ -99,8 +105,9 @@ func Find(path string) (File, bool) {
 	spelled := spell(path)
 	// Windows does not call a path absolute for starting with a slash.
 	isOutside := filepath.IsAbs(path) || strings.HasPrefix(path, "/") || strings.HasPrefix(spelled, "/../")
+	anywhere := isOutside || IsEnvFile(path) // Gemini CLI looks for these from where it starts, upwards.
 	for _, f := range files {
-		if spelled == "/"+f.Path || isOutside && strings.HasSuffix(spelled, "/"+f.Path) {
+		if spelled == "/"+f.Path || anywhere && strings.HasSuffix(spelled, "/"+f.Path) {
 			return f, true
 		}
 	}

@@ -53,6 +53,9 @@ func (e *exam) client(ctx context.Context, client hooks.Client) {
 		e.note(OK, name, trust,
 			"%s allows an ordinary edit, refuses a frozen one, and notices one made by a script", e.show(file))
 	}
+	if found {
+		e.managedSettings(client, managedFiles())
+	}
 	if !found && client == hooks.Claude {
 		e.note(Fail, name, runBootstrap, "our hooks are not in %s", hooks.ConfigPath(client, false))
 	}

@@ -4,6 +4,7 @@ package hookenv
 import (
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -36,10 +37,29 @@ func SkipsGitHooks(variable, value string) bool {
 // may set it, but an agent may not.
 func Steers(variable, value string) bool {
 	switch variable {
-	case override.EnvWorker, ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy, "CLAUDE_CODE_SHELL_PREFIX":
+	// Our own.
+	case override.EnvWorker, ticket.EnvTicket, ticket.EnvStore, ticket.EnvStoreLegacy, program.EnvEntry,
+		// These change which program a hook's command runs, or run other code first.
+		"PATH", "HOME", "USERPROFILE", "SHELL", "BASH_ENV", "SHELLOPTS", "ZDOTDIR", "LD_PRELOAD",
+		"DYLD_INSERT_LIBRARIES", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX",
+		// These change which repository git sees, or its settings.
+		"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
+		"XDG_CONFIG_HOME",
+		// These change which settings a client loads, or where its session seems to be.
+		"CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CODEX_HOME",
+		"COPILOT_HOME", "COPILOT_CLI", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+		"GEMINI_CLI_SYSTEM_DEFAULTS_PATH":
 		return true
+	case "GEMINI_CLI_TRUST_WORKSPACE":
+		return value != "true"
 	}
 	movesHooks := strings.HasPrefix(variable, "GIT_CONFIG_") &&
 		strings.Contains(strings.ToLower(value), "core.hookspath")
-	return movesHooks || override.BypassOn(variable, value) || SkipsGitHooks(variable, value)
+	isShellFunction := strings.HasPrefix(variable, "BASH_FUNC_")
+	return movesHooks || isShellFunction || override.BypassOn(variable, value) || SkipsGitHooks(variable, value)
+}
+
+// IsInherited reports whether every client starts with a variable already set.
+func IsInherited(variable string) bool {
+	return variable == "PATH" || variable == "HOME" || variable == "SHELL"
 }

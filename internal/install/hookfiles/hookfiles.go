@@ -29,8 +29,10 @@ type Content struct {
 // relative to the worktree, or for a user's own settings absolute or leading out of the worktree.
 func MayHoldHooks(path string) bool { return kindOf(path) != other }
 
-// IsClientSettings reports whether path is one of an agent client's settings files.
-func IsClientSettings(path string) bool { return kindOf(path) == clientSettings }
+// IsClientSettings reports whether path is one of an agent client's settings files. A file of variables is not.
+func IsClientSettings(path string) bool {
+	return kindOf(path) == clientSettings && !clientfiles.IsEnvFile(path)
+}
 
 // SwitchesOff says how a change to the file at path switches our hooks off, or returns "".
 func SwitchesOff(path string, before, after Content) string {

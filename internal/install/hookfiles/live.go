@@ -70,7 +70,7 @@ func preCommitCaller(repo *git.Repo, file string) string {
 }
 
 func lefthookCaller(repo *git.Repo, hook string) string {
-	configs := lefthook.Loaded(repo.Root)
+	configs := lefthook.Loaded(Disk(repo))
 	for _, config := range configs {
 		if config.RunsScript(hook) {
 			if script := ifCalls(repo.Abs(configs[0].Script(hook)), hook); script != "" {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
@@ -16,12 +17,21 @@ import (
 // InWorktree returns the files, present or not, in which clients and hook managers look for hooks. They are
 // relative to the worktree's root.
 func InWorktree(repo *git.Repo) []string {
-	paths := slices.Concat(clientfiles.InRepo(), lefthook.Files(), preCommitFiles())
+	paths := slices.Concat(clientfiles.InRepo(), lefthook.Files(), preCommitFiles(), lefthookFiles(Disk(repo)))
+	if !usesGemini(repo) { // A watched file is copied, and these hold secrets.
+		paths = slices.DeleteFunc(paths, clientfiles.IsEnvFile)
+	}
 	config, _, _ := lefthook.Find(repo.Root) // Without one, the scripts are in the usual place.
 	for _, hook := range program.GitHooks() {
 		paths = append(paths, ".husky/"+hook, config.Script(hook))
 	}
 	return paths
+}
+
+// usesGemini reports whether Gemini CLI, which loads a project's .env files, has settings here or for the user.
+func usesGemini(repo *git.Repo) bool {
+	home, _ := os.UserHomeDir()
+	return stamp.Exists(repo.Abs(".gemini")) || stamp.Exists(clientfiles.UserFile("gemini", home, ".gemini"))
 }
 
 // GitFiles returns the places, present or not, of git's hooks and of the settings that tell git where they are.
@@ -33,7 +43,11 @@ func UserFiles() []string {
 	if resolved, err := filepath.EvalSymlinks(home); err == nil && home != "" {
 		home = resolved
 	}
-	return clientfiles.InHome(home)
+	files := clientfiles.InHome(home)
+	if !stamp.Exists(clientfiles.UserFile("gemini", home, ".gemini")) { // Only Gemini CLI loads it, and it holds secrets.
+		files = slices.DeleteFunc(files, func(file string) bool { return file == filepath.Join(home, ".env") })
+	}
+	return files
 }
 
 // UserEntries returns our hooks in the user's own settings for a client.
@@ -42,22 +56,6 @@ func UserEntries(client hooks.Client) []hooks.Entry {
 	settings, _ := textfile.ReadBytes(clientfiles.UserFile(string(client), home, hooks.ConfigPath(client, true)))
 	entries, _ := hooks.Installed(client, settings) // Settings that cannot be read install nothing.
 	return entries
-}
-
-// Displaces says how a new file in the worktree switches our hooks off by being read in place of the one that
-// holds them, or returns "".
-func Displaces(repo *git.Repo, path string, content []byte) string {
-	if kindOf(path) != lefthookConfig || content == nil {
-		return ""
-	}
-	current, found, _ := lefthook.Find(repo.Root)
-	if !found || !lefthook.Outranks(path, current.File) {
-		return ""
-	}
-	if lefthook.SwitchesOff(current, lefthook.Config{File: path, Text: string(content)}) == "" {
-		return ""
-	}
-	return "lefthook would read it in place of " + current.File + ", which runs our git hooks"
 }
 
 // An OffSwitch is a setting that keeps our hooks from running or refusing.
@@ -75,15 +73,14 @@ func OffSwitches(repo *git.Repo) []OffSwitch {
 		for _, rel := range clientfiles.InRepo() {
 			files = append(files, repo.Abs(rel))
 		}
-		for _, config := range lefthook.Loaded(repo.Root) {
+		for _, config := range lefthook.Loaded(Disk(repo)) {
 			if skips := config.Skips(); len(skips) > 0 {
 				found = append(found, OffSwitch{repo.Abs(config.File), skips[0]})
 			}
 		}
 	}
 	for _, file := range files {
-		content, _ := textfile.ReadBytes(file) // What cannot be read sets nothing.
-		if reason := hooks.Disabled(file, content); reason != "" {
+		if reason := hooks.Disabled(file, readPlain(file)); reason != "" {
 			found = append(found, OffSwitch{file, reason})
 		}
 	}

@@ -38,10 +38,8 @@ func namesOf(base string) []string {
 }
 
 // Find returns the repository's main configuration, if it has one.
-func Find(root string) (config Config, found bool, err error) { return findFirst(root, "lefthook") }
-
-func findFirst(root, base string) (config Config, found bool, err error) {
-	for _, name := range namesOf(base) {
+func Find(root string) (config Config, found bool, err error) {
+	for _, name := range namesOf("lefthook") {
 		if _, err := os.Stat(filepath.Join(root, name)); err == nil {
 			text, err := textfile.Read(filepath.Join(root, name))
 			return Config{name, string(text)}, err == nil, err
@@ -50,49 +48,39 @@ func findFirst(root, base string) (config Config, found bool, err error) {
 	return Config{}, false, nil
 }
 
+// A Source holds a repository's files, by their paths from its root.
+type Source interface {
+	Text(name string) []byte // nil for a missing file
+	Glob(pattern string) []string
+}
+
 // Loaded returns the files that lefthook reads in a repository: the main one, the local one, and those that they
-// name under `extends`. It leaves out what cannot be read, and what lefthook fetches from other repositories.
-func Loaded(root string) []Config {
+// name under `extends`. It leaves out what lefthook fetches from other repositories.
+func Loaded(source Source) []Config {
 	var configs []Config
-	for _, base := range []string{"lefthook", "lefthook-local"} {
-		if config, found, _ := findFirst(root, base); found {
+	load := func(name string) (found bool) {
+		text := source.Text(name)
+		if config := (Config{name, string(textfile.Decode(text))}); text != nil && !slices.Contains(configs, config) {
 			configs = append(configs, config)
+		}
+		return text != nil
+	}
+	for _, base := range []string{"lefthook", "lefthook-local"} {
+		for _, name := range namesOf(base) {
+			if load(name) {
+				break
+			}
 		}
 	}
 	for i := 0; i < len(configs); i++ { // The list grows as it is read.
-		for _, name := range configs[i].extended(root) {
-			text, err := textfile.Read(filepath.Join(root, name))
-			if config := (Config{name, string(text)}); err == nil && !slices.Contains(configs, config) {
-				configs = append(configs, config)
+		settings, _ := configs[i].parse()
+		for _, pattern := range settings.Extends {
+			for _, name := range source.Glob(path.Clean(pattern)) {
+				load(name)
 			}
 		}
 	}
 	return configs
-}
-
-// extended returns the files that the configuration names under `extends`, relative to the root.
-func (c Config) extended(root string) []string {
-	var names []string
-	settings, _ := c.parse()
-	for _, pattern := range settings.Extends {
-		if !filepath.IsAbs(pattern) {
-			pattern = filepath.Join(root, pattern)
-		}
-		places, _ := filepath.Glob(pattern) // Lefthook itself reports a bad pattern.
-		for _, place := range places {
-			if name, err := filepath.Rel(root, place); err == nil {
-				names = append(names, filepath.ToSlash(name))
-			}
-		}
-	}
-	return names
-}
-
-// Outranks reports whether lefthook would read the main file named first in place of the one named second.
-func Outranks(first, second string) bool {
-	names := namesOf("lefthook")
-	rank := slices.Index(names, first)
-	return rank >= 0 && rank < slices.Index(names, second)
 }
 
 // Script returns where lefthook looks for our script, relative to the root.

@@ -47,6 +47,35 @@ func SwitchesOff(before, after Config) string {
 	return ""
 }
 
+// LoadedSwitchesOff is [SwitchesOff] for all the files that lefthook reads, as [Loaded] returns them.
+func LoadedSwitchesOff(before, after []Config) string {
+	var old []string
+	ranOurs := false
+	for _, hook := range program.GitHooks() {
+		runs := func(c Config) bool { return c.runs(hook) }
+		i := slices.IndexFunc(before, runs)
+		switch {
+		case i < 0 || slices.ContainsFunc(after, runs):
+		case len(after) > 0 && after[0].File != before[0].File:
+			return "lefthook would read it in place of " + before[0].File + ", which runs our git hooks"
+		default:
+			return "lefthook would no longer take our git hook from " + before[i].File
+		}
+		ranOurs = ranOurs || i >= 0
+	}
+	for _, config := range before {
+		old = append(old, config.Skips()...)
+	}
+	for _, config := range after {
+		for _, skip := range config.Skips() {
+			if ranOurs && !slices.Contains(old, skip) {
+				return "in " + config.File + ", " + skip
+			}
+		}
+	}
+	return ""
+}
+
 // Skips describes each setting that makes lefthook pass over our hooks. The file need not hold them itself, since
 // lefthook lays one file over another.
 func (c Config) Skips() []string {
