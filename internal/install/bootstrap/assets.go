@@ -30,6 +30,7 @@ func (p *plan) assets(client hooks.Client) error {
 	default:
 		return nil
 	}
+	p.generated = append(p.generated, skills+"agb-*/*.md", commands+"agb-*.md")
 	place := strings.NewReplacer("assets/skills/", skills, "assets/commands/", commands)
 	return fs.WalkDir(assets, "assets", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

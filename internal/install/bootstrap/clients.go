@@ -95,6 +95,7 @@ func userHasHooks(client hooks.Client) bool { return len(hookfiles.UserEntries(c
 func (p *plan) client(client hooks.Client) error {
 	rel := hooks.ConfigPath(client, p.User)
 	file := p.clientFile(client, rel)
+	p.generated = append(p.generated, rel)
 	err := p.edit(file, client.Title()+" hooks", func(before []byte) ([]byte, error) {
 		if p.Remove {
 			after, err := hooks.Uninstall(client, before)

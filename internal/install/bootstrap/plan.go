@@ -25,6 +25,7 @@ type plan struct {
 	next       []string
 
 	committedScripts []string // the hook scripts in the worktree that get our block
+	generated        []string // the files that we write for clients, as patterns from the root
 }
 
 type step struct {

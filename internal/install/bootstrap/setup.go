@@ -101,7 +101,7 @@ func (p *plan) fill(clients []hooks.Client) error {
 		parts = append(parts, p.gitHooks, p.mergeDriver)
 	}
 	if wholeRepository && !p.Remove {
-		parts = append(parts, p.attributes)
+		parts = append(parts, p.attributes, p.formatters)
 	}
 	for _, part := range parts {
 		if err := part(); err != nil {
