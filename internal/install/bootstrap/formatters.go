@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -75,7 +74,10 @@ func (p *plan) biome() error {
 			if !doc.Get("overrides").Exists() {
 				doc.Add("", "overrides", "[]")
 			}
-			doc.Add("overrides", "", fmt.Sprintf(`{%q:[%s],"formatter":{"enabled":false}}`, p.biomeFilesKey(doc), quoted))
+			// The brackets come afterwards, since Add would spread over three lines what Biome wants on one.
+			key := `"` + p.biomeFilesKey(doc) + `": `
+			doc.Add("overrides", "", "{"+key+quoted+`, "formatter": {"enabled": false}}`)
+			doc = jsonedit.New(strings.Replace(doc.String(), key+quoted, key+"["+quoted+"]", 1))
 		}
 		return []byte(doc.String()), nil
 	})

@@ -67,9 +67,7 @@ func (d *Doc) Add(path, key, value string) {
 	if empty && (path == "" || strings.Contains(d.Get("").Raw, "\n")) || strings.Contains(parent.Raw, "\n") {
 		outer := d.indentAt(parent.Index)
 		inner := outer + d.indentUnit()
-		// As formatters do, this keeps a short list on one line.
-		options := &pretty.Options{Prefix: inner, Indent: d.indentUnit(), Width: 80}
-		laidOut := pretty.PrettyOptions([]byte(value), options)
+		laidOut := pretty.PrettyOptions([]byte(value), &pretty.Options{Prefix: inner, Indent: d.indentUnit()})
 		member = d.lines("\n" + inner + key + strings.Trim(string(laidOut), space))
 		if !strings.Contains(tail, "\n") {
 			tail = d.lines("\n" + outer)
