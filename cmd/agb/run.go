@@ -32,7 +32,8 @@ func runCommand() cli.Command {
 		Args:    "[PLAN.json] [ID...]",
 		Summary: "Build a plan's tickets in parallel, and merge those that pass.",
 		Help:    runHelp,
-		Example: "agb run --max-sessions 20\nagb run --only T2 T3 --note 'Keep the old flag.'\nagb run plan.json --shard 2/4 --into shard-2",
+		Example: "agb run --max-sessions 20\nagb run --only T2 T3 --note 'Keep the old flag.'\n" +
+			"agb run plan.json --shard 2/4 --into shard-2",
 		Flags: func(flags *pflag.FlagSet) cli.Action {
 			chosen := addRunFlags(flags)
 			return func(args []string) error {

@@ -36,7 +36,8 @@ func NeedsUser(err error) bool { return errors.Is(err, ErrLoggedOut) || errors.I
 
 var (
 	// Gemini tells users to "check your plan and billing details" at every rate limit, so that is not among these.
-	billingWords = words(`credit balance is too low|quota exceeded\. check your plan|insufficient[_ ](quota|credits?|funds)|` +
+	billingWords = words(`credit balance is too low|quota exceeded\. check your plan|` +
+		`insufficient[_ ](quota|credits?|funds)|` +
 		`(status|code|error|http)\W{0,4}402\b|payment required|billing[_ ](error|disabled|hard.limit|not.active)|` +
 		`billing to be enabled|billing account|credits are depleted|out of credits|spend(ing)? (cap|limit)|` +
 		`specified (workspace )?api usage limits|limit: 0\b|organization has been disabled|upgrade to plus`)

@@ -69,8 +69,8 @@ func (d *dispatcher) noteFailure(t *task) {
 		d.brake.failures = map[string][]string{}
 	}
 	way := wayOfFailing(t)
-	ids := append(d.brake.failures[way], t.ID)
-	if d.brake.failures[way] = ids; len(ids) == alikeFailures {
+	d.brake.failures[way] = append(d.brake.failures[way], t.ID)
+	if ids := d.brake.failures[way]; len(ids) == alikeFailures {
 		d.halt(fmt.Errorf("%s %w: %s", strings.Join(ids, ", "), errFailingAlike, t.row.Reason))
 	}
 }

@@ -82,11 +82,12 @@ func Table(status *runstate.Status, width, height int) string {
 
 func headline(status *runstate.Status, now time.Time) string {
 	state := "interrupted"
-	if status.Running {
+	switch {
+	case status.Running:
 		state = "running"
-	} else if status.Stopped != "" {
+	case status.Stopped != "":
 		state = "stopped"
-	} else if status.Done {
+	case status.Done:
 		state = "done"
 	}
 	text := fmt.Sprintf("%s, %s: %d of %d merged into %s", state, now.Sub(status.StartedAt).Round(time.Second),

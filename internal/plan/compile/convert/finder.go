@@ -142,6 +142,11 @@ func (f *finder) relative(label, address string) string {
 // has reports whether the repository tracks a file or folder.
 func (f *finder) has(name string) bool { return f.known[strings.TrimSuffix(name, "/")] }
 
+// isNewCode reports whether a path is a file that someone has yet to write, and is neither a test nor a document.
+func (f *finder) isNewCode(name string) bool {
+	return !f.has(name) && !slices.Contains([]string{"", ".md"}, path.Ext(name)) && !testPath().MatchString(name)
+}
+
 // listed is listedPaths for Markdown, where links and code spans mark the files.
 func (f *finder) listed(value string) (paths []string) {
 	inList, end := true, 0

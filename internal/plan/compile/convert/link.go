@@ -20,6 +20,7 @@ type list struct {
 	edges    int
 
 	statesOrder bool // some task has a line such as "Depends on:"
+	missesOrder bool // one such line was not understood, so the document's order is the safe one
 	isSequence  bool // the format lists dependencies first, as Antigravity's does
 }
 
@@ -154,26 +155,43 @@ func (l *list) link(strict bool) error {
 			l.byName[key] = at // Where each phase has a step 1, the latest is meant.
 		}
 		for i, names := range slices.Concat(t.after, t.before) {
-			found, unknown := l.find(names)
-			for _, name := range unknown {
-				if strict || reference().MatchString(name) {
-					return fmt.Errorf("%s refers to the unknown ticket %q", t, name)
-				}
-				l.warn("%s: %q names no task, so it gives no edge", t, name)
-			}
-			l.statesOrder = l.statesOrder || t.statesOrder && len(found) > 0
-			for _, other := range found {
-				first, second := other, t
-				if i >= len(t.after) {
-					first, second = t, other
-				}
-				if err := l.precede(first, second); err != nil {
-					return err
-				}
+			if err := l.linkNamed(t, names, i >= len(t.after), strict); err != nil {
+				return err
 			}
 		}
 	}
+	if l.missesOrder && !slices.ContainsFunc(l.tasks, (*task).precedesEarlier) {
+		l.statesOrder, l.isSequence = false, true
+	}
 	return nil
+}
+
+// linkNamed orders a task and those that one of its lists names.
+func (l *list) linkNamed(t *task, names string, runsFirst, strict bool) error {
+	found, unknown := l.find(names)
+	for _, name := range unknown {
+		if strict || reference().MatchString(name) {
+			return fmt.Errorf("%s refers to the unknown ticket %q", t, name)
+		}
+		l.warn("%s: %q names no task, so it gives no edge", t, name)
+		l.missesOrder = l.missesOrder || found == nil
+	}
+	l.statesOrder = l.statesOrder || t.statesOrder && len(found) > 0
+	for _, other := range found {
+		first, second := other, t
+		if runsFirst {
+			first, second = t, other
+		}
+		if err := l.precede(first, second); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// precedesEarlier reports whether a task is to run before one that stands above it.
+func (t *task) precedesEarlier() bool {
+	return slices.ContainsFunc(t.next, func(next *task) bool { return next.line < t.line })
 }
 
 // open returns the tasks that get a ticket.

@@ -9,13 +9,12 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	maxTitle   = 120  // characters
-	maxContext = 6000 // bytes of the surrounding document in each ticket
-)
+const maxTitle = 120 // characters
 
 var (
-	idPrefix     = lazily(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
+	idPrefix = lazily(`^(?i:(?:task|ticket)\s+)?\[?(T\d+[a-z]?(?:\.\d+)*|[A-Z]{2,10}-\d+)\]?(\s*[:.)–—-]\s*|\s+|$)`)
+	// letterPrefix numbers tasks, as in "U2.", but requirements and decisions too.
+	letterPrefix = lazily(`^([A-Z]\d+[a-z]?)(?:[.:)]|\s[–—-])\s+`)
 	numberPrefix = lazily(`(?i)^(?:(task|step|ticket)\s*#?(\d+(?:\.\d+)*)\b\s*[:.)–—-]?\s*|` +
 		`(\d+(?:\.\d+)*)(?:[.):*]\s*|\s+))`)
 	tag      = lazily(`^\*?\s*[\[(](P|US\d+)[\])]\s*`)
@@ -45,6 +44,8 @@ func parseHead(text string) (h head) {
 		h.id, h.isTask, text = m[1], true, text[len(m[0]):]
 	} else if m := numberPrefix().FindStringSubmatch(text); m != nil {
 		h.number, h.isTask, text = m[2]+m[3], m[1] != "", text[len(m[0]):]
+	} else if m := letterPrefix().FindStringSubmatch(text); m != nil {
+		h.id, text = m[1], text[len(m[0]):]
 	}
 	for m := tag().FindStringSubmatch(text); m != nil; m = tag().FindStringSubmatch(text) {
 		if text = text[len(m[0]):]; m[1] == "P" {
@@ -116,11 +117,11 @@ func (r *reader) add(s passage) {
 	}
 	t.lastPhase, t.isNumbered = t.phase, t.number != "" || h.id != "" && !strings.Contains(h.id, "-")
 	prose := r.readFields(t, slices.Concat([]line{s.head}, s.lines))
-	isCheck := onlyChecks().MatchString(t.Title) || s.in.within(checking()) != nil && !imperative().MatchString(t.Title)
-	if len(t.Scope) == 0 && isCheck {
-		t.changesNothing = true
-	} else if len(t.Scope) == 0 && !t.changesNothing {
+	if len(t.Scope) == 0 && !t.changesNothing {
 		t.Scope = r.filesInText(t, prose)
+		if s.isCheck(t.Title) && !slices.ContainsFunc(t.Scope, r.files.isNewCode) {
+			t.Scope, t.changesNothing = nil, true
+		}
 	}
 	for _, paragraph := range prose {
 		if m := opensChanges().FindStringSubmatch(paragraph); m != nil && len(t.Scope) > 0 {
@@ -132,6 +133,11 @@ func (r *reader) add(s passage) {
 		t.part = partOf(t, h, s.isItem)
 	}
 	r.tasks, r.passages = append(r.tasks, t), append(r.passages, s)
+}
+
+// isCheck reports whether the passage reads as if it only tries the work out.
+func (s passage) isCheck(title string) bool {
+	return onlyChecks().MatchString(title) || s.in.within(checking()) != nil && !imperative().MatchString(title)
 }
 
 // partOf names what a small task belongs to: its phase, its story, or the 2 of its 2.1.
@@ -161,18 +167,7 @@ func (s passage) isAllTicked() (ticked bool) {
 // readFields takes a task's fields from its lines, and returns its other paragraphs.
 func (r *reader) readFields(t *task, lines []line) (prose []string) {
 	for i := 0; i < len(lines); i++ {
-		f, value := labelled(lines[i])
-		if m := fileMark().FindStringSubmatch(lines[i].text); m != nil {
-			f, value = scopeField, m[2]
-			t.deletesFiles = t.deletesFiles || strings.EqualFold(m[1], "delete")
-			if paths := r.files.listed(value); strings.EqualFold(m[1], "modify") && len(paths) == 1 {
-				value = "`" + r.files.completed(paths[0]) + "`" // What is modified exists, perhaps deeper down.
-			}
-		} else if m := fileVerb().FindStringSubmatch(lines[i].text); m != nil {
-			f, value = scopeField, m[1]
-		}
-		t.changesNothing = t.changesNothing || noChangeMark().MatchString(lines[i].text)
-		t.mayChangeNothing = t.mayChangeNothing || needsNoChange().MatchString(lines[i].text)
+		f, value := r.fieldOf(t, lines[i])
 		switch {
 		case f == noField && lines[i].follows && len(prose) > 0:
 			prose[len(prose)-1] += " " + r.readProse(t, lines[i].text)
@@ -193,6 +188,25 @@ func (r *reader) readFields(t *task, lines []line) (prose []string) {
 		}
 	}
 	return prose
+}
+
+// fieldOf is labelled for a task's line, where marks and verbs name files too. It
+// notes what the line says of the kind of change.
+func (r *reader) fieldOf(t *task, l line) (field, string) {
+	t.changesNothing = t.changesNothing || noChangeMark().MatchString(l.text)
+	t.mayChangeNothing = t.mayChangeNothing || needsNoChange().MatchString(l.text)
+	if m := fileVerb().FindStringSubmatch(l.text); m != nil {
+		return scopeField, m[1]
+	}
+	m := fileMark().FindStringSubmatch(l.text)
+	if m == nil {
+		return labelled(l)
+	}
+	t.deletesFiles = t.deletesFiles || strings.EqualFold(m[1], "delete")
+	if paths := r.files.listed(m[2]); strings.EqualFold(m[1], "modify") && len(paths) == 1 {
+		return scopeField, "`" + r.files.completed(paths[0]) + "`" // What is modified exists, perhaps deeper down.
+	}
+	return scopeField, m[2]
 }
 
 // filesInText is the scope of a task that has no list of files. Its first paragraph
@@ -283,44 +297,4 @@ func withoutRepeats(paths []string) []string {
 		seen[path] = true
 		return repeated
 	})
-}
-
-// trimRules drops the blank lines and horizontal rules at the end of some text.
-func trimRules(text string) string {
-	text = strings.TrimSpace(text)
-	return strings.TrimSpace(strings.TrimSuffix(text, "\n---"))
-}
-
-// context returns what a builder, who sees one ticket, needs of the sections
-// around it: their headings, their opening words and any background.
-func (r *reader) context(sections ...*section) string {
-	var parts []string
-	seen := map[*section]bool{nil: true}
-	var add func(s *section)
-	add = func(s *section) {
-		if seen[s] {
-			return
-		}
-		seen[s] = true
-		add(s.parent)
-		parts = append(parts, trimRules(r.document[s.heading.start:max(s.heading.start, s.openingEnd)]))
-		for _, child := range s.children {
-			heading := child.heading.text
-			if (background().MatchString(heading) || overview().MatchString(heading)) && child.holdsNoWork() {
-				parts = append(parts, trimRules(r.document[child.heading.start:child.end]))
-			}
-		}
-	}
-	for _, s := range sections {
-		add(s)
-	}
-	context := strings.TrimSpace(strings.Join(parts, "\n\n"))
-	if context == "" {
-		return ""
-	}
-	if len(context) > maxContext {
-		context = strings.ToValidUTF8(context[:maxContext], "") + "…"
-	}
-	return "\n\nFor context only, the plan that this task is part of says:\n\n> " +
-		strings.ReplaceAll(context, "\n", "\n> ")
 }

@@ -18,11 +18,12 @@ var (
 	phaseHeading = lazily(`(?i)^\W*(phase|stage|milestone|wave|(user )?story) \w+`)
 	// background and closingMatter are the headings of sections that seldom hold
 	// work, and notWork and overview of those that never do.
-	background = lazily(`(?i)^[\W\d]*(\w+ (&|and) )?(goals?|goal description|background|context|introduction|` +
+	background = lazily(`(?i)^[\W\d]*(\w+ (?:&|and) |global )?(goals?|goal \w+|background|context|introduction|` +
 		`objectives?|problem|why|motivation|constraints|conventions|current \w+( analysis)?|desired end state|` +
 		`architecture|(implementation )?approach|design|rationale|requirements|tech stack)\W*$`)
 	closingMatter = lazily(`(?i)^[\W\d]*(notes?|risks?|references?|dependencies|assumptions|rollout|` +
-		`(acceptance|success|(task )?completion) criteria|definition of done|final checklist|appendix)\W*$`)
+		`(acceptance|success|(task )?completion) criteria|definition of done|(final|self-review) checklist|` +
+		`appendix)( \(.*\))?\W*$`)
 	notWork = lazily(`(?i)^[\W\d]*(verification plan|user review|open questions|out of scope|non-goals|` +
 		`what we.re not doing|future (work|enhancement|improvement)|alternatives|` +
 		`format:|path conventions|dependencies (&|and) execution|parallel (example|opportunit)|implementation strategy)`)

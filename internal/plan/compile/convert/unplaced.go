@@ -24,10 +24,12 @@ func (u Unscoped) Findings() []string {
 func (t *task) namesNoFiles() string { return fmt.Sprintf("%s names no files: %s", t, t.Title) }
 
 // onlyChecks is the title of a task that tries the work out, and changes nothing.
-var onlyChecks = lazily(`(?i)^\W*(re-?run\b|run\b[^,;]*\b(tests?|suite|lint(er)?|build|checks?|typecheck|validation)\b|` +
+var onlyChecks = lazily(`(?i)^\W*(` +
+	`(re-?)?run\b[^,;]*\b(tests?|suite|lint(er)?|build|checks?|probes|typecheck|vet|validation)\b|` +
 	`(verify|ensure|confirm|check) .*\b(tests|suite|build|lint|ci)( still)? (pass|succeed)|` +
-	`(manual(ly)? |final )+(smoke|tests?\b|testing|verif|check\b|validation|qa)|smoke.test|checkpoint\b|` +
-	`(full|final) \w+ verification\W*$|(verification|commit)( (&|and) \w+)?\W*$)`)
+	`(manual(ly)?|final|visual) (smoke|walkthrough|tests?\b|testing|verif|check\b|validation|qa)|` +
+	`smoke.test|(final )?checkpoint\s*([:–—-]|$)|\w+ (passes|succeeds)\b|` +
+	`((full|final) \w+ verification|verification|commit)( (&|and) \w+)?\W*$)`)
 
 // accountForAll leaves out, with a warning, the tasks that change nothing. It
 // fails if other work is left that names no files.
@@ -104,12 +106,22 @@ func (s *section) asksForWork(tasks []*section) bool {
 	if imperative().MatchString(s.heading.text) || len(s.lines) > 0 && imperative().MatchString(s.lines[0].text) {
 		return true
 	}
-	if len(tasks) == 0 || s.isPhase() && len(s.all()) == 0 {
+	if len(tasks) == 0 || s.isEmptyPhase() {
 		return false
 	}
 	first, last := tasks[0].heading, tasks[len(tasks)-1].heading
 	isBetween := first.start < s.heading.start && s.heading.start < last.start
 	return isBetween || countedAs(first.text) != "" && countedAs(first.text) == countedAs(s.heading.text)
+}
+
+// hasNoTasks is what a template's phase says when a plan has no use for it.
+var hasNoTasks = lazily(`(?i)(^|: |\*\* )\W*no [\w ]*(tasks|setup|work)\b`)
+
+func (s *section) isEmptyPhase() bool {
+	lines := s.all()
+	isListed := slices.ContainsFunc(lines, func(l line) bool { return l.opens })
+	saysNone := slices.ContainsFunc(lines, func(l line) bool { return hasNoTasks().MatchString(l.text) })
+	return s.isPhase() && (len(lines) == 0 || saysNone && !isListed)
 }
 
 var counter = lazily(`^[^\pL\d]*(\pL* ?)\d`)
