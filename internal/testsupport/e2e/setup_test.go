@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gatehouse/gatehouse/internal/testsupport/mockmodel"
@@ -58,4 +59,31 @@ func TestGeminiFindingAFileByItsNameIsNoticed(t *testing.T) {
 		Input: object("file_path", "login.txt", "old_string", original, "new_string", "changed", "instruction", "change it")})
 	w.told("edit", rail)
 	w.recorded("caught", 1)
+}
+
+func TestOnlyAReadStartsNoHook(t *testing.T) {
+	for _, c := range []struct {
+		client
+		read string
+	}{{claude, "Read"}, {gemini, "read_file"}} {
+		t.Run(c.name, func(t *testing.T) {
+			w := guarded(t, c.client, "")
+			log, real := filepath.Join(w.bin, "payloads"), filepath.Join(testenv.Binaries(t), "agb-hook")
+			logging := "#!/bin/sh\ntee -a '" + log + "' | '" + real + "' \"$@\"\n"
+			w.must(os.WriteFile(filepath.Join(w.bin, "agb-hook"), []byte(logging), 0o755))
+			w.Env = append(w.Env, testenv.Env(w.Home, w.bin)...)
+			w.play(mockmodel.Step{Name: "read", Tool: c.read, Input: object("file_path", w.path(rail))},
+				c.writes("", w.path("src/a.txt"), "a"), c.writes("refused", w.path("tests/new.txt"), "x"))
+			w.told("read", original)
+			w.told("refused", "tests/new.txt")
+			if told, _ := w.model.Result("refused"); strings.Contains(told, "not installed") {
+				t.Errorf("the refusal quotes the entry's command: %s", told)
+			}
+			payloads, err := os.ReadFile(log)
+			w.must(err)
+			if got := strings.Count(string(payloads), `"tool_name"`); got != 3 {
+				t.Errorf("%d hooks ran for a read, an edit and a refused edit:\n%s", got, payloads)
+			}
+		})
+	}
 }
