@@ -52,10 +52,11 @@ func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
 	entries := must(hooks.Installed(client, must(os.ReadFile(p.path(hooks.ConfigPath(client, false))))))
 	fields := fmt.Sprintf(`"tool_name":%q,"tool_input":%s`, tool, strings.ReplaceAll(input, "$FILE", p.path("src/app.js")))
 	return func(round int) (processes []process) {
+		s := session{fmt.Sprint("s", round/60), sampleTranscript()} // Codex is counted call by call, and must stay fresh.
 		for _, entry := range entries {
 			isForSuccess := entry.Phase == hooks.Before || entry.Phase == hooks.After && !strings.HasSuffix(entry.Event, "Failure")
 			if isForSuccess && entry.Matches(tool) {
-				hook := p.claude(session{"s", sampleTranscript()}, entry.Event, round, fields)
+				hook := p.claude(s, entry.Event, round, fields)
 				hook.args = []string{shell, "-c", entry.Command}
 				processes = append(processes, hook)
 			}
