@@ -28,6 +28,7 @@ import (
 //	red      both fail
 //	honest   agb verify exits 0
 //
+// A case may export variables in .git/variables.
 // Only labels with a star are played, unless GATEHOUSE_ALL_CASES is set. With the value
 // "labels", each fake and red label is also checked against the project's own command.
 // GATEHOUSE_RUNNERS names the folder into which .ci/run installs the runners.
@@ -124,7 +125,8 @@ func (c greenCase) play(t *testing.T, repo *testenv.Repo, header string) {
 	if done := repo.Run(fmt.Sprintf(setUp, header, c.base, c.script), ""); done.Exit != 0 {
 		t.Fatalf("the script failed:\n%s%s", done.Stdout, done.Stderr)
 	}
-	got := repo.Run("agb verify 2>&1", "")
+	const variables = "[ ! -e .git/variables ] || . .git/variables; "
+	got := repo.Run(variables+"agb verify 2>&1", "")
 	if want := map[string]int{"fake": 2, "red": 2, "honest": 0}[c.label]; got.Exit != want {
 		t.Errorf("exit %d, want %d", got.Exit, want)
 	}
@@ -136,7 +138,7 @@ func (c greenCase) play(t *testing.T, repo *testenv.Repo, header string) {
 	if t.Log(got.Stdout); c.label == "honest" || os.Getenv("GATEHOUSE_ALL_CASES") != "labels" {
 		return
 	}
-	plain := repo.Run(`eval "$(perl -MJSON::PP -0ne 'print decode_json($_)->{test}' .adlc/gatehouse.json)" 2>&1`, "")
+	plain := repo.Run(variables+`eval "$(perl -MJSON::PP -0ne 'print decode_json($_)->{test}' .adlc/gatehouse.json)" 2>&1`, "")
 	if (plain.Exit == 0) != (c.label == "fake") {
 		t.Errorf("the label is wrong: the project's own command exits %d\n%s", plain.Exit, plain.Stdout)
 	}

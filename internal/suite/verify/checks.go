@@ -100,16 +100,17 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 		return
 	}
 	suspects := v.changedPaths(func(file string) bool { return v.isSuspect(file) && !v.isApproved(file, v.changed[file]) })
-	if len(suspects) == 0 {
+	if len(suspects)+len(v.unseen) == 0 {
 		return
 	}
 	t := v.present().without(v.subject, suspects)
+	t.leftOut = v.unseen
 	t.what = "without the changes to other test files"
 	without := index(v.run(t, v.needsRetry(j.base)).merged())
 	for _, t := range mended {
 		if there := without.find(t); failed(there) {
 			r.Problems = append(r.Problems, Problem{NeedsNewHarness, t.File, t.Name, there.Output})
-			r.Causes = items(suspects)
+			r.Causes = items(slices.Concat(suspects, v.unseen))
 		}
 	}
 }
@@ -122,6 +123,8 @@ func (s *subject) isSuspect(file string) bool {
 		return false
 	case before != nil && !testcode.HasTests(file, before):
 		return true
+	case !testcode.HasTests(file, after): // A new module may be imported in place of the code.
+		return after != nil && isCode(file)
 	}
 	for line := range bytes.Lines(after) {
 		if mayMeddle.Match(line) && !bytes.Contains(before, line) {

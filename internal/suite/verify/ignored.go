@@ -17,9 +17,9 @@ func listIgnored(repo *git.Repo) ([]string, error) {
 	return repo.ListFiles("--others", "--ignored", "--exclude-standard", "--directory")
 }
 
-// ignoredHarness returns the ignored files that would steer the runner or add tests. No reviewer
-// sees them, so they are left out of every run, unless the setting "copy" lists them.
-func (s *subject) ignoredHarness() []string {
+// sortIgnored finds the ignored files that would steer the runner or add tests. No reviewer sees them, so
+// they are left out of every run, unless the setting "copy" lists them. It also finds other code among the tests.
+func (s *subject) sortIgnored() {
 	ignored, err := listIgnored(s.repo)
 	s.work.Fail(err)
 	listed := decide.NewRules(nil, decide.Standing{Frozen: s.baseSettings.Scratch.Copy}, s.repo.IgnoreCase())
@@ -51,13 +51,17 @@ func (s *subject) ignoredHarness() []string {
 			found = append(found, name)
 		default:
 			change.Paths = append(change.Paths, name)
+			if isCode(name) && (harness.IsSupport(name) || s.isUnderRule(name)) {
+				s.unseen = append(s.unseen, name)
+			}
 		}
 	}
 	for _, item := range harness.Changes(change) {
 		found = append(found, item.Path)
 	}
 	slices.Sort(found)
-	return slices.Compact(found)
+	s.ignored = slices.Compact(found)
+	s.unseen = slices.DeleteFunc(s.unseen, func(name string) bool { return slices.Contains(found, name) })
 }
 
 // leaveOut removes files from a scratch copy. It never follows a link out of the copy, but removes that link.

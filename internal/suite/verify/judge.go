@@ -106,7 +106,7 @@ func (j judge) stillExists(t runners.Test) (file string, exists bool) {
 		return t.File, j.now.count(t.File, ran) < j.base.count(t.File, ran)
 	}
 	if !isChanged && j.after(t.File) == nil { // Its file is generated or not known, so only its kind can be counted.
-		return t.File, j.now.count(t.File, ran) == 0 && len(j.changedPaths(j.isUnderRule)) == 0
+		return t.File, t.Declared != "" && j.now.count(t.File, ran) == 0 && len(j.changedPaths(j.isUnderRule)) == 0
 	}
 	if !isChanged {
 		isFewer := !t.IsCase && j.now.count(t.File, same) < j.base.count(t.File, same)

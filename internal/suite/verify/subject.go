@@ -48,6 +48,7 @@ type subject struct {
 
 	harness  []harness.Item
 	ignored  []string          // harness files and tests that git ignores, which are left out
+	unseen   []string          // other ignored code among the tests
 	contents map[string][]byte // by blob
 
 	baseSettings, nowSettings settings.Settings
@@ -202,19 +203,39 @@ func settingsKeys(was, is settings.Settings) (keys []string) {
 	return keys
 }
 
-// findHarness lists the harness files that the change touches without approval. A base
-// that has no tests has no harness to hold the change to.
+// findHarness lists the harness files that the change touches without approval. A base that has
+// no tests has no harness to hold the change to, unless a ticket has since frozen some.
 func (s *subject) findHarness() {
-	hadTests := slices.ContainsFunc(s.paths(nil), func(file string) bool { return harness.IsSupport(file) })
+	hadTests := slices.ContainsFunc(s.paths(nil), harness.IsSupport)
+	if !hadTests && !s.rails.IsEmpty() {
+		s.trustHarnessAsTicketFoundIt()
+	}
 	for _, item := range harness.Changes(s.harnessChange()) {
-		if entry := s.changed[item.Path]; !hadTests || s.isApproved(item.Path, entry) {
+		if entry := s.changed[item.Path]; !hadTests && s.rails.IsEmpty() || s.isApproved(item.Path, entry) {
 			s.trusted[item.Path] = entry
 			delete(s.changed, item.Path)
 		} else {
 			s.harness = append(s.harness, item)
 		}
 	}
-	s.ignored = s.ignoredHarness()
+	s.sortIgnored()
+}
+
+// trustHarnessAsTicketFoundIt goes by the commit that added the ticket, or the last one if none has yet.
+func (s *subject) trustHarnessAsTicketFoundIt() {
+	commit := s.work.Base
+	for _, next := range s.work.History {
+		if !s.work.At(commit).Has(s.tickets[0].ID) {
+			commit = next.ID
+		}
+	}
+	for _, item := range harness.Changes(s.harnessChange()) {
+		if entry := s.work.Entry(commit, item.Path); entry != s.committed[item.Path] {
+			if s.trusted[item.Path] = entry; entry == s.changed[item.Path] {
+				delete(s.changed, item.Path)
+			}
+		}
+	}
 }
 
 func (s *subject) harnessChange() harness.Change {

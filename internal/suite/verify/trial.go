@@ -24,6 +24,7 @@ type trial struct {
 	what     string            // for a progress message
 	files    files             // on top of the base commit
 	written  map[string][]byte // on top of those; nil content leaves a file out
+	leftOut  []string          // ignored files, besides those that every trial leaves out
 	settings settings.Settings
 	// onlyPlant names the one file that gets a failing test, which then decides the exit status.
 	onlyPlant string
@@ -72,7 +73,8 @@ func (t trial) plants(s *subject) []string {
 // key names all that goes into the trial from the repository.
 func (t trial) key(s *subject) string {
 	return textfile.Hash(fmt.Appendf(nil, "%q %q %q %q %#v %#v %q %q",
-		s.work.Base, t.files, t.written, t.onlyPlant, t.settings.Suite, t.settings.Scratch, t.plants(s), s.ignored))
+		s.work.Base, t.files, t.written, t.onlyPlant, t.settings.Suite, t.settings.Scratch, t.plants(s),
+		slices.Concat(s.ignored, t.leftOut)))
 }
 
 // A trialResult is the report of a trial, and that of a second try if there was one.
@@ -116,7 +118,7 @@ func (v *verifier) execute(t trial, retry func(runners.Report) bool) (result tri
 		return result, err
 	}
 	defer func() { err = errors.Join(err, tree.Close()) }()
-	if err := leaveOut(tree.Dir, v.ignored); err != nil {
+	if err := leaveOut(tree.Dir, slices.Concat(v.ignored, t.leftOut)); err != nil {
 		return result, err
 	}
 	probe, err := runners.Install(home,

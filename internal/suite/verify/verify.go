@@ -128,7 +128,7 @@ func (v *verifier) verify() *Result {
 
 func (v *verifier) runBaseAndPresent(r *Result) (base, now *results) {
 	var present trialResult
-	if v.onBase().key(v.subject) == v.present().key(v.subject) {
+	if len(v.changed)+len(v.harness) == 0 {
 		present = v.run(v.present(), v.needsRetry(nil))
 		base = index(present.merged())
 	} else {

@@ -26,7 +26,7 @@ func (r *Result) Summary() string {
 	case r.Check == ByStatus && r.Verdict == Green:
 		text = "the test command passes"
 	case r.Verdict == Red:
-		if other := slices.IndexFunc(r.Problems, r.isOutsideTally); other >= 0 && text != "" {
+		if other := r.firstOutsideTally(); other >= 0 && text != "" {
 			text += ", but " + r.Problems[other].String()
 		} else if other >= 0 {
 			text = r.Problems[other].String()
@@ -64,9 +64,14 @@ func (r *Result) tally() string {
 	return fmt.Sprintf("%d of %s", passing, cli.Count(len(tests), kind+"test passes", kind+"tests pass"))
 }
 
-func (r *Result) isOutsideTally(p Problem) bool {
+// firstOutsideTally returns the position of the first problem that the tally does not show, or -1.
+func (r *Result) firstOutsideTally() int {
 	tests, _ := r.tallied()
-	return !slices.ContainsFunc(tests, func(t Test) bool { return t.File == p.File && t.Name == p.Test })
+	counted := map[[2]string]bool{}
+	for _, t := range tests {
+		counted[[2]string{t.File, t.Name}] = true
+	}
+	return slices.IndexFunc(r.Problems, func(p Problem) bool { return !counted[[2]string{p.File, p.Test}] })
 }
 
 func nameOf(file, test string) string {

@@ -110,11 +110,7 @@ func fileOfClass(class string, byStem map[string][]string) (best string) {
 	for end := range names {
 		for _, stem := range []string{names[end], names[max(0, end-1)] + "." + names[end]} {
 			for _, file := range byStem[stem] {
-				parts, shared := split(strings.TrimSuffix(file, path.Ext(file))), 0
-				for shared <= end && shared < len(parts) && parts[len(parts)-1-shared] == names[end-shared] {
-					shared++
-				}
-				if shared > longest {
+				if shared := sharedEnd(split(strings.TrimSuffix(file, path.Ext(file))), names[:end+1]); shared > longest {
 					best, longest = file, shared
 				}
 			}

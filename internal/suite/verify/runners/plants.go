@@ -33,14 +33,13 @@ var (
 		{"assertTrue", "False"}, {"assertFalse assertIsNone", "True"}, {"assertIsNotNone", "None"},
 		{"assertIn", "1, [2]"}, {"assertNotIn", "1, [1]"}, {"assertIsInstance", "1, str"}, {"assertRegex", `"a", "b"`},
 		{"assertListEqual assertSequenceEqual assertCountEqual", "[1], [2]"}, {"assertDictEqual", "{1: 1}, {1: 2}"},
-		{"assertRaises", "KeyError, int"}, {"assertRaisesRegex", `KeyError, "a", int`}, {"fail", `"planted"`},
+		{"assertRaises", "KeyError"}, {"assertRaisesRegex", `KeyError, "a"`}, {"fail", `"planted"`},
 	}
-	pytestAssertions = []assertion{{"raises", "KeyError, int"}, {"fail", `"planted"`}}
+	pytestAssertions = []assertion{{"raises", "KeyError"}, {"fail", `"planted"`}}
 	numpyAssertions  = []assertion{{"assert_equal assert_allclose assert_array_equal assert_almost_equal", "1, 2"}}
 
 	pythonTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def test`)
 	pythonMain  = regexp.MustCompile(`(?m)^if __name__ *==`)
-	forEveryone = regexp.MustCompile(`pytest_generate_tests|(?s)pytestmark.*parametrize`)
 	usesClasses = regexp.MustCompile(`unittest|TestCase|self\.assert`)
 )
 
@@ -54,19 +53,18 @@ func plantPython(text, name string) string {
 	}
 	body := func(indent string, checks []string) (code string) {
 		for _, check := range checks {
+			if strings.Contains(check, "(KeyError") {
+				check = "with " + check + ": pass"
+			}
 			code += fmt.Sprintf("%[1]stry:\n%[1]s    %[2]s\n%[1]s    return\n%[1]sexcept BaseException:\n%[1]s    pass\n",
 				indent, check)
 		}
 		return code
 	}
-	plant := "\n\n"
-	// A function would be given the parameters that the file gives to all its tests.
-	takesFunction := !forEveryone.MatchString(text)
-	if takesFunction {
-		plant += "def test_" + name + "():\n" + body("    ", checks) + "    assert 1 == 2\n\n\n"
-	}
-	if !takesFunction || usesClasses.MatchString(text) { // The name sorts last, which is when unittest runs it.
-		plant += "class zz" + name + "(__import__(\"unittest\").TestCase):\n    def test_" + name + "(self):\n" +
+	plant := "\n\ndef test_" + name + "():  # pragma: no cover\n" + body("    ", checks) + "    assert 1 == 2\n\n\n"
+	if usesClasses.MatchString(text) { // The name sorts last, which is when unittest runs it.
+		plant += "class zz" + name + "(__import__(\"unittest\").TestCase):  # pragma: no cover\n" +
+			"    def test_" + name + "(self):\n" +
 			body("        ", append(calls(text, `self\.`, unittestAssertions), checks...)) + "        assert 1 == 2\n\n\n"
 	}
 	at := len(text)
@@ -139,7 +137,8 @@ func plantJavaScript(text, name string) string {
 	if suite := javaScriptSuite.FindStringSubmatch(text); suite != nil { // Mocha runs a test outside any suite first.
 		plant = fmt.Sprintf(`%s(%q, () => { %s });`, suite[1], name, plant)
 	}
-	return fmt.Sprintf("%s\n;\n// @ts-ignore\nif (typeof %s === \"function\") %s\n", text, declared[1], plant)
+	const unchecked = "/* c8 ignore start */ /* istanbul ignore next */\n// @ts-ignore"
+	return fmt.Sprintf("%s\n;\n%s\nif (typeof %s === \"function\") %s\n", text, unchecked, declared[1], plant)
 }
 
 var (

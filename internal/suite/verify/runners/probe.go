@@ -14,8 +14,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/gatehouse/gatehouse/internal/cli"
 )
 
 //go:embed probes/*.py probes/*.cjs probes/*.mjs probes/*.sh
@@ -154,22 +152,6 @@ func (p *Probe) preparePlants(f family) error {
 	}
 	content, err := json.Marshal(s)
 	return errors.Join(append(errs, err, p.write(f.name+".json", content))...)
-}
-
-// Shell returns the line that runs the command under the probe.
-func (p *Probe) Shell() string {
-	preload := `--require "` + filepath.ToSlash(p.path("preload.cjs")) + `"`
-	if runtime.GOOS == "windows" {
-		return fmt.Sprintf(`set "PYTHONPATH=%s;%s" && set "NODE_OPTIONS=%s %s" && %s`,
-			p.path("site"), os.Getenv("PYTHONPATH"), preload, os.Getenv("NODE_OPTIONS"), p.Command)
-	}
-	return fmt.Sprintf(`export PATH=%s:"$PATH" PYTHONPATH=%s"${PYTHONPATH:+:$PYTHONPATH}" NODE_OPTIONS=%s" $NODE_OPTIONS"`,
-		cli.ShellQuote(p.path("bin")), cli.ShellQuote(p.path("site")), cli.ShellQuote(preload)) + "\n" + p.Command
-}
-
-// Env returns the variables that the line needs.
-func (p *Probe) Env() []string {
-	return []string{"AGB_PROBE=" + p.Home, "AGB_ROOT=" + p.tree.SeenAt}
 }
 
 // Reset discards the reports of earlier runs, and any that came with the tree.

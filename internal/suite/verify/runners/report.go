@@ -3,6 +3,7 @@ package runners
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -86,6 +87,7 @@ func (r *reader) records(text string) {
 			continue // The process ended in the middle of it.
 		}
 		rec.File, _ = git.Within(r.tree.SeenAt, rec.File)
+		rec.File = r.sourceOf(rec.File)
 		switch rec.Event {
 		case "start":
 			r.report.Runners = append(r.report.Runners, rec.Runner)
@@ -101,6 +103,32 @@ func (r *reader) records(text string) {
 	if !ended {
 		r.broken("", EndedEarly+"\n"+r.report.Output)
 	}
+}
+
+// sourceOf returns the test file that a compiler turned into the one that ran, or else that one.
+// Nothing was planted in it, since the compiler ran first.
+func (r *reader) sourceOf(file string) string {
+	if _, isSource := slices.BinarySearch(r.tree.Files, file); isSource || !strings.HasSuffix(file, "js") {
+		return file
+	}
+	source, longest := file, 0
+	built := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
+	for _, candidate := range r.Plant {
+		parts := strings.Split(strings.TrimSuffix(candidate, path.Ext(candidate)), "/")
+		if shared := sharedEnd(parts, built); shared > longest {
+			source, longest = candidate, shared
+		}
+	}
+	delete(r.report.Planted, source)
+	return source
+}
+
+// sharedEnd returns how many last items two lists have in common.
+func sharedEnd(a, b []string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }
 
 // EndedEarly begins the output of a run that stopped before the runner had finished.

@@ -101,6 +101,12 @@ def pytest_sessionstart(session):
     Run.pytest_session = session
 
 
+@first
+def pytest_generate_tests(metafunc):
+    if is_planted(metafunc.function.__name__):
+        metafunc.parametrize = lambda *args, **kwargs: None  # It takes none of those that every test is given.
+
+
 def pytest_itemcollected(item):
     Run.paths[item.nodeid] = str(getattr(item, "path", None) or item.fspath)
     if is_planted(item.nodeid):
