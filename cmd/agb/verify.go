@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -67,13 +66,11 @@ func verifyFlags(flags *pflag.FlagSet) cli.Action {
 func endTurn(repo *git.Repo, lastTurn string) error {
 	ctx, stop := interruptible()
 	defer stop()
-	var last verify.TurnEnd
-	_ = json.Unmarshal([]byte(lastTurn), &last) // A session's first turn has none.
 	limit := verify.TurnLimit
 	if seconds, err := strconv.ParseUint(os.Getenv("AGB_TURN_SECONDS"), 10, 16); err == nil && seconds > 0 {
 		limit = min(limit, time.Duration(seconds)*time.Second)
 	}
-	return cli.PrintJSON(verify.AtTurnEnd(ctx, repo, last, limit))
+	return cli.PrintJSON(verify.AtTurnEnd(ctx, repo, lastTurn, limit))
 }
 
 func runVerify(repo *git.Repo, o verify.Options) (*verify.Result, error) {

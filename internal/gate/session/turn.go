@@ -17,6 +17,7 @@ type Kind string
 const (
 	Touched Kind = "touched" // a file that has a history; see Record
 	Wrote   Kind = "wrote"   // a file outside the active ticket's scope; Detail is its stamp before the call
+	Edited  Kind = "edited"  // some file of a worktree
 	Refused Kind = "refused" // a call; Detail says why
 	Visited Kind = "visited" // a worktree other than the session's origin
 	// SentBack is the end of the turn itself, at which the agent was told to go on.

@@ -105,6 +105,7 @@ func (c *call) recordAnswer() {
 	}
 	c.recordChanges()
 	c.noteScope()
+	c.noteEdits()
 	if len(c.questions) > 0 {
 		c.ask()
 		c.logQuestion()

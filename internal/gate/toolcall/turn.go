@@ -16,6 +16,8 @@ type turnEnd struct {
 	lines    []string // for the person
 	sendBack []string // for the agent, which then goes on
 	told     []func() // to run once the person has the lines
+
+	hasVerified bool
 }
 
 // tell adds a line for the person.
@@ -74,6 +76,7 @@ func (c *call) reviewTurn(end *turnEnd) {
 			if p.CommonDir == home.CommonDir {
 				c.reviewTests(end, p, turn)
 				end.tellScope(p, turn)
+				end.verifyTurn(p, turn)
 			}
 		}
 		end.tellRefusals(turn)

@@ -20,19 +20,18 @@ import (
 // TurnLimit is how long the tests may take at the end of a turn. Clients give a hook a minute.
 const TurnLimit = 45 * time.Second
 
-// A TurnEnd is what the hook says when an agent ends its turn. The hook hands it back at the next one.
+// A TurnEnd is what the hook says when an agent ends its turn.
 type TurnEnd struct {
 	Lines    []string `json:"lines"`    // for the person
 	SendBack string   `json:"sendBack"` // for the agent, after a fake green
-
-	Tested  string `json:"tested"`  // names the code and the ticket that were last looked at
-	Harness string `json:"harness"` // the changes to the harness that were last listed
+	// State names the changes to the harness, and the code, that were looked at. The hook hands it back next time.
+	State string `json:"state"`
 }
 
 // AtTurnEnd lists the changes to the harness, and tests the active ticket if it has rails and there
-// is a sandbox. It says nothing that is the same as in last, and it never fails.
-func AtTurnEnd(ctx context.Context, repo *git.Repo, last TurnEnd, limit time.Duration) TurnEnd {
-	end := TurnEnd{Tested: last.Tested, Harness: last.Harness}
+// is a sandbox. It says nothing of what is the same as in the last state, and it never fails.
+func AtTurnEnd(ctx context.Context, repo *git.Repo, lastState string, limit time.Duration) TurnEnd {
+	end := TurnEnd{State: lastState}
 	active, err := TicketOf(repo, "")
 	if err != nil {
 		return end // The hook has refused the turn's writes, and said why.
@@ -44,15 +43,15 @@ func AtTurnEnd(ctx context.Context, repo *git.Repo, last TurnEnd, limit time.Dur
 		return end // Without a base or a test command there is nothing to say; agb verify tells which.
 	}
 	defer v.work.Close()
-	end.Harness = strings.TrimSpace(labelled("changed the test harness", v.harness))
-	if end.Harness != last.Harness && end.Harness != "" {
-		end.Lines = append(end.Lines, end.Harness+".")
+	listed := strings.TrimSpace(labelled("changed the test harness", v.harness))
+	if end.State = textfile.Hash([]byte(listed)); listed != "" && !strings.HasPrefix(lastState, end.State) {
+		end.Lines = append(end.Lines, listed+".")
 	}
-	if active == nil || len(active.Rails) == 0 || len(v.changed)+len(v.restored)+len(v.harness) == 0 {
+	if active == nil || len(active.Rails) == 0 || len(v.changed)+len(v.restored)+len(v.harness)+len(v.ignored) == 0 {
 		return end
 	}
-	end.Tested = active.ID + v.present().key(v.subject) + end.Harness
-	if end.Tested == last.Tested || !scratch.Isolation().Sandboxed || stamp.Exists(v.slowMark()) {
+	end.State += textfile.Hash([]byte(active.ID + v.present().key(v.subject)))
+	if end.State == lastState || !scratch.Isolation().Sandboxed || stamp.Exists(v.slowMark()) {
 		return end
 	}
 	switch result, err := v.conclude(); {

@@ -175,6 +175,7 @@ def watch_unittest():
 
     for method in ("discover", "loadTestsFromName", "loadTestsFromModule"):
         before(unittest.TestLoader, method, lambda *args, **kwargs: start("unittest"))
+    before(unittest.TextTestRunner, "run", lambda _, test: add_left_out_plants(test))
     result = unittest.TestResult
     before(result, "startTestRun", start_unittest_result)
     before(result, "stopTestRun", lambda self: self is Run.unittest_result and end())
@@ -183,6 +184,21 @@ def watch_unittest():
         before(result, method, lambda self, test, *args, outcome=outcome, **kwargs:
                record_unittest(self, test, outcome, *args))
     before(result, "addSubTest", lambda self, test, _, error: error and record_unittest(self, test, "failed", error))
+
+
+def add_left_out_plants(suite):
+    """A planted test runs even if the command names the classes or methods to run."""
+
+    def classes_in(test):
+        return {kind for inner in test for kind in classes_in(inner)} if hasattr(test, "addTest") else {type(test)}
+
+    if Run.runner != "unittest" or Run.unittest_result is not None or not hasattr(suite, "addTest"):
+        return
+    chosen = classes_in(suite)
+    for module in sorted({kind.__module__ for kind in chosen}):
+        for name, kind in list(vars(sys.modules[module]).items()) if module in sys.modules else []:
+            if name.startswith("zz") and is_planted(name) and kind not in chosen:
+                suite.addTest(kind("test_" + name[len("zz"):]))
 
 
 def start_unittest_result(result):

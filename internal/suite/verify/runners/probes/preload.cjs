@@ -94,13 +94,21 @@ function watchVitest() {
 
 // Mocha's program may start the real one as a child, so the report opens with the run itself.
 function watchMocha(program) {
-  const Mocha = require(program.replace(/([\\/]mocha)[\\/](bin|lib)[\\/].*$/, '$1'));
-  const { Runner, Suite } = Mocha.default || Mocha;
+  const exported = require(program.replace(/([\\/]mocha)[\\/](bin|lib)[\\/].*$/, '$1'));
+  const Mocha = exported.default || exported;
+  const { Runner, Suite } = Mocha;
   plant();
-  const { bail } = Suite.prototype;
-  Suite.prototype.bail = function (...args) {
-    return bail.apply(this, run.setup.masks ? args.map(() => false) : args);
-  };
+  if (run.setup.masks) {
+    const { bail } = Suite.prototype;
+    Suite.prototype.bail = function (...args) {
+      return bail.apply(this, args.map(() => false));
+    };
+    const { run: runFiles } = Mocha.prototype;
+    Mocha.prototype.run = function (...args) {
+      this.options.bail = false; // Parallel runs go by this.
+      return runFiles.apply(this, args);
+    };
+  }
   const { emit } = Runner.prototype;
   const outcomes = { pass: 'passed', fail: 'failed', pending: 'skipped' };
   let outermost;

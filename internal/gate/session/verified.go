@@ -1,0 +1,17 @@
+package session
+
+import "github.com/gatehouse/gatehouse/internal/files/cachefile"
+
+const verifiedFormat = "verified 1"
+
+// Verified keeps what agb said of this worktree's state when the person was last told of its tests.
+func (s *Session) Verified(state string) {
+	w := cachefile.NewWriter(verifiedFormat)
+	w.String(state)
+	s.save(w, "verified", s.repo.Root)
+}
+
+// LastVerified returns what Verified kept, or "".
+func (s *Session) LastVerified() string {
+	return cachefile.Open(s.place("verified", s.repo.Root), verifiedFormat).String()
+}
