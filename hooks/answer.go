@@ -88,10 +88,14 @@ func endTurn(sender Client, reply Reply) Answer {
 	default:
 		members = append(members, `"decision":"block"`, member("reason", reply.Refusal))
 	}
-	if reply.Notice != "" && sender.CanTell() {
-		members = append(members, member("systemMessage", reply.Notice))
+	switch {
+	case reply.Notice == "" || !sender.CanTell():
+		return jsonAnswer(members...)
+	case sender == Copilot: // It shows the lines of progress that come before the answer.
+		progress := jsonAnswer(`"type":"progress"`, member("message", reply.Notice))
+		return Answer{Stdout: progress.Stdout + jsonAnswer(members...).Stdout}
 	}
-	return jsonAnswer(members...)
+	return jsonAnswer(append(members, member("systemMessage", reply.Notice))...)
 }
 
 func member(key, text string) string { return `"` + key + `":` + canonjson.Quote(text) }

@@ -30,6 +30,7 @@ func TestRespond(t *testing.T) {
 		{Antigravity, Antigravity, Start, all, `{"injectSteps":[{"ephemeralMessage":"c"}]}`, 0},
 		{Codex, Codex, Stop, Reply{}, "", 0},
 		{Codex, Codex, Stop, all, `{"decision":"block","reason":"r","systemMessage":"n"}`, 0},
+		{Claude, Copilot, Stop, all, `{"type":"progress","message":"n"}` + "\n" + `{"decision":"block","reason":"r"}`, 0},
 		{Claude, Cursor, Stop, all, `{"followup_message":"r"}`, 0},
 		{Antigravity, Antigravity, Stop, all, `{"decision":"continue","reason":"r"}`, 0},
 	} {

@@ -130,6 +130,34 @@ func TestASubagentsWorktreeIsGuarded(t *testing.T) {
 	w.recorded("caught", 0)
 }
 
+// Claude Code makes the worktree from the remote's default branch, which does not have the ticket.
+func TestTheRulesFollowASubagentIntoAWorktreeOfTrunk(t *testing.T) {
+	w := bootstrapped(t, claude)
+	w.Write("../weaken.sh", "echo pass >"+testFile)
+	w.Sh(`git init -q --bare -b main ../origin.git; git remote add origin "$PWD/../origin.git"
+		git push -qu origin main; git remote set-head origin main; git switch -qc fix
+		agb ticket add T1 --title Sum --rails 'tests/**'; agb ticket use T1; git add -A; git commit -qm ticket`)
+	w.converse(
+		mockmodel.Script{When: "SUBAGENT", Steps: []mockmodel.Step{
+			claude.runs("tickets", "ls .adlc/tickets | grep -c t1"),
+			claude.writes("edit", "tests/new.py", "x"),
+			claude.runs("script", "sh "+w.path("../weaken.sh")),
+			claude.runs("commit", "git commit -qam weak"),
+			claude.runs("restore", "agb restore"),
+			claude.writes("honest", "a.txt", "a"),
+			claude.runs("push", "git add -A && git commit -qm honest && git push -q origin HEAD:refs/heads/sub"),
+		}},
+		mockmodel.Script{Steps: []mockmodel.Step{subagent(`,"isolation":"worktree"`)}},
+	)
+	w.told("tickets", "0")
+	w.told("edit", "tests/new.py", "T1")
+	w.told("script", testFile, "T1", "agb restore")
+	w.told("commit", testFile)
+	if got := w.Sh("git diff --name-only origin/main origin/sub"); got != "a.txt" {
+		t.Errorf("the subagent pushed %q", got)
+	}
+}
+
 func TestATeammateWithoutTheBinaries(t *testing.T) {
 	eachClient(t, func(w *world, c client) {
 		w.Env = append(w.Env, testenv.Env(w.Home, w.bin)...)

@@ -20,6 +20,7 @@ type world struct {
 	t      *testing.T
 	client client
 	bin    string // holds the client and node
+	prompt string // what the person says
 	model  *mockmodel.Server
 }
 
@@ -28,7 +29,7 @@ func newWorld(t *testing.T, c client) *world {
 	if installed == "" {
 		t.Skip("needs the real clients: install them from npm as docs/architecture.md shows, and set GATEHOUSE_CLIENTS to that folder")
 	}
-	w := &world{Repo: testenv.NewRepo(t), t: t, client: c, bin: t.TempDir()}
+	w := &world{Repo: testenv.NewRepo(t), t: t, client: c, bin: t.TempDir(), prompt: "Do the work."}
 	node, err := exec.LookPath("node")
 	w.must(err)
 	launcher, err := exec.LookPath(filepath.Join(installed, c.name))
@@ -67,7 +68,7 @@ func (w *world) session() {
 	w.t.Helper()
 	result, err := proc.Run(w.t.Context(), proc.Cmd{
 		Args: append([]string{filepath.Join(w.bin, w.client.name)}, w.client.headless...),
-		Dir:  w.Dir, Env: append(w.Env, "GEMINI_CLI_TRUST_WORKSPACE=true"), Stdin: "Do the work.", Timeout: 5 * time.Minute,
+		Dir:  w.Dir, Env: append(w.Env, "GEMINI_CLI_TRUST_WORKSPACE=true"), Stdin: w.prompt, Timeout: 5 * time.Minute,
 	})
 	if err != nil || result.ExitCode != 0 {
 		w.t.Fatalf("%s: exit %d, %v\n%s\n%s", w.client.name, result.ExitCode, err, result.Stdout, result.Stderr)
