@@ -23,16 +23,13 @@ func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
 
 // Allows reports whether the tests in a file may change. They may after the person's
 // yes, or a line allow-tests in their prompt or in the active ticket. In a run, they
-// may if the builder's ticket has the file in scope.
+// also may if the builder's ticket has the file in scope.
 func (s *Session) Allows(path string) bool {
-	if InRun() {
-		return slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker))
-	}
 	allows := func(text string) bool { return decide.AllowsTests(text, path, s.repo.IgnoreCase()) }
+	ticketAllows := func(repo *git.Repo) bool { return allows(activeBody(repo)) }
 	return stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) ||
-		slices.ContainsFunc(append(rules.Origins(s.repo), s.repo), func(repo *git.Repo) bool {
-			return allows(activeBody(repo))
-		})
+		InRun() && slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker)) ||
+		slices.ContainsFunc(append(rules.Origins(s.repo), s.repo), ticketAllows)
 }
 
 // activeBody returns the body of a worktree's active ticket, or "".
