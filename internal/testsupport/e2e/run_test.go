@@ -151,3 +151,30 @@ func TestPlanAndReview(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestARunStopsWithTheClientsWordsAndResumes(t *testing.T) {
+	for words, c := range map[string]struct {
+		client client
+		status int
+		body   string
+	}{
+		"Credit balance is too low": {claude, 400, `{"type":"invalid_request_error","message":"Your credit balance is too low."}`},
+		"Quota exceeded":            {codex, 200, `{"code":"insufficient_quota","message":"You exceeded your current quota."}`},
+		"credits are depleted":      {gemini, 429, `{"code":429,"status":"RESOURCE_EXHAUSTED","message":"Your prepayment credits are depleted."}`},
+	} {
+		t.Run(c.client.name, func(t *testing.T) {
+			w := guarded(t, c.client, "").buildable()
+			w.Write("plan.json", plan(ticketFor("A")))
+			builder := builderOf("A", c.client.writes("", "src/A.txt", "a"))
+			builder.Status, builder.Error, builder.Failures = c.status, c.body, 100
+			w.serve(prosecutorShips, builder)
+			command := "agb run --json --agent " + c.client.name
+			report := w.Sh(command + " || test $? = 1")
+			if !strings.Contains(gjson.Get(report, "stopped").Str, words) || gjson.Get(report, "pending.0").Str != "A" {
+				t.Fatalf("got %s", report)
+			}
+			w.model.Recover()
+			w.merged(w.Sh(command), 1)
+		})
+	}
+}
