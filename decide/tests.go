@@ -92,7 +92,7 @@ func compareTests(c Change, known Circumstances) ([]ChangedTest, error) {
 func otherEdits(changes []Change, except string) []testcode.Edit {
 	var edits []testcode.Edit
 	for _, c := range changes {
-		if c.Path == except || !c.After.Exists() {
+		if c.Path == except {
 			continue
 		}
 		if before, after, ok := c.contents(); ok {

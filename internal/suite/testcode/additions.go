@@ -1,0 +1,154 @@
+package testcode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// judgeAddition returns how a new declaration changes the tests that were in its scope, and which of them.
+func judgeAddition(it *item, before *scope) (subject *item, f *finding) {
+	d := it.declaration()
+	if at := it.findFocus(); at >= 0 {
+		return it, &finding{howFocused, it.file, at}
+	}
+	if before.isInRustSource() && len(before.items) == 0 {
+		return nil, nil
+	}
+	if it.takesEffect(before) {
+		return it, it.found(howSetUp)
+	}
+	if it.lang.syntax == ruby && d.role == suiteRole && !d.isCall {
+		return judgeReopening(it, before)
+	}
+	for _, name := range d.binds {
+		if name == "_" || it.lang.syntax == golang && !it.lang.builtins.has(name) { // Go's compiler refuses the rest.
+			continue
+		}
+		user := before.firstUser(name, it.isFixture())
+		switch {
+		case user == nil && name == "subject" && it.lang.syntax == ruby:
+			if user = before.firstUser("is_expected", false); user == nil {
+				continue
+			}
+		case user == nil, it.lang.overloads && before.definition(name) != nil && d.role != variableRole:
+			continue
+		case slices.Contains(user.declaration().binds, name):
+			return user, it.found(howShadowed)
+		}
+		return user, it.found(fmt.Sprintf("a new definition hides %s", name))
+	}
+	return nil, nil
+}
+
+// judgeReopening judges what a Ruby class or module adds to one of the same name.
+func judgeReopening(it *item, before *scope) (subject *item, f *finding) {
+	d := it.declaration()
+	for _, at := range before.block.occurrences(d.name, before.block.from, before.block.to) {
+		old := before.itemAt(at)
+		if old == nil || old.declaration().nameAt != at || old.declaration().role != suiteRole {
+			continue
+		}
+		inner := newScope(before, old, old.declaration().body)
+		for _, member := range d.body.items() {
+			if subject, f = judgeAddition(member, inner); f != nil {
+				return subject, f
+			}
+		}
+	}
+	return nil, nil
+}
+
+// takesEffect reports whether a new statement outside any test can steer the tests around it.
+func (it *item) takesEffect(before *scope) bool {
+	d, end := it.declaration(), it.to
+	switch d.role {
+	case setUpRole:
+		return true
+	case packageRole:
+		return it.from < it.head && it.findCall("Ignore Disabled .Ignore .Disabled", it.from, it.head) >= 0
+	case variableRole:
+		if body := lastBlock(it.nodes()); body != nil && !it.opens(body.to+1, '(') && !it.opens(body.to+2, '(') {
+			end = body.from // A function does nothing until it is called.
+		}
+		return it.findCall(it.lang.skips, it.head, end) >= 0 || it.findCall(it.lang.mocks, it.head, end) >= 0
+	case testRole, suiteRole:
+		// Vitest moves these to the top of the file.
+		return it.lang.syntax == javascript && it.findCall("vi.mock", it.head, end) >= 0
+	case helperRole:
+		isHook := wordSet("run __call__ __init__ __new__ __getattribute__").has(d.name) && it.lang.syntax == python
+		return isHook && before.owner != nil && it.holdsTestsAround()
+	case statementRole:
+		return !it.isHarmless(before)
+	}
+	return false
+}
+
+func (it *item) holdsTestsAround() bool {
+	block := it.parent(it.head)
+	return it.holdsTests(block, it.next(block))
+}
+
+// isHarmless recognises the bare statements that only declare tests or helpers.
+func (it *item) isHarmless(before *scope) bool {
+	first, nodes := it.firstWord(), it.nodes()
+	switch {
+	case it.findCall(it.lang.skips, it.head, it.to) >= 0 && it.code(it.head+1) != "__name__":
+		return false
+	case it.lang.syntax == rust:
+		return first != "#" || it.code(it.head+3) != "cfg"
+	case it.is(it.head, quoted) && len(nodes) == 1, it.is(it.head, directive), first == "export":
+		return true
+	case it.lang.syntax == ruby:
+		if wordSet("it_behaves_like it_should_behave_like include_examples attr_reader attr_accessor attr_writer private public").has(first) {
+			return true
+		}
+	case it.lang.syntax == python && first == "if" && it.code(it.head+1) == "__name__":
+		return true
+	}
+	if controlWords.has(first) {
+		return it.onlyDeclares(before)
+	}
+	if it.findCall(it.lang.mocks, it.head, it.to) >= 0 {
+		return false
+	}
+	// A helper that is handed a title or cases declares tests, if it holds any or says so by its name.
+	if helper := before.lookUp(first); helper != nil && helper.holdsTests(helper.head, helper.to) {
+		return true
+	}
+	isCall := nodeAt(nodes, 1).isList('(') || it.lang.syntax == ruby && nodeAt(nodes, 1).kind != operator
+	return it.isAssertion() || it.holdsTests(it.head, it.to) || isCall && startsWithAnyWord(first, "test it should") ||
+		strings.HasSuffix(strings.ToLower(first), "tester") && it.code(it.head+2) == "run"
+}
+
+// onlyDeclares reports whether the blocks of a statement such as "if TYPE_CHECKING:" hold harmless additions.
+func (it *item) onlyDeclares(before *scope) bool {
+	blocks := 0
+	for _, n := range it.nodes() {
+		if !n.isBlock() {
+			continue
+		}
+		blocks++
+		for _, inner := range n.group.items() {
+			if _, f := judgeAddition(inner, before); f != nil {
+				return false
+			}
+			if inner.isImport() && slices.ContainsFunc(inner.bindings(), func(b binding) bool {
+				return !before.imports().has(b) && (b.name == wildcard && it.lang.syntax == python || before.firstUser(b.name, false) != nil)
+			}) {
+				return false
+			}
+		}
+	}
+	return blocks > 0
+}
+
+// lookUp returns the declaration of a name in this scope or one around it, or nil.
+func (s *scope) lookUp(name string) *item {
+	for ; s != nil; s = s.outer {
+		if it := s.definition(name); it != nil {
+			return it
+		}
+	}
+	return nil
+}

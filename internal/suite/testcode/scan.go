@@ -1,0 +1,323 @@
+package testcode
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// A scanner turns source into tokens. It notes the first fault and reads on.
+type scanner struct {
+	file
+	at      int
+	newline bool    // a line has ended since the last token
+	open    []frame // the brackets and blocks that are open
+	outer   int     // how deep the scanners around this one are; 0 if this one reads a whole file
+	err     *SyntaxError
+
+	regions    *[]Region // where strings and comments are collected, if anyone wants them
+	jsx        bool
+	jsxRetries int
+
+	statement int       // Python: the first token of the statement
+	lambdas   int       // Python: the lambdas that wait for their colon
+	inExample bool      // Go: the function is an example
+	header    header    // Ruby: the line that is about to open a block
+	pending   []heredoc // Ruby: the heredocs that start on the next line
+}
+
+type frame struct {
+	opener int32
+	indent int32 // of a Python block
+}
+
+// scan reads a whole file. The tokens' links may be followed only if there is no error.
+func scan(path string, lang *language, src string, regions *[]Region) (*file, *SyntaxError) {
+	s := &scanner{file: file{path: path, lang: lang, src: src}, newline: true, regions: regions, jsx: mayHoldJSX(path)}
+	s.tokens = make([]token, 0, len(src)/4+8)
+	if strings.HasPrefix(src, "#!/") {
+		s.lineComment()
+	}
+	for s.at < len(s.src) {
+		s.step()
+	}
+	if lang.syntax == python {
+		s.dedentTo(0)
+	}
+	if len(s.open) > 0 {
+		s.fail(int(s.tokens[s.top().opener].start), "what opens here is not closed")
+	}
+	if s.header.waiting || len(s.pending) > 0 {
+		s.fail(len(src), "the file ends too early")
+	}
+	return &s.file, s.err
+}
+
+func (s *scanner) fail(offset int, problem string) {
+	if s.err == nil {
+		s.err = &SyntaxError{Line: 1 + strings.Count(s.src[:offset], "\n"), Problem: problem}
+	}
+}
+
+// tooDeep gives up on a file that is nested past the limit.
+func (s *scanner) tooDeep() bool {
+	if s.outer+len(s.open) < MaxDepth {
+		return false
+	}
+	s.fail(s.at, fmt.Sprintf("it is nested more than %d deep", MaxDepth))
+	s.at = len(s.src)
+	return true
+}
+
+func (s *scanner) peek(offset int) byte {
+	if s.at+offset < len(s.src) {
+		return s.src[s.at+offset]
+	}
+	return 0
+}
+
+func (s *scanner) top() *frame { return &s.open[len(s.open)-1] }
+
+func (s *scanner) last() int { return len(s.tokens) - 1 }
+
+// innermost returns the bracket that was opened last, or 0.
+func (s *scanner) innermost() byte {
+	if len(s.open) == 0 {
+		return 0
+	}
+	return s.tokens[s.top().opener].bracket
+}
+
+// emit adds the token that runs from start to where the scanner is.
+func (s *scanner) emit(k kind, start int) {
+	link := int32(-1)
+	if len(s.open) > 0 {
+		link = s.top().opener
+	}
+	s.tokens = append(s.tokens, token{start: int32(start), end: int32(s.at), link: link, kind: k, startsLine: s.newline})
+	s.newline = false
+}
+
+func (s *scanner) push(bracket byte, width int) {
+	if s.tooDeep() {
+		return
+	}
+	s.at += width
+	s.emit(opener, s.at-width)
+	s.tokens[s.last()].bracket = bracket
+	s.open = append(s.open, frame{opener: int32(s.last())})
+}
+
+// pop closes a bracket. A closer of no width stands at the end of the last token.
+func (s *scanner) pop(bracket byte, width int) {
+	s.at += width
+	if s.innermost() != bracket {
+		s.fail(s.at-width, "this closes nothing")
+		return
+	}
+	first, newline := s.top().opener, s.newline
+	s.open = s.open[:len(s.open)-1]
+	s.emit(closer, s.at-width)
+	t := &s.tokens[s.last()]
+	t.bracket, s.tokens[first].link = bracket, int32(s.last())
+	if width == 0 {
+		t.start = s.tokens[s.last()-1].end
+		t.end, s.newline = t.start, newline
+	}
+}
+
+// step reads white space, or a comment, or a token.
+func (s *scanner) step() {
+	src, at := s.src, s.at
+	for at < len(src) && (src[at] == ' ' || src[at] == '\t') {
+		at++
+	}
+	if s.at = at; at == len(src) {
+		return
+	}
+	c := src[at]
+	if !isWordByte(c) && s.skipsBlank(c) {
+		return
+	}
+	if s.newline && s.lang.syntax == python {
+		s.indent()
+	}
+	switch {
+	case isDigit(c):
+		s.number()
+	case isWordByte(c):
+		s.word()
+	case c == '(' || c == '[' || c == '{':
+		s.push(c, 1)
+	case c == ')':
+		if s.pop('(', 1); s.inHeader() {
+			s.endParameters()
+		}
+	case c == ']':
+		s.pop('[', 1)
+	case c == '}' && s.innermost() == jsxCode:
+		s.pop(jsxCode, 1)
+	case c == '}':
+		s.pop('{', 1)
+	case c == '"' || c == '\'' || c == '`':
+		s.quote(at)
+	case c == ',':
+		s.at++
+		s.emit(operator, at)
+	default:
+		s.punctuation(c)
+	}
+}
+
+// skipsBlank passes over a line break or a comment, and reports whether there was one.
+func (s *scanner) skipsBlank(c byte) bool {
+	switch c {
+	case '\n':
+		s.lineBreak()
+	case '\r', '\f', '\v':
+		s.at++
+	case '\\':
+		if s.peek(1) != '\n' {
+			return false
+		}
+		s.at += 2
+		s.readHeredocs()
+	case '#':
+		if !s.lang.hashComments {
+			return false
+		}
+		s.lineComment()
+	case '/':
+		return !s.lang.hashComments && s.slashComment()
+	case '<':
+		if s.lang.syntax != javascript || !strings.HasPrefix(s.src[s.at:], "<!--") {
+			return false
+		}
+		s.lineComment()
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *scanner) lineBreak() {
+	if s.lang.syntax == ruby {
+		s.rubyLineBreak()
+		return
+	}
+	s.at++
+	s.newline = true
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+func isWordByte(c byte) bool {
+	return isLetter(c) || isDigit(c) || c == '_' || c == '$' || c >= utf8.RuneSelf
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+
+func (s *scanner) skipWord() {
+	src, at := s.src, s.at
+	for at < len(src) && isWordByte(src[at]) {
+		at++
+	}
+	s.at = at
+}
+
+func (s *scanner) word() {
+	start := s.at
+	s.skipWord()
+	if c := s.peek(0); (c == '"' || c == '\'' || c == '#') && s.isStringPrefix(s.src[start:s.at]) {
+		s.quote(start)
+		return
+	}
+	switch s.lang.syntax {
+	case ruby:
+		s.rubyWord(start)
+		return
+	case python:
+		if s.src[start:s.at] == "lambda" && s.atStatementLevel() {
+			s.lambdas++
+		}
+	case golang:
+		if len(s.open) == 0 && s.code(s.last()) == "func" {
+			s.inExample = strings.HasPrefix(s.src[start:], "Example")
+		}
+	}
+	s.emit(word, start)
+}
+
+func (s *scanner) number() {
+	start := s.at
+	isField := s.at > 0 && s.src[s.at-1] == '.' // as in pair.0.1
+	s.skipWord()
+	if next := s.peek(1); s.peek(0) == '.' && !isField && next != '.' && (!isWordByte(next) || isDigit(next)) {
+		s.at++
+		s.skipWord()
+	}
+	if c := s.peek(0); (c == '+' || c == '-') && s.src[s.at-1]|0x20 == 'e' && s.src[start+1]|0x20 != 'x' && isDigit(s.peek(1)) {
+		s.at++
+		s.skipWord()
+	}
+	s.emit(number, start)
+}
+
+// punctuation reads an operator, or a literal that starts like one.
+func (s *scanner) punctuation(c byte) {
+	start := s.at
+	switch {
+	case c == '.' && isDigit(s.peek(1)) && s.lang.syntax != rust && (s.newline || !s.endsValue(s.last())):
+		s.number()
+	case s.lang.syntax == python && c == ':' && s.opensPythonBlock():
+	case s.lang.syntax == ruby && s.rubyPunctuation(c):
+	case s.lang.syntax == javascript && c == '/' && s.expectsOperand() && s.code(s.last()) != "<" && s.regexp():
+	case s.jsx && c == '<' && s.expectsOperand() && s.tryJSX():
+	default:
+		s.at += s.operatorWidth()
+		s.emit(operator, start)
+	}
+}
+
+func (s *scanner) expectsOperand() bool { return !s.endsValue(s.last()) }
+
+// operatorWidth never joins two >, since they may close two lists of types.
+func (s *scanner) operatorWidth() int {
+	rest := s.src[s.at:]
+	if rest[0] == '\\' { // It is no operator, but the quote after it opens no string.
+		return min(2, len(rest))
+	}
+	if len(rest) >= 3 {
+		switch rest[:3] {
+		case "===", "!==", "...", "..=", "<=>", "<<=", "**=", "//=", "||=", "&&=", "??=":
+			return 3
+		}
+	}
+	if len(rest) >= 2 {
+		switch rest[:2] {
+		case "==", "!=", "<=", ">=", "&&", "||", "=>", "->", "<<", "**", "//", "..", "+=", "-=", "*=", "/=", "%=", "|=",
+			"&=", "^=", ":=", "??":
+			return 2
+		case "::", "++", "--":
+			return widthIf(s.lang.syntax != python)
+		case "?.":
+			return widthIf(s.lang.syntax != rust && !isDigit(s.peek(2)))
+		case "?:":
+			return widthIf(s.lang.syntax == kotlin)
+		case "<-", "&^":
+			return widthIf(s.lang.syntax == golang)
+		case "&.", "=~", "!~":
+			return widthIf(s.lang.syntax == ruby)
+		}
+	}
+	return 1
+}
+
+func widthIf(joined bool) int {
+	if joined {
+		return 2
+	}
+	return 1
+}

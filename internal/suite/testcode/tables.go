@@ -1,0 +1,272 @@
+package testcode
+
+import (
+	"slices"
+	"strings"
+)
+
+// A table of cases may gain rows, and any other list may not, since it may be an
+// expected value. A list is a table if a decorator, a call such as test.each, or a
+// loop with checks in it takes its rows one by one.
+
+const (
+	tableDecorators wordSet = "parametrize fixture expand parameterized ValueSource CsvSource MethodSource EnumSource " +
+		"values data parameters named_parameters"
+	// listMakers take the rows as their arguments, and listWrappers take a list of them.
+	listMakers wordSet = "vec listOf arrayOf setOf mapOf sequenceOf mutableListOf intArrayOf longArrayOf of asList " +
+		"newArrayList forAll table"
+	listWrappers wordSet = "enumerate entries sorted list tuple set dict Map Set from asList"
+	iterators    wordSet = "forEach forEachIndexed each each_with_index each_pair for_each map"
+)
+
+// markTables marks the lists of a statement that stand where a table would.
+func (it *item) markTables() {
+	for _, d := range it.decorators() {
+		if tableDecorators.has(d.decoratorName()) {
+			d.markArguments()
+		}
+	}
+	nodes := it.nodes()
+	if it.firstWord() == "for" && nodeAt(nodes, 1).isList('(') && nodes[1].group.isCall && len(nodes[1].group.items()) > 0 {
+		nodes = nodes[1].group.items()[0].nodes()
+	}
+	for i, n := range nodes {
+		isLoop := it.firstWord() == "for" && (n.is("in") || n.is("of") || n.is("range") || n.is(":"))
+		switch {
+		case isLoop, n.is("=") || n.is(":=") || n.is("return"):
+			it.mark(listAtStart(nodes[i+1:]))
+		case (n.is("each") || n.is("for")) && nodeAt(nodes, i-1).is(".") && it.lang.syntax == javascript:
+			if next := nodeAt(nodes, i+1); next.isList('(') && len(next.group.items()) > 0 {
+				it.mark(listAtStart(next.group.items()[0].nodes()))
+			} else {
+				it.mark(next.group)
+			}
+		case n.kind == word && iterators.has(n.text) && nodeAt(nodes, i-1).is("."):
+			it.mark(listAtStart(nodes))
+		}
+	}
+}
+
+func (it *item) mark(list *group) {
+	if list != nil && !list.isBlock {
+		list.tableOf = it
+	}
+}
+
+// markArguments marks the lists among the arguments of a decorator.
+func (it *item) markArguments() {
+	nodes := it.nodes()
+	if nodeAt(nodes, 1).isList('[') && len(nodes[1].group.items()) > 0 {
+		nodes = nodes[1].group.items()[0].nodes()
+	}
+	arguments := nodes[len(nodes)-1].group
+	if arguments == nil {
+		return
+	}
+	if wordSet("values data parameters named_parameters").has(it.decoratorName()) {
+		it.mark(arguments)
+		return
+	}
+	for i, argument := range arguments.items() {
+		value := argument.nodes()
+		if nodeAt(value, 1).is("=") {
+			value = value[2:]
+		} else if i == 0 && it.decoratorName() == "parametrize" {
+			continue // These are the names of the columns.
+		}
+		it.mark(listAtStart(value))
+	}
+}
+
+// listAtStart returns the list that an expression starts with, after its type or its maker, or nil.
+func listAtStart(nodes []node) *group {
+	for i, n := range nodes {
+		g := n.group
+		switch {
+		case n.kind == word, n.kind == operator && wordSet(". :: & * < > >> ! , ? ...").has(n.text):
+		case g == nil:
+			return nil
+		case g.isBlock && g.lang.syntax == golang, g.bracket == '[' && (g.lang.syntax == golang || g.isCall && g.from == g.to):
+		case g.isBlock:
+			return nil
+		case g.bracket == '{' || !g.isCall:
+			return g
+		default:
+			return listInCall(nodes[:i], g)
+		}
+	}
+	return nil
+}
+
+func listInCall(callee []node, arguments *group) *group {
+	name := ""
+	for _, n := range callee {
+		if n.is("<") {
+			break
+		} else if n.kind == word {
+			name = n.text
+		}
+	}
+	if items := arguments.items(); len(items) == 1 && listWrappers.has(name) {
+		if inner := listAtStart(items[0].nodes()); inner != nil {
+			return inner
+		}
+	}
+	if listMakers.has(name) {
+		return arguments
+	}
+	return nil
+}
+
+// hasCases reports whether a test is run once for each of several cases.
+func (it *item) hasCases() bool {
+	isEach := it.lang.syntax == javascript && slices.ContainsFunc(it.nodes(), func(n node) bool { return n.is("each") || n.is("for") })
+	return isEach || it.hasDecorator(func(name string) bool {
+		return tableDecorators.has(name) || caseDecorators.has(name) || name == "ParameterizedTest" || name == "TestFactory"
+	})
+}
+
+// isTable reports whether a list that the item has marked holds cases.
+func (w walk) isTable(list *group) bool {
+	it := list.tableOf
+	switch d := it.declaration(); {
+	case !it.isStatement, d.role == testRole, d.role == suiteRole:
+		return true
+	case d.role == variableRole && len(d.binds) == 1:
+		return it.isVariableOfCases(d.binds[0], list)
+	case it.firstWord() == "return" || d.role == helperRole:
+		return w.within.providesCases()
+	}
+	return it.holdsChecks(list.to, it.to)
+}
+
+// namesCases reports whether a name says that it stands for cases.
+func namesCases(name string) bool {
+	name = strings.ToLower(strings.ReplaceAll(name, "_", ""))
+	for suffix := range strings.SplitSeq("cases case tests test table scenarios examples testdata tcs", " ") {
+		if strings.HasSuffix(name, suffix) && name != "table" && !strings.HasSuffix(name, "ercase") && !strings.HasSuffix(name, "latest") {
+			return true
+		}
+	}
+	return false
+}
+
+// providesCases reports whether a function's result is the cases of a test.
+func (it *item) providesCases() bool {
+	d := it.declaration()
+	if d.role != helperRole || d.name == "" {
+		return false
+	}
+	return namesCases(d.name) || it.hasDecorator(wordSet("Parameters DataProvider").has) ||
+		it.lang.overloads && strings.Contains(it.src, "MethodSource") &&
+			(strings.Contains(it.src, `"`+d.name+`"`) || len(it.occurrences("Arguments", it.from, it.to)) > 0) ||
+		it.isTakenByRows(d.name, it.file.root())
+}
+
+func (it *item) isVariableOfCases(name string, list *group) bool {
+	if startsWithAnyWord(strings.ToLower(name), "want") || strings.HasPrefix(strings.ToLower(name), "expect") {
+		return false
+	}
+	around := it.file.root()
+	if block := it.parent(it.head); block >= 0 {
+		around.from, around.to = block+1, it.next(block)-1
+	}
+	for _, at := range it.occurrences(name, around.from, around.to) {
+		start := it.statementStart(at)
+		isCompared := !it.isMember(at) && it.code(start) != "for" && !it.isIterated(at) && !it.opens(at+1, '[') &&
+			(it.asserts(start) || it.asserts(start+2) || it.code(start) == "if")
+		if isCompared && it.code(at-2) != "len" {
+			return false
+		}
+	}
+	isGoTable := it.lang.syntax == golang && it.code(it.head+2) != "struct" &&
+		(it.code(list.from-2) == "}" && it.code(list.from-3) != "{" || namesCases(it.code(list.from-2)) && it.code(list.from-3) == "]")
+	isGoStruct := it.lang.syntax == golang && len(it.occurrences("map", it.head, list.from)) == 0 && !strings.Contains(it.src[it.tokens[it.head].start:it.tokens[list.from-1].start], "]")
+	return !isGoStruct && (isGoTable || namesCases(name) || it.isTakenByRows(name, around))
+}
+
+// isTakenByRows reports whether a decorator, test.each or a loop with checks takes the rows of a name.
+func (it *item) isTakenByRows(name string, around *group) bool {
+	return slices.ContainsFunc(it.occurrences(name, around.from, around.to), func(at int) bool {
+		callee := it.code(it.parent(at) - 1)
+		if it.opens(it.parent(at), '(') && (tableDecorators.has(callee) && it.code(it.statementStart(at)) == "@" ||
+			(callee == "each" || callee == "for") && it.isMember(it.parent(at)-1)) {
+			return true
+		}
+		return it.isIterated(at) && it.holdsChecks(at, it.statementEnd(at))
+	})
+}
+
+func (f *file) isIterated(at int) bool {
+	for i := at + 1; i+1 < len(f.tokens) && i < at+8 && (f.code(i) == "." || f.opens(i, '(') || f.is(i, closer) || f.isMember(i)); i++ {
+		if iterators.has(f.code(i)) {
+			return true
+		}
+	}
+	start := f.statementStart(at)
+	if f.code(start) != "for" {
+		return false
+	}
+	for i := start; i < at; i++ {
+		if wordSet("in of range :").has(f.code(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// rows compares two versions of a list if it is a table. The order of rows does not matter.
+func (w walk) rows(was, is *group) (f *finding, isTable bool) {
+	old, now := was.items(), is.items()
+	if !w.isTable(was) {
+		return nil, false
+	}
+	old, now = dropIdentical(old, now)
+	old, now = pair(old, now, (*item).key, func(_, _ *item) {})
+	w.atEnd = false
+	old, now = pair(old, now, func(row *item) string { return row.keyWithout(omission{blocks: true}) }, func(was, is *item) {
+		if f == nil {
+			f = w.items(was, is)
+		}
+	})
+	switch {
+	case f != nil:
+		return f, true
+	case len(old) > 0 && len(now) > 0:
+		return now[0].found(howCaseChanged), true
+	case len(old) > 0:
+		return old[0].found(howCaseChanged), true
+	}
+	return judgeNewRows(now, was), true
+}
+
+// judgeNewRows finds a new row that replaces an old one by having its key, or that is focused.
+func judgeNewRows(rows []*item, was *group) *finding {
+	var keys map[string]bool
+	for _, row := range rows {
+		if at := row.findFocus(); at >= 0 {
+			return &finding{howFocused, row.file, at}
+		}
+		key, isKeyed := row.rowKey()
+		if !isKeyed {
+			continue
+		}
+		if keys == nil {
+			keys = map[string]bool{}
+			for _, old := range was.items() {
+				key, _ := old.rowKey()
+				keys[key] = true
+			}
+		}
+		if keys[key] {
+			return row.found(howCaseChanged)
+		}
+	}
+	return nil
+}
+
+func (it *item) rowKey() (key string, ok bool) {
+	nodes := it.nodes()
+	separator := nodeAt(nodes, 1)
+	return nodeAt(nodes, 0).text, nodeAt(nodes, 0).group == nil && (separator.is(":") || separator.is("=>") || separator.is("to"))
+}
