@@ -161,7 +161,7 @@ func appendTests(tests []Test, block *group, around Test) []Test {
 			continue
 		}
 		test := Test{Path: slices.Clone(around.Path), Line: it.line(max(d.nameAt, it.head)), Computed: around.Computed}
-		if d.name != "" {
+		if d.name != "" || d.role == testRole {
 			test.Path = append(test.Path, d.name)
 		}
 		test.Computed = test.Computed || d.isComputed || d.name == "" || it.hasCases()
