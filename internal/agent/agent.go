@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/settings"
 )
 
@@ -81,6 +82,10 @@ type Request struct {
 	Timeout   time.Duration // for each try; zero means the role's default
 	Urgency   float64       // where a pool is full, the higher goes first
 	Turn      *Turn         // from Reserve, if that was called
+
+	// Confine, if set, changes the session's command before each try. The client
+	// is empty for a user's own command.
+	Confine func(client string, cmd *proc.Cmd) error
 
 	Started func(settings.Model)               // called before each try
 	Paused  func(pool string, d time.Duration) // called after a rate limit

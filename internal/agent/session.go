@@ -70,6 +70,9 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 	}
 	if f.options.Command != "" {
 		cmd.Args = proc.Shell(f.options.Command)
+		if err := req.confine("", &cmd); err != nil {
+			return Answer{}, err
+		}
 		return runSession(ctx, commandLabel, cmd, readCommand)
 	}
 	scratch, err := os.MkdirTemp("", "agb-session-")
@@ -99,11 +102,21 @@ func (f *Fleet) run(ctx context.Context, model settings.Model, req Request) (Ans
 			return Answer{}, err
 		}
 	}
+	if err := req.confine(model.Agent, &s.Cmd); err != nil {
+		return Answer{}, err
+	}
 	answer, err := runSession(ctx, model.Agent, s.Cmd, c.read)
 	if s.undo != nil {
 		err = cmp.Or(s.undo(), err)
 	}
 	return answer, err
+}
+
+func (req Request) confine(client string, cmd *proc.Cmd) error {
+	if req.Confine == nil {
+		return nil
+	}
+	return req.Confine(client, cmd)
 }
 
 // environ keeps the user's logins and drops what describes the session that

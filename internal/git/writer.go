@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 type Writer struct {
 	repo        *Repo
 	env, config []string
+	dir         string
 	foreground  bool
 }
 
@@ -22,6 +24,12 @@ func (r *Repo) Writer() Writer { return Writer{repo: r} }
 // With adds NAME=value variables.
 func (w Writer) With(env ...string) Writer {
 	w.env = slices.Concat(w.env, env)
+	return w
+}
+
+// In runs commands in another folder.
+func (w Writer) In(dir string) Writer {
+	w.dir = dir
 	return w
 }
 
@@ -46,6 +54,7 @@ func (w Writer) Output(args ...string) (string, error) { return w.Feed("", args.
 // Feed is Output with text on standard input.
 func (w Writer) Feed(input string, args ...string) (string, error) {
 	cmd := w.repo.Command(args...)
+	cmd.Dir = cmp.Or(w.dir, cmd.Dir)
 	cmd.Env = slices.Concat(cmd.Env, w.env, w.configEnv())
 	if !w.foreground {
 		cmd.SysProcAttr = ownProcessGroup()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
-	"github.com/gatehouse/gatehouse/internal/run/worktree"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 	"github.com/gatehouse/gatehouse/plancore"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -46,34 +46,35 @@ func (r *run) work(ctx context.Context, t *task) (err error) {
 }
 
 // attempt builds the ticket, unless a build is waiting, and judges the result.
-func (r *run) attempt(ctx context.Context, t *task) (err error) {
+func (r *run) attempt(ctx context.Context, t *task) error {
+	if t.saved.Stage == runstate.ToBuild {
+		if err := r.build(ctx, t); err != nil {
+			return err
+		}
+	}
+	return r.judge(ctx, t)
+}
+
+func (r *run) build(ctx context.Context, t *task) (err error) {
 	start, files := t.saved.Start, t.saved.Work
-	if t.saved.Stage == runstate.ToBuild && !t.saved.Rework {
+	if !t.saved.Rework {
 		if start, err = r.base.Tip(); err != nil {
 			return err
 		}
 		files = start
 	}
-	tree, err := r.trees.ForBuilder(files)
+	tree, err := r.trees.OpenForAgent(files)
 	if err != nil {
 		return err
 	}
-	defer tree.Release()
-	if t.saved.Stage == runstate.ToBuild {
-		if err := r.build(ctx, t, tree, start); err != nil {
-			return err
-		}
-	}
-	return r.judge(ctx, t, tree)
-}
-
-func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start string) error {
+	defer tree.Close()
 	phase := runstate.Building
 	if t.saved.Strikes > 0 {
 		phase = runstate.Fixing
 	}
 	request := r.builder(t)
 	request.Dir, request.Prompt, request.Turn, t.turn = tree.Dir, r.prompt(t), t.turn, nil
+	request.Confine = tree.Confine
 	request.Started = func(model settings.Model) {
 		t.saved.Model, t.saved.Family = model.Name, model.Family()
 		r.enter(t, phase)
@@ -86,7 +87,7 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 	}
 
 	// Even a builder that failed may have left work worth keeping.
-	work, incomplete := tree.Commit(start, t.change().Message())
+	work, incomplete := r.commit(tree, start, t.change().Message())
 	changed := work != start && work != ""
 	if changed {
 		t.saved.Start, t.saved.Work, t.saved.Prosecutors = start, work, nil
@@ -118,6 +119,21 @@ func (r *run) build(ctx context.Context, t *task, tree *worktree.Tree, start str
 	return r.state.Save(t.key, t.saved)
 }
 
+// commit records a builder's files in one commit on top of parent. If nothing
+// differs, it returns parent. If git cannot add some file, the error comes with
+// a commit of the rest.
+func (r *run) commit(tree *scratch.Tree, parent, message string) (string, error) {
+	files, incomplete := tree.Snapshot()
+	if files == "" {
+		return "", incomplete
+	}
+	if before, err := r.repo.Output("rev-parse", parent+"^{tree}"); err != nil || before == files {
+		return parent, cmp.Or(incomplete, err)
+	}
+	commit, err := r.repo.Writer().Draft(files, parent, message)
+	return commit, cmp.Or(incomplete, err)
+}
+
 // builder says who builds a task: a tier higher after each strike.
 func (r *run) builder(t *task) agent.Request {
 	request, tiers := r.request(t), plancore.Tiers()
@@ -139,7 +155,7 @@ func (r *run) request(t *task) agent.Request {
 
 func (r *run) prompt(t *task) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Build this ticket in the working folder, a git worktree of your own.\n\n# Ticket %s: %s\n\n%s\n",
+	fmt.Fprintf(&text, "Build this ticket in the working folder, a git repository of your own.\n\n# Ticket %s: %s\n\n%s\n",
 		t.ID, t.Title, t.Body)
 	list := func(heading string, items []string) {
 		if len(items) > 0 {
@@ -151,7 +167,6 @@ func (r *run) prompt(t *task) string {
 	list("These commands must pass afterwards, and what they run must stay as it is:", r.gates.Commands)
 	list("Contracts with other tickets:", r.store.contracts(t.place))
 	text.WriteString("\nDo not skip or weaken tests, and leave no stray files. You need not commit.\n" +
-		"Do not use git stash or switch branches: other worktrees share those.\n" +
 		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")
 	if r.mayStayUnchanged(t) {
 		text.WriteString("If the target is already as it should be, change nothing and say so.\n")

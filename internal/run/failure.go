@@ -6,7 +6,6 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
-	"github.com/gatehouse/gatehouse/internal/run/worktree"
 )
 
 // attempts is how many builds a ticket gets in one run.
@@ -14,6 +13,9 @@ const attempts = 2
 
 // freeRebuilds is how often a ticket is built again, at no cost in attempts, after a conflict.
 const freeRebuilds = 2
+
+// keptPrefix starts the name of a branch that holds the work of a failure.
+const keptPrefix = "agb/"
 
 // A remedy is what can follow a refusal.
 type remedy int
@@ -88,7 +90,7 @@ func (r *run) keepOnBranch(t *task) error {
 	if t.saved.Work == "" {
 		return nil
 	}
-	branch := fmt.Sprintf("%s%s-%.8s", worktree.KeptPrefix, t.ID, t.saved.Work)
+	branch := fmt.Sprintf("%s%s-%.8s", keptPrefix, t.ID, t.saved.Work)
 	if clash, _ := r.repo.Commit("refs/heads/agb"); clash != "" {
 		branch = strings.Replace(branch, "/", "-", 1)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
-	"github.com/gatehouse/gatehouse/internal/run/worktree"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/internal/suite/commands"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -21,23 +20,24 @@ import (
 
 // judge holds a build to the rules, the gate commands and the prosecutors. The rules
 // are applied again to a build that an earlier run had passed: they may differ.
-func (r *run) judge(ctx context.Context, t *task, tree *worktree.Tree) error {
+func (r *run) judge(ctx context.Context, t *task) error {
 	r.enter(t, runstate.Gating)
 	if err := r.checkDiff(t); err != nil {
 		return err
 	}
 	if len(t.saved.Prosecutors) == 0 {
 		reclaim := r.lendSlotOf(t)
-		err := r.gates.Run(ctx, tree.Dir, t.log)
+		failure, err := r.test(ctx, t.saved.Work, t.log)
 		reclaim()
-		if failure, ok := errors.AsType[*commands.Failure](err); ok {
-			return refusef(rework, "%v", failure)
-		} else if err != nil {
+		if err != nil {
 			return err
+		}
+		if failure != nil {
+			return refusef(rework, "%v", failure)
 		}
 	}
 	for len(t.saved.Prosecutors) < r.plan.Prosecution.Passes() {
-		if err := r.prosecute(ctx, t, tree); err != nil {
+		if err := r.prosecute(ctx, t); err != nil {
 			return err
 		}
 	}
@@ -110,12 +110,18 @@ func summarise(items []string, separator string) string {
 
 // prosecute gets one verdict. Where none can be had, the build is not at fault
 // and is kept for the next run.
-func (r *run) prosecute(ctx context.Context, t *task, tree *worktree.Tree) error {
+func (r *run) prosecute(ctx context.Context, t *task) error {
 	diff, err := r.repo.Output("diff-tree", "-r", "-p", "--find-renames", t.saved.Start, t.saved.Work)
 	if err != nil {
 		return err
 	}
+	tree, err := r.trees.OpenForAgent(t.saved.Work)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
 	request := r.request(t)
+	request.Confine = tree.Confine
 	request.Dir, request.Tier, request.NotFamily = tree.Dir, prosecutorTier(t.Tier), t.saved.Family
 	request.Urgency = math.Inf(1) // finished work goes before new work
 	request.Started = func(model settings.Model) {

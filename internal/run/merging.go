@@ -8,7 +8,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/run/merge"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
-	"github.com/gatehouse/gatehouse/internal/suite/commands"
 )
 
 // merge puts a batch through the merge queue, and hands each task back as soon
@@ -51,20 +50,11 @@ func (r *run) merge(ctx context.Context, batch []*task, handBack func(*task)) er
 	}.Merge(ctx, changes)
 }
 
-// testTogether runs the gate commands in a worktree that no builder has been in.
+// testTogether tests a commit that holds the work of several tasks.
 func (r *run) testTogether(ctx context.Context, commit string, tasks []*task) (refusal, err error) {
-	tree, err := r.trees.ForGates(commit)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Release()
 	log := logsOf(tasks)
 	fmt.Fprintf(log, "\n== gates on top of %s, in a batch of %d\n", r.base.Branch, len(tasks))
-	err = r.gates.Run(ctx, tree.Dir, log)
-	if failure, ok := errors.AsType[*commands.Failure](err); ok {
-		return failure, nil
-	}
-	return nil, err
+	return r.test(ctx, commit, log)
 }
 
 func (r *run) explain(cause error) *refusal {

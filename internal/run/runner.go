@@ -1,5 +1,5 @@
 // Package run builds the tickets of a plan or a sweep in parallel. Each is
-// built in a worktree of its own, judged, and merged through a queue.
+// built in a scratch tree of its own, judged, and merged through a queue.
 //
 // A run can be killed at any point and started again. What has merged is read
 // from the base's history, and what is built but not merged from checkpoints.
@@ -17,9 +17,9 @@ import (
 	"github.com/gatehouse/gatehouse/internal/run/merge"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/run/schedule"
-	"github.com/gatehouse/gatehouse/internal/run/worktree"
 	"github.com/gatehouse/gatehouse/internal/suite/commands"
 	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
+	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -103,7 +103,7 @@ type run struct {
 	gates      commands.Gates
 	state      *runstate.State
 	base       *merge.Base
-	trees      *worktree.Pool
+	trees      *scratch.Pool
 	store      *store
 	journal    *runstate.Journal
 	info       runstate.Run
@@ -135,17 +135,17 @@ func start(
 		return nil, err
 	}
 
-	if r.trees, err = worktree.Open(r.repo); err != nil {
+	clearWorktrees(r.repo)
+	if r.trees, err = scratch.NewPool(r.repo, project.Settings); err != nil {
 		return nil, err
+	}
+	if note := r.trees.Isolation().Note; note != "" {
+		r.notice(note)
 	}
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
 	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool {
 		return command == ""
 	})
-	r.gates.Box.Protected = append(r.trees.Dependencies(), r.trees.Dir)
-	for _, checkout := range worktree.Checkouts(r.repo) {
-		r.gates.Box.AddCheckout(checkout)
-	}
 	if err := r.openStore(); err != nil {
 		return nil, err
 	}

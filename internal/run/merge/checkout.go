@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
-	"github.com/gatehouse/gatehouse/internal/run/worktree"
 )
 
 // Held says that merging would have destroyed uncommitted work of the user's.
@@ -54,7 +53,7 @@ func isOn(repo *git.Repo, ref string) (bool, error) {
 // rebase, merge or the like, whose abort would drop what we merged.
 func (b *Base) findCheckout() (*checkout, error) {
 	var found *checkout
-	for _, repo := range worktree.Checkouts(b.repo) {
+	for _, repo := range b.repo.Checkouts() {
 		for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
 			if ref, _ := os.ReadFile(filepath.Join(repo.GitDir, name)); strings.TrimSpace(string(ref)) == b.ref() {
 				return nil, fmt.Errorf("%w: finish or abort the rebase in %s", errBusy, repo.Root)
@@ -148,6 +147,9 @@ func (c *checkout) prepare(from, to string) (carry func() error, err error) {
 	}
 	if err != nil {
 		return nil, c.held(err)
+	}
+	if err := c.checkUntracked(files, newFiles); err != nil {
+		return nil, err
 	}
 
 	return func() error {

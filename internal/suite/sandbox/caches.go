@@ -30,7 +30,7 @@ func (b Box) caches(home string) []string {
 	userCache, _ := os.UserCacheDir()
 	add(userCache, true)
 	for _, variable := range []string{
-		"GOCACHE", "GOMODCACHE", "GOTMPDIR", "CARGO_TARGET_DIR", "npm_config_cache", "NPM_CONFIG_CACHE",
+		"GOCACHE", "GOMODCACHE", "CARGO_TARGET_DIR", "npm_config_cache", "NPM_CONFIG_CACHE",
 		"YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CCACHE_DIR", "SCCACHE_DIR",
 	} {
 		add(os.Getenv(variable), true)

@@ -57,7 +57,7 @@ func (b *Box) AddCheckout(repo *git.Repo) {
 	b.Protected = append(b.Protected, repo.Root, repo.CommonDir)
 	untracked, _ := repo.ListFiles("--others", "--directory") // fails in the folder of a bare repository
 	for _, name := range untracked {
-		if isNamedLikeSecret(name) {
+		if IsNamedLikeSecret(name) {
 			b.hidden = append(b.hidden, repo.Abs(name))
 		}
 	}
@@ -72,9 +72,9 @@ func (b *Box) AddCheckout(repo *git.Repo) {
 	}
 }
 
-// isNamedLikeSecret takes a path that ends in a slash for a folder, such as a
-// Python environment named .env.
-func isNamedLikeSecret(name string) bool {
+// IsNamedLikeSecret reports whether a file is likely to hold credentials.
+// It takes a path that ends in a slash for a folder, which .env may well be.
+func IsNamedLikeSecret(name string) bool {
 	patterns := `.env .env.* *.env .envrc .dev.vars .npmrc .netrc .pypirc auth.json settings.local.json
 		*.pem *.key *.p12 *.pfx *.jks *.tfvars *.tfstate id_rsa id_ed25519 *secrets.* *credentials.* service-account*.json`
 	if strings.HasSuffix(name, "/") {
@@ -121,26 +121,26 @@ var secretValue = sync.OnceValue(func() *regexp.Regexp {
 		`)["']?[ \t]*[=:>][ \t]*["']?)[^\s"'<\\][^\r\n"'<\\]*|(https?://)[^/@\s"']+@`)
 })
 
-// redact empties the secrets of a settings file. It takes no quote away, so the
+// Redact empties the secrets of a settings file. It takes no quote away, so the
 // file can still be read.
-func redact(settings []byte) []byte { return secretValue().ReplaceAll(settings, []byte("$1$2")) }
+func Redact(settings []byte) []byte { return secretValue().ReplaceAll(settings, []byte("$1$2")) }
 
 // withhold makes a copy without secrets of each settings file that has some.
 // The file is hidden, unless it is required, in case the copy cannot take its place.
 func (r *rules) withhold(files []settingsFile) error {
 	for _, file := range files {
 		settings, _ := os.ReadFile(file.path) // a gate command could not read it either
-		clean := redact(settings)
+		clean := Redact(settings)
 		if bytes.Equal(clean, settings) {
 			continue
 		}
 		for _, path := range resolve(file.path) {
-			if err := os.WriteFile(r.redactedCopy(len(r.redacted)), clean, 0o600); err != nil {
+			if err := os.WriteFile(r.redactedCopy(len(r.Redacted)), clean, 0o600); err != nil {
 				return err
 			}
-			r.redacted = append(r.redacted, path)
+			r.Redacted = append(r.Redacted, path)
 			if !file.required {
-				r.hidden = append(r.hidden, path)
+				r.Hidden = append(r.Hidden, path)
 			}
 		}
 	}
@@ -150,15 +150,17 @@ func (r *rules) withhold(files []settingsFile) error {
 // hide adds the paths that hold nothing that the command needs, and protects
 // all that is hidden.
 func (r *rules) hide(paths []string) {
-	needed := slices.Concat(r.own, r.shared, r.protected, resolve(filepath.SplitList(os.Getenv("PATH"))...))
+	needed := slices.Concat(r.Own, r.Shared, r.Protected, resolve(filepath.SplitList(os.Getenv("PATH"))...))
 	slices.Sort(paths) // a folder before what it holds
 	for _, path := range paths {
-		if !holdsAny(path, needed) && len(enclosed([]string{path}, r.hidden)) == 0 {
-			r.hidden = append(r.hidden, path)
+		if !holdsAny(path, needed) && !liesIn(path, r.Hidden...) {
+			r.Hidden = append(r.Hidden, path)
 		}
 	}
-	r.protected = append(r.protected, r.hidden...)
+	r.Protected = append(r.Protected, r.Hidden...)
 }
 
 // redactedCopy names the copy of a redacted file, by its place in the list.
-func (r *rules) redactedCopy(i int) string { return filepath.Join(r.temp, fmt.Sprint(".settings-", i)) }
+func (r *rules) redactedCopy(i int) string {
+	return filepath.Join(r.Private, fmt.Sprint("settings-", i))
+}

@@ -31,10 +31,9 @@ func TestCredentialsAreWithheld(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	box := Box{Worktree: t.TempDir(), Temp: t.TempDir()}
+	box := Box{Worktree: t.TempDir(), Private: t.TempDir()}
 	box.AddCheckout(repo)
 
-	hasNamespaces := exec.Command("unshare", "-Urm", "true").Run() == nil
 	for script, allowed := range map[string]bool{
 		"cd; grep -rs DUMMY .npmrc .docker .codex .claude " + elsewhere + " | grep .": false,
 		"cd $REPO; grep -rs DUMMY .env src secrets server.key | grep .":               false,
@@ -42,14 +41,11 @@ func TestCredentialsAreWithheld(t *testing.T) {
 		"grep -q registry=http://mirror/ $npm_config_userconfig":                      true,
 		"git -C $REPO remote get-url origin | grep example.com/a.git":                 true,
 	} {
-		check(t, box, script, allowed)
-		if hasNamespaces {
-			check(t, box, script, allowed, withoutNamespaces...)
-		}
+		checkEach(t, box, script, allowed)
 	}
-	if hasNamespaces {
-		check(t, box, "grep DUMMY $REPO/.git/config", false)
-		check(t, box, "grep registry ~/.npmrc", true)
+	if offer := offers(t)[0]; offer.Namespaces {
+		check(t, box, offer, "grep DUMMY $REPO/.git/config", false)
+		check(t, box, offer, "grep registry ~/.npmrc", true)
 	}
 }
 
@@ -57,7 +53,7 @@ func TestOurEnvironmentCannotBeRead(t *testing.T) {
 	if err := available(); err != nil {
 		t.Skip(err)
 	}
-	t.Setenv("HOME", "") // nothing to protect, so no namespace
+	testenv.Isolate(t)
 	t.Setenv(envSwitch, "")
 	holder := exec.Command("sleep", "600")
 	holder.Env = []string{"TOKEN=DUMMY"}
@@ -65,7 +61,7 @@ func TestOurEnvironmentCannotBeRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = holder.Process.Kill(), holder.Wait() })
-	check(t, Box{Worktree: t.TempDir(), Temp: t.TempDir()}, fmt.Sprintf("grep -q DUMMY /proc/%d/environ", holder.Process.Pid), false)
+	checkEach(t, Box{Worktree: t.TempDir(), Private: t.TempDir()}, fmt.Sprintf("grep -q DUMMY /proc/%d/environ", holder.Process.Pid), false)
 }
 
 func TestRedact(t *testing.T) {
@@ -79,7 +75,7 @@ func TestRedact(t *testing.T) {
 		"url = https://u:a@h/x\nurl = ssh://git@h": "url = https://h/x\nurl = ssh://git@h",
 		"token = \"\"\ntokens = 3\nemail = a@b":    "token = \"\"\ntokens = 3\nemail = a@b",
 	} {
-		if got := string(redact([]byte(settings))); got != want {
+		if got := string(Redact([]byte(settings))); got != want {
 			t.Errorf("%q became %q, want %q", settings, got, want)
 		}
 	}

@@ -4,24 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
+	"strings"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
-	"github.com/spf13/pflag"
-	"golang.org/x/sys/unix"
 )
 
-// enterArg marks a process that was started to confine itself. Landlock
-// restricts only the caller, so this program is started again for each gate command.
-const enterArg = "__sandbox"
-
-// self is this program, even after an upgrade has replaced its file.
-const self = "/proc/self/exe"
+// The versions of Landlock that first restrict each of these.
+const (
+	landlockTCP             = 4
+	landlockAbstractSockets = 6
+	landlockSockets         = 9
+)
 
 func available() error {
 	if _, err := ll.LandlockGetABIVersion(); err != nil {
@@ -30,64 +28,23 @@ func available() error {
 	return nil
 }
 
-func (r *rules) lists() map[string]*[]string {
-	return map[string]*[]string{
-		"own": &r.own, "shared": &r.shared, "protected": &r.protected, "hidden": &r.hidden, "redacted": &r.redacted,
+// gaps lists what Landlock alone leaves open on this kernel.
+func gaps() []string {
+	open := []string{"it allows no user namespaces, so tests can change file modes outside their tree"}
+	version, _ := ll.LandlockGetABIVersion()
+	if version < landlockTCP {
+		return append(open, "they keep the network")
 	}
-}
-
-func wrap(r rules, argv []string) ([]string, error) {
-	wrapped := []string{self, enterArg, "--temp=" + r.temp}
-	for name, paths := range r.lists() {
-		for _, path := range *paths {
-			wrapped = append(wrapped, "--"+name+"="+path)
-		}
+	open = append(open, "they share ports, and keep UDP and remote TCP ports above 1023")
+	if version < landlockSockets {
+		open = append(open, "they reach Unix sockets")
 	}
-	return append(append(wrapped, "--"), argv...), nil
-}
-
-// A process that Confine described becomes the confined command before main runs.
-func init() {
-	if len(os.Args) < 2 || os.Args[1] != enterArg {
-		return
-	}
-	fmt.Fprintln(os.Stderr, "sandbox:", enter(os.Args[2:]))
-	os.Exit(1)
-}
-
-func enter(args []string) error {
-	var r rules
-	flags := pflag.NewFlagSet(enterArg, pflag.ContinueOnError)
-	for name, paths := range r.lists() {
-		flags.StringArrayVar(paths, name, nil, "")
-	}
-	flags.StringVar(&r.temp, "temp", "", "")
-	inNamespace := flags.Bool("in-namespace", false, "")
-	err := flags.Parse(args)
-	if err == nil && *inNamespace {
-		err = r.mount()
-	} else if err == nil && len(enclosed(r.protected, r.shared))+len(r.redacted) > 0 {
-		exitThroughNamespace(append([]string{enterArg, "--in-namespace"}, args...))
-	}
-	if temp := resolve(os.TempDir()); err == nil && (len(temp) == 0 || holdsAny(temp[0], r.protected)) {
-		err = os.Setenv("TMPDIR", r.temp)
-	}
-	if err != nil {
-		return err
-	}
-	program, err := exec.LookPath(flags.Arg(0))
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(r.restrict(), dropInspectionRights()); err != nil {
-		return err
-	}
-	return syscall.Exec(program, flags.Args(), os.Environ())
+	return open
 }
 
 // restrict asks for exactly what the kernel offers. The library's best-effort
 // mode would enforce nothing at all on the first version of Landlock.
-func (r rules) restrict() error {
+func (r *rules) restrict() error {
 	version, err := ll.LandlockGetABIVersion()
 	if err != nil {
 		return err
@@ -102,11 +59,11 @@ func (r rules) restrict() error {
 		dirAccess |= ll.AccessFSRefer
 	}
 
-	writable := append(resolve("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts"), r.own...)
-	for _, dir := range r.shared {
-		writable = append(writable, around(dir, r.protected)...)
+	writable := append(resolve("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts"), r.Own...)
+	for _, dir := range r.Shared {
+		writable = append(writable, around(dir, r.Protected)...)
 	}
-	grants := []landlock.Rule{landlock.PathAccess(ll.AccessFSReadFile, around("/", r.hidden)...).IgnoreIfMissing()}
+	grants := []landlock.Rule{landlock.PathAccess(ll.AccessFSReadFile, around("/", r.Hidden)...).IgnoreIfMissing()}
 	for _, path := range writable {
 		info, err := os.Lstat(path)
 		if err != nil {
@@ -119,22 +76,42 @@ func (r rules) restrict() error {
 		grants = append(grants, landlock.PathAccess(access, path).IgnoreIfMissing())
 	}
 	config := landlock.Config{HandledAccessFS: dirAccess | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}
-	return config.RestrictPaths(grants...)
+	if r.Reach != Everything && version >= landlockAbstractSockets {
+		config.Scoped = ll.ScopeAbstractUnixSocket
+	}
+	if r.Reach != Everything && version >= landlockSockets {
+		config.HandledAccessFS |= ll.AccessFSResolveUnix // the command's own sockets stay open
+	}
+	if r.Reach == Loopback && !r.Mounts && version >= landlockTCP {
+		config.HandledAccessNet = ll.AccessNetConnectTCP
+		grants = append(grants, freePorts()...)
+	}
+	return config.Restrict(grants...)
 }
 
-// dropInspectionRights gives up root's right to read the environment of any process,
-// which Landlock leaves it. The command cannot regain it.
-func dropInspectionRights() error {
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var sets [2]unix.CapUserData
-	if err := unix.Capget(&header, &sets[0]); err != nil {
-		return err
+// freePorts opens the ports at which a test could start a server of its own.
+// Landlock knows ports but not hosts. So this closes the web, and the servers
+// that are running on this machine.
+func freePorts() []landlock.Rule {
+	const listening = 0x0A
+	taken := map[int]bool{}
+	for _, file := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		table, _ := os.ReadFile(file) // missing if the kernel lacks the protocol
+		for line := range strings.Lines(strings.ReplaceAll(string(table), ":", " ")) {
+			var other string
+			var port, state int
+			if _, err := fmt.Sscanf(line, "%s %s %x %s %s %x", &other, &other, &port, &other, &other, &state); err == nil {
+				taken[port] = taken[port] || state == listening
+			}
+		}
 	}
-	for _, right := range []uint{unix.CAP_SYS_ADMIN, unix.CAP_PERFMON} {
-		set, bit := &sets[right/32], uint32(1)<<(right%32)
-		set.Effective, set.Permitted, set.Inheritable = set.Effective&^bit, set.Permitted&^bit, set.Inheritable&^bit
+	var grants []landlock.Rule
+	for port := 1024; port <= math.MaxUint16; port++ {
+		if !taken[port] {
+			grants = append(grants, landlock.ConnectTCP(uint16(port)))
+		}
 	}
-	return unix.Capset(&header, &sets[0])
+	return grants
 }
 
 // around lists the fewest paths that cover root without the holes. Landlock

@@ -2,82 +2,193 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
-	"syscall"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// Landlock cannot open a folder and close part of it. So where something
-// protected lies in a temporary folder, it is mounted read-only in a namespace
-// of the command's own. Without namespaces it is still protected, but then
-// nothing new can be made beside it; see around. A redacted file is replaced
-// in that namespace too.
+// In its own namespace a command sees every file system read-only, which also
+// stops chmod and the like. What it may write is mounted on top of that. All
+// mounts are made first and attached last, since one may cover another's source.
 
-// exitThroughNamespace runs this program with args in new namespaces, as the
-// same user, and exits as it does. It returns only if that is not allowed.
-func exitThroughNamespace(args []string) {
-	cmd := exec.Command(self, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
-	}
-	_ = cmd.Run() // ProcessState tells whether it started, and how it ended
-	if cmd.ProcessState != nil {
-		os.Exit(cmd.ProcessState.ExitCode())
+// A mountTable holds mounts that are not attached yet, by where they belong.
+// Of two for one place, the later counts.
+type mountTable struct {
+	mounts map[string]int
+	err    error
+}
+
+func (t *mountTable) add(at string, makeMount func() (int, error)) {
+	mount, err := makeMount()
+	if err == nil {
+		t.mounts[at] = mount
+	} else if !errors.Is(err, fs.ErrNotExist) { // other programs' files come and go
+		t.err = errors.Join(t.err, fmt.Errorf("mounting %s: %w", at, err))
 	}
 }
 
-// mount protects by mounts what lies in a shared folder, and takes it off the
-// rules. It then gives up the right to undo that.
+func (t *mountTable) bind(source, at string, readOnly bool) {
+	t.add(at, func() (int, error) { return copyOf(source, readOnly) })
+}
+
 func (r *rules) mount() error {
-	dir, err := os.Getwd()
-	if err != nil {
+	if err := detachMounts(); err != nil {
 		return err
 	}
-	// Some systems give out namespaces, but no mounts in them.
-	if unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") == nil {
-		isRedacted := func(path string) bool { return slices.Contains(r.redacted, path) }
-		r.protected, r.hidden = slices.DeleteFunc(r.protected, isRedacted), slices.DeleteFunc(r.hidden, isRedacted)
-		for i, path := range r.redacted {
-			err = errors.Join(err, os.NewSyscallError("mount "+path, bind(r.redactedCopy(i), path, readOnly)))
-		}
-		holes := enclosed(r.protected, r.shared)
-		// In this order a folder comes before what it holds.
-		for _, path := range slices.Sorted(slices.Values(enclosed(slices.Concat(holes, r.own, r.shared), holes))) {
-			err = errors.Join(err, os.NewSyscallError("mount "+path, r.mountOne(path)))
-		}
-		isMounted := func(path string) bool { return slices.Contains(holes, path) && !slices.Contains(r.shared, path) }
-		r.protected, r.hidden = slices.DeleteFunc(r.protected, isMounted), slices.DeleteFunc(r.hidden, isMounted)
+	table := r.mountTable()
+	if table.err != nil {
+		return table.err
 	}
-	var none [2]unix.CapUserData
-	return errors.Join(err, os.Chdir(dir),
-		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]))
+	readOnly := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &readOnly); err != nil {
+		return os.NewSyscallError("mount_setattr", err)
+	}
+	// A client's own sandbox writes there to set up its namespaces.
+	_ = unix.MountSetattr(unix.AT_FDCWD, "/proc", 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
+	for _, at := range slices.Sorted(maps.Keys(table.mounts)) { // a folder before what it holds
+		err := unix.MoveMount(table.mounts[at], "", unix.AT_FDCWD, at, unix.MOVE_MOUNT_F_EMPTY_PATH)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("mounting %s: %w", at, err)
+		}
+	}
+	return nil
 }
 
-func (r *rules) mountOne(path string) error {
-	switch {
-	case !slices.Contains(r.protected, path):
-		return bind(path, path, unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
-	case !slices.Contains(r.hidden, path):
-		return bind(path, path, readOnly)
+func (r *rules) mountTable() *mountTable {
+	t := &mountTable{mounts: map[string]int{}}
+	for _, path := range slices.Concat(r.Shared, r.aboveProtected()) {
+		t.bind(path, path, false)
 	}
+	for _, path := range r.Protected {
+		t.bind(path, path, true)
+	}
+	for _, path := range slices.Concat(r.Hidden, r.outsideSockets()) {
+		t.add(path, func() (int, error) { return blank(path) })
+	}
+	for i, path := range r.Redacted {
+		t.bind(r.redactedCopy(i), path, true)
+	}
+	maps.DeleteFunc(t.mounts, func(at string, _ int) bool { return liesIn(at, r.SeenAt) })
+	for _, path := range r.Own {
+		t.bind(path, path, false)
+	}
+	t.bind(r.Worktree, r.SeenAt, false)
+	for _, l := range r.Layers {
+		t.add(l.At, l.mount)
+	}
+	return t
+}
+
+// aboveProtected lists the writable folders that hold something protected. As
+// mounts they cannot be renamed, which would move it away.
+func (r *rules) aboveProtected() []string {
+	var folders []string
+	for _, path := range r.Protected {
+		for dir := filepath.Dir(path); dir != "/" && liesIn(dir, r.Shared...); dir = filepath.Dir(dir) {
+			if !liesIn(dir, r.Protected...) && !slices.Contains(folders, dir) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return folders
+}
+
+// outsideSockets lists the Unix sockets to cover. Only the newest Landlock closes them by itself.
+func (r *rules) outsideSockets() []string {
+	if r.Reach == Everything {
+		return nil
+	}
+	table, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/unix", os.Getppid()))
+	paths := []string{"/var/run/docker.sock"} // in a container, it is the host's and not in the table
+	for line := range strings.Lines(string(table)) {
+		if _, path, ok := strings.Cut(line, " /"); ok {
+			paths = append(paths, "/"+strings.TrimSuffix(path, "\n"))
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(resolve(slices.Compact(paths)...), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || info.Mode().Type() != fs.ModeSocket || liesIn(path, r.Own...)
+	})
+}
+
+// detachMounts keeps our mounts and the system's from showing up in each other's namespace.
+func detachMounts() error {
+	return os.NewSyscallError("mount", unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+}
+
+// copyOf returns a mount of what is at path.
+func copyOf(path string, readOnly bool) (int, error) {
+	mount, err := unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+	if err == nil && readOnly {
+		attributes := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+		err = unix.MountSetattr(mount, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attributes)
+	}
+	return mount, err
+}
+
+// blank returns an empty folder or file to cover path with.
+func blank(path string) (int, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return unix.Mount("none", path, "tmpfs", unix.MS_RDONLY, "")
+		return newMount("tmpfs", unix.MOUNT_ATTR_RDONLY)
 	}
-	return bind(os.DevNull, path, readOnly)
+	return copyOf(os.DevNull, true)
 }
 
-var readOnly = unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
-
-func bind(source, path string, attributes unix.MountAttr) error {
-	if err := unix.Mount(source, path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
-		return err
+// newMount takes options that are each a name, or name=value.
+func newMount(kind string, attributes int, options ...string) (int, error) {
+	config, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return 0, err
 	}
-	return unix.MountSetattr(unix.AT_FDCWD, path, 0, &attributes)
+	defer unix.Close(config)
+	for _, option := range options {
+		if name, value, ok := strings.Cut(option, "="); ok {
+			err = errors.Join(err, unix.FsconfigSetString(config, name, value))
+		} else {
+			err = errors.Join(err, unix.FsconfigSetFlag(config, name))
+		}
+	}
+	if err := errors.Join(err, unix.FsconfigCreate(config)); err != nil {
+		return 0, err
+	}
+	return unix.Fsmount(config, unix.FSMOUNT_CLOEXEC, attributes)
+}
+
+func (l layer) mount() (int, error) {
+	if l.ReadOnly {
+		return copyOf(l.Source, true)
+	}
+	mount, err := l.overlay()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // as when another file system is mounted inside it
+		fmt.Fprintf(os.Stderr, "sandbox: %s is read-only, since it takes no overlay: %v\n", l.Source, err)
+		return copyOf(l.Source, true)
+	}
+	return mount, err
+}
+
+func (l layer) overlay() (int, error) {
+	for _, name := range l.Omit {
+		// This device marks a deleted entry. It fails if an earlier command has made one by that name.
+		_ = unix.Mknod(filepath.Join(l.Upper, name), unix.S_IFCHR, 0)
+	}
+	var folders []string
+	for _, dir := range append([]string{l.Upper, l.Work}, l.Lower...) {
+		// The options have no room for a long path, or one with a comma or a colon.
+		folder, err := os.Open(dir)
+		if err != nil {
+			return 0, err
+		}
+		defer folder.Close()
+		folders = append(folders, fmt.Sprint("/proc/self/fd/", folder.Fd()))
+	}
+	// Unless it is volatile, the mount's end waits until the whole disk is synced.
+	return newMount("overlay", 0, "userxattr", "volatile",
+		"upperdir="+folders[0], "workdir="+folders[1], "lowerdir="+strings.Join(folders[2:], ":"))
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 // The home folder and the repository both lie in the temporary folder here.
@@ -27,8 +29,7 @@ func TestConfinement(t *testing.T) {
 	t.Setenv("HOME", filepath.Join(root, "home"))
 	t.Setenv("XDG_CACHE_HOME", "")
 	t.Setenv(envSwitch, "")
-	box := Box{Worktree: filepath.Join(root, "tree"), Temp: filepath.Join(root, "temp"), Protected: []string{filepath.Join(root, "repo")}}
-	hasNamespaces := exec.Command("unshare", "-Urm", "true").Run() == nil
+	box := Box{Worktree: filepath.Join(root, "tree"), Private: filepath.Join(root, "temp"), Protected: []string{filepath.Join(root, "repo")}}
 	for script, allowed := range map[string]bool{
 		"mkdir a && echo x > a/f && mv a/f g && rm -r a g": true,
 		"echo x > $(mktemp) && echo x > /dev/null":         true,
@@ -44,34 +45,68 @@ func TestConfinement(t *testing.T) {
 		"echo x > ../shortcut/new":                         false,
 		"cat ~/.ssh/id ~/.netrc | grep x":                  false,
 	} {
-		check(t, box, script, allowed)
-		if hasNamespaces {
-			check(t, box, script, allowed, withoutNamespaces...)
-		}
+		checkEach(t, box, script, allowed)
 	}
-	if hasNamespaces {
-		check(t, box, "echo x > ../beside && cat ../beside", true)
-		check(t, box, "echo x > ../another", false, withoutNamespaces...)
+	if offer := offers(t)[0]; offer.Namespaces {
+		check(t, box, offer, "echo x > ../beside && cat ../beside", true)
+		check(t, box, offer, "chmod 777 ../repo/file", false)
+		check(t, box, offer, "touch ~/.profile", false)
+		check(t, box, offer, "mv "+root+" "+root+"-moved", false)
+		check(t, box, Offer{Confines: true}, "echo x > ../another", false)
 	}
 }
 
-// withoutNamespaces runs a command in a namespace that allows no further ones.
-var withoutNamespaces = []string{"unshare", "-Ur", "sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh"}
-
-func check(t *testing.T, box Box, script string, allowed bool, wrapper ...string) {
+// checkEach runs a script under all that the system offers, and under less.
+func checkEach(t *testing.T, box Box, script string, allowed bool) {
 	t.Helper()
-	args, env, err := box.Confine([]string{"sh", "-c", script}, os.Environ())
+	for _, offer := range offers(t) {
+		check(t, box, offer, script, allowed)
+	}
+}
+
+func offers(t *testing.T) []Offer {
+	dir := t.TempDir()
+	defer unlock(dir)
+	best := Probe(dir)
+	return slices.Compact([]Offer{best, {Confines: true, Namespaces: best.Namespaces}, {Confines: true}})
+}
+
+// unlock lets an ordinary user remove the work folder of an overlay.
+func unlock(dir string) { _ = exec.Command("chmod", "-R", "u+rwX", dir).Run() }
+
+func check(t *testing.T, box Box, offer Offer, script string, allowed bool) {
+	t.Helper()
+	defer unlock(box.Private)
+	args, env, err := box.Confine(offer, []string{"sh", "-c", script}, os.Environ())
 	if err != nil {
 		t.Fatal(err)
-	}
-	if wrapper != nil {
-		args = slices.Concat(wrapper, os.Args[:1], args[1:])
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env = box.Worktree, env
 	if out, err := cmd.CombinedOutput(); (err == nil) != allowed {
-		t.Errorf("%s %v: allowed is %v, want %v: %s", script, wrapper, err == nil, allowed, out)
+		t.Errorf("%s, %+v: allowed is %v, want %v: %s", script, offer, err == nil, allowed, out)
 	}
+}
+
+func TestAClientWritesItsOwnStateButNotItsSettings(t *testing.T) {
+	if err := available(); err != nil {
+		t.Skip(err)
+	}
+	testenv.Isolate(t)
+	t.Setenv("API_TOKEN", "DUMMY")
+	setUp := exec.Command("sh", "-c", "cd; mkdir .claude .codex; echo DUMMY | tee .claude/.credentials.json .claude/settings.json")
+	if err := setUp.Run(); err != nil {
+		t.Fatal(err)
+	}
+	box := Box{Worktree: t.TempDir(), Private: t.TempDir(), Client: "claude", Reach: Everything}
+	checkEach(t, box, `grep "$API_TOKEN" ~/.claude/.credentials.json && echo x > ~/.claude/session`, true)
+	checkEach(t, box, "echo x > ~/.codex/session", false)
+	checkEach(t, box, "echo x > ~/.bashrc", false)
+	if offer := offers(t)[0]; offer.Namespaces {
+		check(t, box, offer, "echo x > ~/.claude/settings.json", false)
+	}
+	box.Client = AnyClient
+	checkEach(t, box, "echo x > ~/.codex/session", true)
 }
 
 func TestSecretsLeaveEvenWithoutConfinement(t *testing.T) {
@@ -85,7 +120,7 @@ func TestSecretsLeaveEvenWithoutConfinement(t *testing.T) {
 		"npm_config__authToken=x", "ADLC_MANIFEST_KEY=x", "DATABASE_URL=postgres://u:p@db.example.com/a",
 		"DEPLOY=-----BEGIN OPENSSH PRIVATE KEY-----",
 	}
-	_, env, err := Box{}.Confine([]string{"true"}, slices.Concat(secret, kept))
+	_, env, err := Box{}.Confine(Probe(t.TempDir()), []string{"true"}, slices.Concat(secret, kept))
 	if err != nil || !slices.Equal(env, kept) {
 		t.Errorf("environment %q, error %v", env, err)
 	}

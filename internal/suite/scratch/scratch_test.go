@@ -1,0 +1,328 @@
+package scratch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
+)
+
+// envRole makes the test binary play another program: see TestMain.
+const envRole = "SCRATCH_TEST_ROLE"
+
+func TestMain(m *testing.M) {
+	var err error
+	switch os.Getenv(envRole) {
+	case "dial":
+		_, err = net.Dial(os.Args[1], os.Args[2])
+	case "serve":
+		var listener net.Listener
+		if listener, err = net.Listen(os.Args[1], os.Args[2]); err == nil {
+			_, err = net.Dial(os.Args[1], listener.Addr().String())
+		}
+	case "die":
+		err = openAndDie()
+	default:
+		m.Run()
+		return
+	}
+	if err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+}
+
+func openAndDie() error {
+	repo, err := git.Open(".")
+	if err != nil {
+		return err
+	}
+	tree, err := Open(context.Background(), repo, "HEAD", settings.Default())
+	if err != nil {
+		return err
+	}
+	_, err = tree.Run(context.Background(), Command{Shell: fmt.Sprint("kill -9 ", os.Getpid(), "; sleep 60")})
+	return err
+}
+
+// A checkout is a user's repository, with a pool on it.
+type checkout struct {
+	*Pool
+	t *testing.T
+}
+
+// newCheckout runs a script that commits a repository.
+func newCheckout(t *testing.T, script string, configured settings.Scratch) checkout {
+	t.Helper()
+	testenv.Isolate(t)
+	c := checkout{t: t}
+	dir := filepath.Join(git.RealPath(t.TempDir()), "my repo")
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	c.sh(`commit() { git add -A; git commit -qm "${1:-work}" --allow-empty; }; git init -q -b main; ` + script)
+	repo, err := git.Open(dir)
+	if err == nil {
+		c.Pool, err = NewPool(repo, settings.Settings{Scratch: configured})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := c.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	if !c.offer.Confines {
+		t.Skip(c.Isolation().Note)
+	}
+	return c
+}
+
+// sh runs a script in the checkout, outside the sandbox.
+func (c checkout) sh(script string) {
+	c.t.Helper()
+	if out, err := exec.Command("sh", "-exc", script).CombinedOutput(); err != nil {
+		c.t.Fatalf("%v: %s", err, out)
+	}
+}
+
+func (c checkout) open(treeish string) *Tree {
+	c.t.Helper()
+	tree, err := c.Open(c.t.Context(), treeish)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return tree
+}
+
+func (c checkout) run(tree *Tree, script string, passes bool) string {
+	c.t.Helper()
+	var output strings.Builder
+	exit, err := tree.Run(c.t.Context(), Command{Shell: "set -e; " + script, Output: &output})
+	if err != nil || (exit == 0) != passes {
+		c.t.Errorf("%s\nwith %+v: exit %d, %v: %s", script, c.offer, exit, err, &output)
+	}
+	return output.String()
+}
+
+// withEachOffer calls try with all that the system offers, and with less.
+func (c checkout) withEachOffer(try func()) {
+	best := c.offer
+	for _, c.offer = range slices.Compact([]sandbox.Offer{best, {Confines: true, Namespaces: best.Namespaces}, {Confines: true}}) {
+		try()
+	}
+	c.offer = best
+}
+
+func (c checkout) needLayers() {
+	if !c.offer.Layers {
+		c.t.Skip(c.Isolation().Note)
+	}
+}
+
+func TestIgnoredFilesComeAlongButNotSecrets(t *testing.T) {
+	c := newCheckout(t, `printf '%s\n' '*.gen' dist '.env*' secrets __pycache__ .worktrees >.gitignore; commit
+		mkdir -p new/deep dist secrets __pycache__
+		touch a.gen new/deep/b.gen new/draft dist/credentials.js dist/key.pem .env .env.test secrets/a secrets/b __pycache__/a
+		git worktree add -q .worktrees/other`, settings.Scratch{Copy: []string{".env.test", "secrets/a"}})
+	c.withEachOffer(func() {
+		tree := c.open("HEAD")
+		defer tree.Close()
+		got := c.run(tree, "find . -name .git -prune -o -type f -print | LC_ALL=C sort | xargs", true)
+		if want := "./.env.test ./.gitignore ./a.gen ./dist/credentials.js ./new/deep/b.gen ./secrets/a\n"; got != want {
+			t.Errorf("the tree has %s", got)
+		}
+		c.run(tree, `test -z "$(git status --porcelain)"; rm -r dist a.gen`, true)
+		if got := c.run(tree, "cat .env", false); !strings.Contains(got, `without .env. List what they need under "copy"`) {
+			t.Errorf("no advice in %q", got)
+		}
+	})
+	c.sh("test -f dist/credentials.js -a -f a.gen")
+}
+
+func TestDependenciesAreWritableAndTheCheckoutsStay(t *testing.T) {
+	c := newCheckout(t, `mkdir -p lib web ../shared/tool; echo old | tee lib/code web/code ../shared/tool/a; commit
+		echo new >lib/code; commit; git switch -q --detach HEAD~
+		mkdir -p node_modules/tool; echo old >node_modules/tool/a; ln -s "$PWD/lib" node_modules/lib
+		ln -s ../../shared web/node_modules`, settings.Scratch{})
+	c.withEachOffer(func() {
+		for range 2 { // the second tree takes over the files of the first
+			tree := c.open("main")
+			c.run(tree, `grep new node_modules/lib/code
+				for dir in node_modules web/node_modules; do grep old $dir/tool/a; echo new >$dir/tool/a; touch $dir/tool/b; done`, true)
+			c.run(tree, `grep new node_modules/tool/a; grep new web/node_modules/tool/a; echo spoilt >lib/code`, true)
+			if err := tree.Close(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	c.sh(`for dir in node_modules ../shared; do test "$(cat $dir/tool/a; ls $dir/tool)" = "old
+a"; done`)
+}
+
+func TestLargeFoldersAreLentWithoutACopy(t *testing.T) {
+	c := newCheckout(t, fmt.Sprintf(`printf 'data\nnode_modules\n' >.gitignore; commit; mkdir -p data node_modules/tool
+		for dir in data node_modules/tool; do (cd $dir; seq %d | xargs touch); done; touch data/.env`, smallEntries+1),
+		settings.Scratch{})
+	c.withEachOffer(func() {
+		tree := c.open("HEAD")
+		defer tree.Close()
+		c.run(tree, "test -f node_modules/tool/1; mkdir node_modules/.cache; test ! -e data/.env", true)
+		c.run(tree, "rm data/1 node_modules/tool/1", c.offer.Layers)
+		c.sh(fmt.Sprintf(`test $(find %q -type f | wc -l) -lt 100`, tree.place))
+	})
+	c.sh("test -f data/1 -a -f node_modules/tool/1")
+}
+
+func TestAnEditableInstallLoadsTheTree(t *testing.T) {
+	c := newCheckout(t, `mkdir -p backend/src; echo .venv >.gitignore; commit; echo 'v = 2' >backend/src/calc.py; commit
+		echo 'v = 1' >backend/src/calc.py
+		if python3 -m venv --without-pip .venv; then echo "$PWD/backend/src" >"$(echo .venv/lib/*/site-packages)/calc.pth"; fi`,
+		settings.Scratch{})
+	if len(c.checkout.items) == 0 {
+		t.Skip("python3 cannot make an environment here")
+	}
+	c.withEachOffer(func() { c.run(c.open("HEAD"), `python -c "import calc; assert calc.v == 2"`, true) })
+}
+
+func TestGitWorksAndIsTheTreesOwn(t *testing.T) {
+	c := newCheckout(t, `echo 1 >a; commit first; git tag v1; git remote add origin https://u:DUMMY@example.com/a.git
+		echo 2 >a; git stash -q; echo 3 >a; git add a; git write-tree >../tree; cp .git/config ../config`, settings.Scratch{})
+	staged, err := os.ReadFile("../tree")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.withEachOffer(func() {
+		got := c.run(c.open(strings.TrimSpace(string(staged))), `git describe --tags; git status --porcelain; git show main:a
+			git remote get-url origin; git stash list; git stash -q; git stash clear; git branch -q mine; git config a.b c`, true)
+		if want := "v1\nM  a\n1\nhttps://example.com/a.git\n"; got != want {
+			t.Errorf("git said %q", got)
+		}
+	})
+	c.sh(`test $(git stash list | wc -l) = 1; test -z "$(git branch --list mine)"; cmp .git/config ../config`)
+}
+
+func TestOnlyItsOwnServersAreReached(t *testing.T) {
+	self := fmt.Sprintf("%q", os.Args[0])
+	c := newCheckout(t, "commit", settings.Scratch{})
+	if !c.offer.Namespaces {
+		t.Skip(c.Isolation().Note)
+	}
+	sockets, err := os.MkdirTemp("/tmp", "") // a socket's path must be short
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(sockets)
+	for kind, address := range map[string]string{"tcp": "127.0.0.1:0", "unix": sockets + "/outside"} {
+		listener, err := net.Listen(kind, address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		play := func(role, address string) string {
+			return fmt.Sprint(envRole, "=", role, " ", self, " ", kind, " ", address)
+		}
+		tree := c.open("HEAD")
+		if got := c.run(tree, play("dial", listener.Addr().String()), false); !strings.Contains(got, `"network": true`) {
+			t.Errorf("no advice in %q", got)
+		}
+		own := map[string]string{"tcp": listener.Addr().String(), "unix": sockets + "/own"}
+		c.run(tree, play("serve", own[kind]), true)
+		c.settings.Network = true
+		c.run(tree, play("dial", listener.Addr().String()), true)
+		c.settings.Network = false
+		if landlockOnly := (sandbox.Offer{Confines: true}); kind == "tcp" && !strings.Contains(landlockOnly.Lacks(), "keep the network") {
+			best := c.offer
+			c.offer = landlockOnly
+			tree := c.open("HEAD")
+			c.run(tree, play("dial", listener.Addr().String()), false)
+			c.run(tree, play("serve", address), true)
+			c.offer = best
+		}
+	}
+}
+
+func TestCachesAreWarmAndCannotBePoisoned(t *testing.T) {
+	c := newCheckout(t, "commit; mkdir -p ~/.cache/tool; echo mine >~/.cache/tool/a", settings.Scratch{})
+	c.needLayers()
+	trusted := c.open("HEAD")
+	c.run(trusted, "echo built >~/.cache/tool/b", true)
+	if err := trusted.CloseAndShare(); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		tree := c.open("HEAD")
+		c.run(tree, "cd ~/.cache/tool; grep mine a; grep built b; echo poison | tee a b", true)
+		_ = tree.Close()
+	}
+	c.sh("grep mine ~/.cache/tool/a; test ! -e ~/.cache/tool/b")
+}
+
+func TestSetupRunsOnlyForOtherDependencies(t *testing.T) {
+	c := newCheckout(t, `echo node_modules >.gitignore; echo broken >package.json; commit; echo b >package.json; commit
+		echo a >package.json; commit; mkdir -p node_modules/a`,
+		settings.Scratch{Setup: "! grep broken package.json && touch node_modules/a/$(cat package.json)"})
+	c.sh("echo b >package.json") // as when a run merges a ticket, which installs nothing
+	c.withEachOffer(func() {
+		c.run(c.open("HEAD"), `test -z "$(ls node_modules/a)"`, true)
+		c.run(c.open("HEAD~"), "test -f node_modules/a/b", true)
+		_, err := c.Open(t.Context(), "HEAD~2")
+		if failure, ok := errors.AsType[*SetupError](err); !ok || failure.Output != "broken\n" {
+			t.Errorf("the error is %v", err)
+		}
+	})
+	c.sh("test ! -e node_modules/a/b")
+	c.settings.Setup = ""
+	if got := c.run(c.open("HEAD~"), "false", false); !strings.Contains(got, `another package.json. To install its own, set "setup"`) {
+		t.Errorf("no advice in %q", got)
+	}
+}
+
+func TestASnapshotHoldsNothingThatWasLent(t *testing.T) {
+	c := newCheckout(t, "echo '*.local' >.gitignore; commit; mkdir conf; touch 'conf/[my] notes.local'", settings.Scratch{})
+	tree, err := c.OpenForAgent("HEAD")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.run(tree, "test -f conf/*.local; rm .gitignore; touch conf/new", true)
+	id, err := tree.Snapshot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.sh(`test "$(git ls-tree -r --name-only ` + id + `)" = conf/new`)
+}
+
+func TestAKilledProcessLeavesNothing(t *testing.T) {
+	self := os.Args[0]
+	c := newCheckout(t, "commit", settings.Scratch{})
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	c.sh(fmt.Sprintf("%s=die %q || test $? = 137", envRole, self))
+	for {
+		if left, err := os.ReadDir(StateHome()); err != nil {
+			t.Fatal(err)
+		} else if len(left) == 0 {
+			break
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+
+	// After a power cut it is the next pool that clears up, and spares one that is in use.
+	c.sh(fmt.Sprintf("mkdir -p %q/%sdead/tree", filepath.Dir(c.Dir), folderPrefix))
+	t.Setenv("XDG_STATE_HOME", "")
+	Isolation()
+	c.sh(fmt.Sprintf("cd %q/..; test $(ls | wc -l) = 2", c.Dir))
+}
