@@ -50,6 +50,9 @@ func parse(client Client, payload []byte, phase func(*object) Phase) (Event, err
 			event.Background = true
 		}
 		event.Failed = failed(top)
+		if event.Client == Copilot && isLeftRunning(top.get("toolResult", "tool_result", "tool_response").Raw) {
+			event.Background = true
+		}
 	case ConfigChange:
 		event.ConfigFile = resolve(event.Dir, top.text("file_path"))
 	case Prompt:
@@ -76,6 +79,11 @@ func personsPrompt(top *object) string {
 		return ""
 	}
 	return prompt
+}
+
+// isLeftRunning reads the result with which Copilot stops waiting for a command.
+func isLeftRunning(result string) bool {
+	return strings.Contains(result, "command with shellId") && strings.Contains(result, "is still running")
 }
 
 func readPayload(payload []byte) (*object, error) {
