@@ -8,6 +8,7 @@ package stamp
 
 import (
 	"io/fs"
+	"path"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -81,21 +82,58 @@ func All(dir string, count int, at func(i int) (path string, follow bool)) []Sta
 
 // Each is All for a caller that keeps few of the stamps. It may call visit from several goroutines.
 func Each(dir string, count int, at func(i int) (path string, follow bool), visit func(i int, s Stamp)) {
-	if count == 0 {
-		return
-	}
-	f := openFolder(filepath.Clean(dir))
-	defer f.close()
 	workers := max(1, min(count/perWorker, runtime.GOMAXPROCS(0)))
 	work := func(worker int) {
+		tree := OpenTree(dir)
+		defer tree.Close()
 		for i := worker * count / workers; i < (worker+1)*count/workers; i++ {
-			visit(i, f.stamp(at(i)))
+			visit(i, tree.Stamp(at(i)))
 		}
 	}
 	var others sync.WaitGroup
 	for worker := 1; worker < workers; worker++ {
 		others.Go(func() { work(worker) })
 	}
-	work(0)
+	if count > 0 {
+		work(0)
+	}
 	others.Wait()
+}
+
+// A Tree stamps paths that are relative to one folder, with slashes. It is quickest when the
+// files of a subfolder come together, and is not safe for concurrent use.
+type Tree struct {
+	top, sub folder
+	subPath  string
+	run      int // how many paths in a row have been in subPath
+}
+
+// OpenTree returns a Tree, which the caller must close.
+func OpenTree(dir string) *Tree { return &Tree{top: openFolder(filepath.Clean(dir))} }
+
+// Stamp is Follow or Of for one path.
+func (t *Tree) Stamp(file string, follow bool) Stamp {
+	dir, name := path.Split(file)
+	return t.StampIn(dir, name, follow)
+}
+
+// StampIn is Stamp for a path that path.Split has split.
+func (t *Tree) StampIn(dir, name string, follow bool) Stamp {
+	if dir != t.subPath {
+		t.sub.close()
+		t.sub, t.subPath, t.run = folder{}, dir, 0
+	}
+	if t.run++; t.run == 2 && dir != "" { // More are likely to follow, and a name is quicker to look up than a path.
+		t.sub = t.top.openSub(dir)
+	}
+	if t.sub.isOpen() {
+		return t.sub.stamp(name, follow)
+	}
+	return t.top.stamp(dir+name, follow)
+}
+
+// Close frees the folders that the Tree holds open.
+func (t *Tree) Close() {
+	t.sub.close()
+	t.top.close()
 }

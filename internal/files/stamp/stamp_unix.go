@@ -19,7 +19,19 @@ func openFolder(dir string) folder {
 	return folder{fd, true}
 }
 
-func (f folder) close() { _ = unix.Close(f.fd) }
+// openSub returns the zero folder if it fails.
+func (f folder) openSub(path string) folder {
+	fd, err := unix.Openat(f.fd, path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	return folder{fd, err == nil}
+}
+
+func (f folder) isOpen() bool { return f.open }
+
+func (f folder) close() {
+	if f.open {
+		_ = unix.Close(f.fd)
+	}
+}
 
 func (f folder) stamp(path string, follow bool) Stamp {
 	fd, flags := unix.AT_FDCWD, unix.AT_SYMLINK_NOFOLLOW

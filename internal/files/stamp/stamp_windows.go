@@ -13,6 +13,11 @@ type folder struct{ dir string }
 
 func openFolder(dir string) folder { return folder{dir} }
 
+// openSub returns the zero folder, since Windows looks up whole paths anyway.
+func (folder) openSub(string) folder { return folder{} }
+
+func (f folder) isOpen() bool { return f.dir != "" }
+
 func (folder) close() {}
 
 // basicInfo is FILE_BASIC_INFO, the only source of a file's change time.

@@ -114,10 +114,13 @@ func (c *call) after() {
 	if c.Background && c.Kind == hooks.Shell && !c.analyze().ReadOnly { // The client may have sent it there meanwhile.
 		err = c.keepWatching()
 	}
+	wasHeld := slices.ContainsFunc(repos(c.homes()), watch.AnyHeld)
 	found := c.watched().End(repos(c.visited())...)
 	found.Err = errors.Join(found.Err, err)
 	c.reportFindings(found)
-	c.releaseHolds()
+	if wasHeld {
+		c.releaseHolds()
+	}
 	for _, place := range c.writtenPlaces() {
 		c.checkPlan(place)
 	}

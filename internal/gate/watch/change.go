@@ -70,7 +70,7 @@ func (c Change) content(repo *git.Repo) override.Content {
 func (c *comparison) forVerdict(change Change) decide.Change {
 	was, now := change.was, change.now
 	before := decide.File{Mode: was.gitMode(), Read: func() ([]byte, bool) { return c.keptContent(was) }}
-	after := decide.File{Mode: now.gitMode(), Read: func() ([]byte, bool) { return now.onDisk(c.repo) }}
+	after := decide.File{Mode: now.gitMode(), Read: func() ([]byte, bool) { return c.newContent(now) }}
 	before.ID, after.ID = comparableIDs(was, now)
 	return decide.Change{Path: change.Path, Before: before, After: after}
 }

@@ -36,6 +36,9 @@ func (r result) advance(p pending) error {
 
 // check compares a worktree with a snapshot, and holds what has changed.
 func (s Session) check(p pending, during period) (result, error) {
+	if repo := stillHolds(p.path(), p.repo); repo != nil {
+		return result{repo: repo}, nil
+	}
 	before := loadSnapshot(p.path())
 	if before == nil {
 		return holdForLostSnapshot(p)

@@ -36,24 +36,32 @@ func checkoutStamp(repo *git.Repo) uint64 {
 	return headStamp(repo).And(stampInGitDir(repo, "index")).Sum
 }
 
+// isYoung reports whether one of some files in the git directory was written within that time.
+func isYoung(repo *git.Repo, age time.Duration, names ...string) bool {
+	return !stampInGitDir(repo, names...).SettledBy(time.Now().Add(-age))
+}
+
+func waitWhile(deadline time.Time, busy func() bool) (waited bool) {
+	for ; time.Now().Before(deadline) && busy(); waited = true {
+		time.Sleep(pollPause)
+	}
+	return waited
+}
+
+// waitForGitLocks reports whether a git command was under way.
+func waitForGitLocks(repo *git.Repo, deadline time.Time) bool {
+	return waitWhile(deadline, func() bool { return isYoung(repo, staleLock, "index.lock", "HEAD.lock") })
+}
+
 // gitWasAtWork waits for a git command that is under way. It reports whether git has done anything
 // since the checkout had a stamp, and so may have made the changes.
 func gitWasAtWork(repo *git.Repo, stood uint64, changes []Change, deadline time.Time) bool {
-	isYoung := func(age time.Duration, names ...string) bool {
-		return !stampInGitDir(repo, names...).SettledBy(time.Now().Add(-age))
-	}
-	waitWhile := func(busy func() bool) (waited bool) {
-		for ; time.Now().Before(deadline) && busy(); waited = true {
-			time.Sleep(pollPause)
-		}
-		return waited
-	}
-	if waitWhile(func() bool { return isYoung(staleLock, "index.lock", "HEAD.lock") }) {
+	if waitForGitLocks(repo, deadline) {
 		return true
 	}
-	mayMoveHead := func() bool { return checkoutStamp(repo) == stood && isYoung(indexToHead, "index") }
+	mayMoveHead := func() bool { return checkoutStamp(repo) == stood && isYoung(repo, indexToHead, "index") }
 	if mayMoveHead() && isStaged(repo, changes) {
-		waitWhile(mayMoveHead)
+		waitWhile(deadline, mayMoveHead)
 	}
 	return checkoutStamp(repo) != stood
 }

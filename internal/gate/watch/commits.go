@@ -139,9 +139,33 @@ func (c *comparison) tree(commit string) map[string]git.Entry {
 				above[dir] = true
 			}
 		}
-		c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] })
+		if len(above) > manyFolders {
+			c.trees[commit] = c.wholeTree(commit)
+		} else {
+			c.trees[commit], _ = c.commits.Objects.List(commit, "", func(dir string) bool { return above[dir] })
+		}
 	}
 	return c.trees[commit]
+}
+
+// manyFolders is how many folders cost more to ask for one by one than a listing of the whole commit.
+const manyFolders = 500
+
+func (c *comparison) wholeTree(commit string) map[string]git.Entry {
+	entries := make(map[string]git.Entry, len(c.changes))
+	out, _ := c.repo.Output("ls-tree", "-r", "-z", "--full-tree", commit)
+	changes := c.changes // Both lists are sorted by path.
+	for line := range strings.SplitSeq(out, "\x00") {
+		info, file, _ := strings.Cut(line, "\t")
+		for len(changes) > 0 && changes[0].Path < file {
+			changes = changes[1:]
+		}
+		if len(changes) > 0 && changes[0].Path == file {
+			f := strings.Fields(info)
+			entries[file] = git.Entry{Mode: f[0], ID: f[2]}
+		}
+	}
+	return entries
 }
 
 // onlyLineEndings reports whether git would store the same as before: with

@@ -61,24 +61,28 @@ func (b *copyBatch) flush() {
 // lostCopy is the name, among stale paths, of a file of copies that is gone or cut short.
 func lostCopy(name string) string { return "\x00" + name }
 
+// copySizes returns the least size that each file of copies must have.
+func (s *snapshot) copySizes() map[string]int64 {
+	sizes := map[string]int64{}
+	for i := range s.files {
+		if f := &s.files[i]; f.keptIn != "" && f.keptIn != inGit {
+			sizes[f.keptIn] = max(sizes[f.keptIn], f.offset+f.size)
+		}
+	}
+	return sizes
+}
+
 // markLostCopies makes the files stale whose copies are not whole, so that they are copied again.
 func (s *snapshot) markLostCopies(repo *git.Repo, stale map[string]bool) {
-	sizes, dir := map[string]int64{}, ""
-	for i := range s.files {
-		f := &s.files[i]
-		if f.keptIn == "" || f.keptIn == inGit {
-			continue
+	lost := map[string]bool{}
+	for name, size := range s.copySizes() {
+		if stamp.Of(filepath.Join(copiesDirs(repo)[0], name)).Size < size {
+			lost[name], stale[lostCopy(name)] = true, true
 		}
-		size, known := sizes[f.keptIn]
-		if !known {
-			if dir == "" {
-				dir = copiesDirs(repo)[0]
-			}
-			size = stamp.Of(filepath.Join(dir, f.keptIn)).Size
-			sizes[f.keptIn] = size
-		}
-		if size < f.offset+f.size {
-			stale[f.path], stale[lostCopy(f.keptIn)] = true, true
+	}
+	for i := 0; len(lost) > 0 && i < len(s.files); i++ {
+		if lost[s.files[i].keptIn] {
+			stale[s.files[i].path] = true
 		}
 	}
 }
@@ -93,13 +97,14 @@ func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 		}
 	}
 	blobs, err := repo.Blobs(ids)
-	found, dirs := map[string][]byte{}, copiesDirs(repo)
+	found, copies := make(map[string][]byte, len(files)), copyReader{dirs: copiesDirs(repo)}
+	defer copies.close()
 	for _, f := range files {
 		var data []byte
 		if f.keptIn == inGit {
 			data, blobs = blobs[0], blobs[1:]
 		} else if f.keptIn != "" {
-			data = readCopy(dirs, f)
+			data = copies.read(f)
 		}
 		switch {
 		case !f.exists():
@@ -107,55 +112,90 @@ func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 			err = errors.Join(err, fmt.Errorf("there is no whole copy of %s; restore it from git", f.path))
 		case f.sha256 == "" && int64(len(data)) < f.size: // Git converted its line endings.
 			found[f.path] = withCRLF(data)
+		case data == nil:
+			found[f.path] = []byte{}
 		default:
-			found[f.path] = append([]byte{}, data...)
+			found[f.path] = data
 		}
 	}
 	return found, err
 }
 
-func readCopy(dirs []string, f file) []byte {
+// A copyReader keeps a file of copies open for as long as its parts are asked for.
+type copyReader struct {
+	dirs []string
+	name string
+	open *os.File
+}
+
+// read returns nil if the copy is not there, or is cut short.
+func (r *copyReader) read(f file) []byte {
+	if f.keptIn != r.name {
+		r.close()
+		r.name = f.keptIn
+		for i := 0; r.open == nil && i < len(r.dirs); i++ {
+			r.open, _ = os.Open(filepath.Join(r.dirs[i], f.keptIn))
+		}
+	}
 	data := make([]byte, f.size)
-	for _, dir := range dirs {
-		if source, err := os.Open(filepath.Join(dir, f.keptIn)); err == nil {
-			_, err = source.ReadAt(data, f.offset)
-			if _ = source.Close(); err == nil {
-				return data
-			}
-		}
+	if _, err := r.open.ReadAt(data, f.offset); err != nil {
+		return nil
 	}
-	return nil
+	return data
 }
 
-// batchEnd returns how many of the changes have old content that fits into one batch. It is at least one.
-func batchEnd(changes []Change) int {
+func (r *copyReader) close() {
+	_ = r.open.Close() // It may be nil.
+	r.open = nil
+}
+
+// oneBatch returns one side of as many of the changes as fit into a batch, and of one at least.
+func oneBatch(changes []Change, side func(Change) file) (files []file) {
 	size := int64(0)
-	for i, change := range changes {
-		if size += change.was.size + 512; size > maxBatch {
-			return max(1, i)
+	for _, change := range changes {
+		if size += side(change).size + 512; size > maxBatch && files != nil {
+			break
 		}
-	}
-	return len(changes)
-}
-
-func oldFiles(changes []Change) []file {
-	files := make([]file, len(changes))
-	for i, change := range changes {
-		files[i] = change.was
+		files = append(files, side(change))
 	}
 	return files
 }
 
-// keptContent returns what a changed file held. It fetches the files that follow it too,
-// since verdicts are given in order and git is slow to start.
+func oldSide(c Change) file { return c.was }
+
+// keptContent returns what a changed file held.
 func (c *comparison) keptContent(was file) ([]byte, bool) {
-	if _, fetched := c.fetched[was.path]; !fetched && was.keptIn != "" {
-		at, _ := slices.BinarySearchFunc(c.changes, was.path, func(c Change, path string) int {
+	return c.fetch(was, oldSide, &c.oldContent)
+}
+
+// newContent returns what a changed file holds. Its copy is quicker to read than the file.
+func (c *comparison) newContent(now file) ([]byte, bool) {
+	if now.keptIn != "" && now.keptIn != inGit {
+		copied := func(c Change) file {
+			if c.now.keptIn == inGit {
+				return file{}
+			}
+			return c.now
+		}
+		if data, ok := c.fetch(now, copied, &c.copiedContent); ok {
+			return data, true
+		}
+	}
+	return now.onDisk(c.repo)
+}
+
+// fetch returns one side of a change. It fetches that of the changes which follow too,
+// since verdicts are given in order and git is slow to start.
+func (c *comparison) fetch(f file, side func(Change) file, fetched *map[string][]byte) ([]byte, bool) {
+	if _, have := (*fetched)[f.path]; !have && f.keptIn != "" {
+		at, _ := slices.BinarySearchFunc(c.changes, f.path, func(c Change, path string) int {
 			return strings.Compare(c.Path, path)
 		})
-		ahead := c.changes[at:]
-		c.fetched, _ = contents(c.repo, oldFiles(ahead[:batchEnd(ahead)])...) // What is lost shows below.
+		*fetched, _ = contents(c.repo, oneBatch(c.changes[at:], side)...)
+		if _, have = (*fetched)[f.path]; !have {
+			(*fetched)[f.path] = nil // It is lost, and need not be looked for again.
+		}
 	}
-	data, ok := c.fetched[was.path]
-	return data, ok
+	data := (*fetched)[f.path]
+	return data, data != nil
 }

@@ -12,7 +12,7 @@ const snapshotFormat = "snapshot 3"
 
 func (s *snapshot) save(path string) error {
 	w := cachefile.NewWriter(snapshotFormat)
-	w.Grow(160 * (len(s.files) + len(s.folders)))
+	w.Grow(180 * (len(s.files) + len(s.folders)))
 	s.writeFacts(w)
 	w.Strings(s.hidden)
 	w.Fixed(s.indexSum)
@@ -30,6 +30,7 @@ func (s *snapshot) save(path string) error {
 		w.Strings(f.ignored)
 		w.Bool(f.hasIgnoreFile)
 	}
+	w.EndWith(s.summary())
 	return w.Save(path)
 }
 

@@ -91,7 +91,9 @@ func pin(repo *git.Repo, path string) error {
 	draft, latest := path+".new", latestFile(repo)
 	from := latest
 	if os.Link(latest, draft) == nil {
-		from = draft
+		if from = draft; stillHolds(draft, repo) == repo {
+			return os.Rename(draft, path)
+		}
 	}
 	last := loadSnapshot(from)
 	now := scan(repo, last)

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -64,7 +65,8 @@ func readReleasedSnapshot(repo *git.Repo, place string) *snapshot {
 		for _, dir := range copiesDirs(repo) { // Each copy was a file of its own, named by its hash.
 			if st := stamp.Of(filepath.Join(dir, f.sha256)); f.id == "" && st.Exists() && st.Mode.IsRegular() {
 				f.keptIn, f.size = f.sha256, st.Size
-				f.id = blobID(readCopy([]string{dir}, f), s.history.idLength())
+				data, _ := os.ReadFile(filepath.Join(dir, f.sha256)) // The hash tells whether it is whole.
+				f.id = blobID(data, s.history.idLength())
 			}
 		}
 		s.files = append(s.files, f)

@@ -90,9 +90,10 @@ type restorer struct {
 // restore returns the changes that it has undone.
 func (r *restorer) restore(changes []Change) (done []Change) {
 	for len(changes) > 0 {
-		batch := changes[:batchEnd(changes)]
-		changes = changes[len(batch):]
-		data, err := contents(r.repo, oldFiles(batch)...)
+		files := oneBatch(changes, oldSide)
+		batch := changes[:len(files)]
+		changes = changes[len(files):]
+		data, err := contents(r.repo, files...)
 		r.err = errors.Join(r.err, err)
 		for _, c := range batch {
 			if _, have := data[c.Path]; c.was.exists() && !have {

@@ -28,13 +28,17 @@ func current(repo *git.Repo, last *snapshot) *snapshot {
 	return now
 }
 
-// scan is current, but saves only its progress. If HEAD moves meanwhile it looks again,
+// scan is current, but saves only its progress. If git is at work meanwhile it looks again,
 // so that the files and the history are of one moment.
 func scan(repo *git.Repo, last *snapshot) *snapshot {
-	for tries := 1; ; tries++ {
-		head := headStamp(repo)
+	for deadline, tries := time.Now().Add(gitPatience), 1; ; tries++ {
+		head, checkout := headStamp(repo), stampInGitDir(repo, "index")
 		now := scanOnce(repo, last)
-		if now == last || tries == maxTries || headStamp(repo) == head {
+		if now == last || tries == maxTries {
+			return now
+		}
+		wroteFiles := now.filesChanged && (waitForGitLocks(repo, deadline) || stampInGitDir(repo, "index") != checkout)
+		if !wroteFiles && headStamp(repo) == head {
 			return now
 		}
 		last = now
@@ -48,7 +52,7 @@ type scanner struct {
 	stale       map[string]bool
 	historyRead sync.WaitGroup
 
-	index        func() indexListing
+	index        func() *index
 	indexChanged bool
 	tracked      map[string]string // the objects that the index has for the files that must be read
 }
@@ -57,7 +61,7 @@ func scanOnce(repo *git.Repo, last *snapshot) *snapshot {
 	store, _ := ticket.Locate(repo.Root) // One that is missing or broken is dealt with below.
 	next := &snapshot{root: repo.Root, store: store, taken: time.Now(), receipts: receipt.Now(repo)}
 	s := &scanner{repo: repo, last: last, next: next}
-	s.index = sync.OnceValue(func() indexListing { return listIndex(repo) })
+	s.index = func() *index { return &index{} }
 	if last == nil || last.root != repo.Root {
 		s.last = &snapshot{}
 		_ = os.Remove(ownFiles(repo, settledNotes)[0]) // Serials start again.
@@ -86,6 +90,7 @@ func (s *scanner) frozenFiles(trustRoot []string) []string {
 	}
 	s.next.rules = s.mark(sources...)
 	if inForce := rules.InWorktree(s.repo); inForce.HasStore && inForce.Err() == nil {
+		s.index = sync.OnceValue(func() *index { return readIndex(s.repo, inForce.All()) })
 		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
 		return s.walk(inForce.Rules, sameRules)
 	}

@@ -34,7 +34,10 @@ type snapshot struct {
 	indexSum uint64
 
 	gitHooksLive bool
-	copyErr      error // why some content could not be copied; it is not saved
+
+	// These tell of the scan, and are not saved.
+	copyErr      error // why some content could not be copied
+	filesChanged bool
 }
 
 // A mark is the stamp that a path had.
@@ -86,9 +89,8 @@ func (s *snapshot) markLists() []*[]mark {
 	return []*[]mark{&s.places, &s.rules, &s.ignores, &s.index, &s.refs}
 }
 
-// stale returns the paths whose stamps have changed. The snapshot holds as long as
-// there are none.
-func (s *snapshot) stale() map[string]bool {
+// marks returns all the stamps, with those first that change most often.
+func (s *snapshot) marks() []*mark {
 	marks := make([]*mark, 0, len(s.files)+len(s.folders)+64)
 	for _, list := range s.markLists() {
 		for i := range *list {
@@ -101,7 +103,13 @@ func (s *snapshot) stale() map[string]bool {
 	for i := range s.files {
 		marks = append(marks, &s.files[i].mark)
 	}
-	stale := map[string]bool{}
+	return marks
+}
+
+// stale returns the paths whose stamps have changed. The snapshot holds as long as
+// there are none.
+func (s *snapshot) stale() map[string]bool {
+	marks, stale := s.marks(), map[string]bool{}
 	var mutex sync.Mutex
 	at := func(i int) (string, bool) { return marks[i].path, marks[i].follow }
 	stamp.Each(s.root, len(marks), at, func(i int, st stamp.Stamp) {

@@ -51,14 +51,20 @@ func clearOldState(repo *git.Repo) {
 	if os.WriteFile(marker, nil, 0o666) != nil {
 		return
 	}
-	removeOld(statedir.Shared(repo, "calls")[0], sessionsKept, nil)
-	removeOld(replacedDir(repo), replacedKept, nil)
+	removeOld(statedir.Shared(repo, "calls")[0], sessionsKept)
+	removeOld(replacedDir(repo), replacedKept)
 	receipt.ClearOld(repo)
 	for _, draft := range inState(repo, "watch/new-*", "watch/"+holdsName+"/new-*") {
 		removeIfOld(draft, copiesKept)
 	}
-	if needed, complete := neededCopies(repo); complete {
-		removeOld(copiesDirs(repo)[0], copiesKept, needed)
+	waiting := trimWaiting(repo)
+	if old := oldEntries(copiesDirs(repo)[0], copiesKept); len(old) > 0 {
+		needed, complete := neededCopies(repo, waiting)
+		for _, place := range old {
+			if complete && !needed[filepath.Base(place)] {
+				removeIfOld(place, copiesKept) // It may have been made again meanwhile.
+			}
+		}
 	}
 }
 
@@ -78,16 +84,19 @@ func inState(repo *git.Repo, patterns ...string) (places []string) {
 
 // neededCopies returns the files of copies that a snapshot or a hold names. That is not known
 // while some hold cannot be read.
-func neededCopies(repo *git.Repo) (needed map[string]bool, complete bool) {
+func neededCopies(repo *git.Repo, waiting []string) (needed map[string]bool, complete bool) {
 	needed = map[string]bool{}
 	add := func(s *snapshot) {
-		for i := 0; s != nil && i < len(s.files); i++ {
-			if name := s.files[i].keptIn; !needed[name] {
+		if s == nil {
+			return
+		}
+		for name := range s.copySizes() {
+			if !needed[name] {
 				needed[strings.Clone(name)] = true // A part of the snapshot would keep all of it in memory.
 			}
 		}
 	}
-	for _, place := range append(distinctWaiting(repo), inState(repo, "watch/latest")...) {
+	for _, place := range append(waiting, inState(repo, "watch/latest")...) {
 		add(loadSnapshot(place))
 	}
 	for _, place := range inState(repo, "watch/"+holdsName+"/[0-9]*") {
@@ -100,9 +109,9 @@ func neededCopies(repo *git.Repo) (needed map[string]bool, complete bool) {
 	return needed, len(inState(repo, "watch/"+releasedPaths)) == 0
 }
 
-// distinctWaiting returns the snapshots that wait for a check, without those that are links to one file.
+// trimWaiting returns the snapshots that wait for a check, without those that are links to one file.
 // Past maxWaiting, it removes the oldest ones of calls that may never have run.
-func distinctWaiting(repo *git.Repo) (places []string) {
+func trimWaiting(repo *git.Repo) (places []string) {
 	all := inState(repo, "calls/*/[0-9]*")
 	slices.SortFunc(all, func(a, b string) int { return strings.Compare(filepath.Base(b), filepath.Base(a)) })
 	var seen []fs.FileInfo
@@ -120,17 +129,29 @@ func distinctWaiting(repo *git.Repo) (places []string) {
 	return places
 }
 
-func removeOld(dir string, age time.Duration, except map[string]bool) {
+func isOld(place string, age time.Duration) bool {
+	info, err := os.Lstat(place)
+	return err == nil && time.Since(info.ModTime()) > age
+}
+
+func oldEntries(dir string, age time.Duration) (places []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if !except[entry.Name()] {
-			removeIfOld(filepath.Join(dir, entry.Name()), age)
+		if place := filepath.Join(dir, entry.Name()); isOld(place, age) {
+			places = append(places, place)
 		}
+	}
+	return places
+}
+
+func removeOld(dir string, age time.Duration) {
+	for _, place := range oldEntries(dir, age) {
+		_ = os.RemoveAll(place)
 	}
 }
 
 func removeIfOld(place string, age time.Duration) {
-	if info, err := os.Lstat(place); err == nil && time.Since(info.ModTime()) > age {
-		_ = os.RemoveAll(place)
+	if isOld(place, age) {
+		_ = os.Remove(place)
 	}
 }

@@ -28,8 +28,9 @@ type comparison struct {
 	commits        *rules.Commits
 	changes        []Change
 	trees          map[string]map[string]git.Entry
-	fetched        map[string][]byte // see keptContent
-	selfApproved   []override.Entry
+
+	oldContent, copiedContent map[string][]byte // see fetch
+	selfApproved              []override.Entry
 
 	rulesBefore, rulesAfter              func() *rules.InForce // nil if they cannot be read
 	receipts                             func() receipt.Book

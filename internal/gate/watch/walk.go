@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -21,8 +22,9 @@ const manyPathspecs = 32
 // folders that a rail reaches, and reads only those that have changed.
 type walker struct {
 	*scanner
-	known map[string]*folder
-	found []string
+	known    map[string]*folder
+	found    []string
+	askedGit bool
 }
 
 // A level is a folder on the walk's way. What applies there is worked out only if
@@ -75,6 +77,10 @@ func (w *walker) visit(at *level) {
 	for _, name := range f.files {
 		w.found = append(w.found, join(dir, name))
 	}
+	if len(w.last.files) == 0 && !w.askedGit && len(w.found)*openCost > askGitCost {
+		w.askedGit = true
+		go w.index() // It will be needed, and git can work during the rest of the walk.
+	}
 	for _, name := range f.folders {
 		w.visit(&level{above: at, path: join(dir, name)})
 	}
@@ -96,7 +102,7 @@ func (w *walker) markIgnoreFile(f folder) {
 func (w *walker) list(at *level) folder {
 	dir := at.path
 	f := folder{mark: mark{path: dir, sum: w.sum(stamp.Of(w.repo.Abs(dir)))}}
-	entries, _ := os.ReadDir(w.repo.Abs(dir)) // The files of an unreadable folder show as changed.
+	entries := readDir(w.repo.Abs(dir))
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name })
 	}
@@ -123,7 +129,21 @@ func (w *walker) list(at *level) folder {
 			f.files = append(f.files, name)
 		}
 	}
+	slices.Sort(f.files)
+	slices.Sort(f.folders)
+	slices.Sort(f.ignored)
 	return f
+}
+
+// readDir spares sorting the many entries that no rule protects. The files of an unreadable folder show as changed.
+func readDir(place string) []os.DirEntry {
+	dir, err := os.OpenFile(place, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe may have taken its place.
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	entries, _ := dir.ReadDir(-1)
+	return entries
 }
 
 // isLitter takes a folder for litter only if all that it could hold is.
