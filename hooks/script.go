@@ -65,12 +65,13 @@ func refuseEdits(client Client) script {
 		refuse = script{"echo " + text + " >&2; exit 2", "[Console]::Error.WriteLine(" + text + "); exit 2"}
 	}
 	editCall := `'[nN]ame" *: *"(` + layoutOf(client).editTools + `)"'`
+	isEditInPowerShell := powerShellPayload(client) + " -cmatch " + strings.ReplaceAll(editCall, `"`, ".")
 	return script{
 		// Not $PWD: Gemini CLI pastes the values of variables into its settings, unquoted.
 		"{ command -p grep -Eq " + editCall + ` || exit 0; agb_dir=$(pwd); ` +
 			`until [ -e "$agb_dir/.adlc/tickets.json" ] || [ -d "$agb_dir/.adlc/tickets" ]; ` +
 			`do case $agb_dir in */*) agb_dir=${agb_dir%/*};; *) exit 0;; esac; done; ` + refuse.posix + "; }",
-		"if (!(" + powerShellPayload(client) + " -cmatch " + strings.ReplaceAll(editCall, `"`, ".") + ")) { exit 0 }; " +
+		"if (!(" + isEditInPowerShell + ")) { exit 0 }; " +
 			"for ($agb_dir = Get-Item -Force .; $agb_dir; $agb_dir = $agb_dir.Parent) { " +
 			"if ((Test-Path -LiteralPath ($agb_dir.FullName + '/.adlc/tickets.json'), " +
 			"($agb_dir.FullName + '/.adlc/tickets')) -contains $true) { " +
@@ -85,5 +86,6 @@ func refuseEdits(client Client) script {
 // client may append a redirection or a closing brace to it.
 func (s script) forEitherShell() string {
 	doubleQuoted := strings.NewReplacer(`"`, `""`, `'`, `"`).Replace(s.powerShell)
-	return "set " + piped + ` -Description \''; ` + doubleQuoted + "; <#'; agb_run() { " + s.posix + `; }; agb_run '#>'\'`
+	return "set " + piped + ` -Description \''; ` + doubleQuoted +
+		"; <#'; agb_run() { " + s.posix + `; }; agb_run '#>'\'`
 }

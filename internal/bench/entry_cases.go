@@ -30,19 +30,29 @@ func entryCases() []benchCase {
 		{hooks.Gemini, "bash", "read_file", read, 0.01},
 		{hooks.Codex, "bash", "apply_patch", codexEdit, 2.4},
 	} {
-		cases = append(cases, benchCase{
-			name:    fmt.Sprintf("entries: all around %s, %s", c.tool, c.client.Title()),
-			prepare: func(l *lab) job { return l.everyEntry(c.client, c.shell, c.tool, c.input) },
-			against: baseline{name: "empty hook", prepare: func(l *lab) job { return l.emptyHook(c.shell) }},
-			atMost:  c.atMost,
-		})
+		name := fmt.Sprintf("entries: all around %s, %s", c.tool, c.client.Title())
+		all := func(l *lab) job { return l.everyEntry(c.client, c.shell, c.tool, c.input) }
+		idle := baseline{name: "idle hook", prepare: func(l *lab) job { return l.idleHook(c.shell) }}
+		cases = append(cases, benchCase{name: name, prepare: all, against: idle, atMost: c.atMost})
+		if c.tool == "Edit" {
+			empty := baseline{name: "empty, in sh", prepare: (*lab).emptyProgramInShell}
+			cases = append(cases, benchCase{name: name + ", beside an empty program", prepare: all, against: empty})
+		}
 	}
 	return cases
 }
 
-func (l *lab) emptyHook(shell string) job {
+// idleHook is agb-hook with nothing to judge, in a repository that is not guarded.
+func (l *lab) idleHook(shell string) job {
+	const read = `"tool_name":"Read","tool_input":{}`
+	hook := l.newProject().claude(session{"s", sampleTranscript()}, "PreToolUse", 0, read)
+	hook.args = []string{shell, "-c", "exec agb-hook claude"}
+	return always(hook)
+}
+
+func (l *lab) emptyProgramInShell() job {
 	top := &project{l, l.dir}
-	return always(process{in: top, args: []string{shell, "-c", `exec "$0"`, top.path("empty")}})
+	return always(process{in: top, args: []string{"sh", "-c", `exec "$0"`, top.path("empty")}})
 }
 
 func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
@@ -50,12 +60,14 @@ func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
 	p.sh("agb bootstrap --client " + string(client))
 	p.commit()
 	entries := must(hooks.Installed(client, must(os.ReadFile(p.path(hooks.ConfigPath(client, false))))))
-	fields := fmt.Sprintf(`"tool_name":%q,"tool_input":%s`, tool, strings.ReplaceAll(input, "$FILE", p.path("src/app.js")))
+	input = strings.ReplaceAll(input, "$FILE", p.path("src/app.js"))
+	fields := fmt.Sprintf(`"tool_name":%q,"tool_input":%s`, tool, input)
 	return func(round int) (processes []process) {
-		s := session{fmt.Sprint("s", round/60), sampleTranscript()} // Codex is counted call by call, and must stay fresh.
+		// Codex is counted call by call, and its session must stay fresh.
+		s := session{fmt.Sprint("s", round/60), sampleTranscript()}
 		for _, entry := range entries {
-			isForSuccess := entry.Phase == hooks.Before || entry.Phase == hooks.After && !strings.HasSuffix(entry.Event, "Failure")
-			if isForSuccess && entry.Matches(tool) {
+			isAroundCall := entry.Phase == hooks.Before || entry.Phase == hooks.After
+			if isAroundCall && !strings.HasSuffix(entry.Event, "Failure") && entry.Matches(tool) {
 				hook := p.claude(s, entry.Event, round, fields)
 				hook.args = []string{shell, "-c", entry.Command}
 				processes = append(processes, hook)

@@ -31,7 +31,8 @@ func (j *judgement) switchesOff(c git.Change) func() string {
 		if names == nil {
 			return hookfiles.SwitchesOff(c.Path, before, after)
 		}
-		return hookfiles.SwitchesOffBetween(j.trees().base.With(c.Path, before), j.trees().end.With(c.Path, after), names)
+		trees := j.trees()
+		return hookfiles.SwitchesOffBetween(trees.base.With(c.Path, before), trees.end.With(c.Path, after), names)
 	}
 }
 
@@ -66,7 +67,10 @@ func (j *judgement) entriesOf(commit string) func(name string) git.Entry {
 		listings[dir] = l
 		if dir == "" || slices.Contains(list(folderOf(dir)).folders, dir) {
 			var err error
-			l.files, err = j.Objects.List(commit, dir, func(sub string) bool { l.folders = append(l.folders, sub); return false })
+			l.files, err = j.Objects.List(commit, dir, func(sub string) bool {
+				l.folders = append(l.folders, sub)
+				return false
+			})
 			j.Fail(err)
 		}
 		return l

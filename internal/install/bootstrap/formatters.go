@@ -87,7 +87,8 @@ func (p *plan) biome() error {
 func (p *plan) biomeFilesKey(config *jsonedit.Doc) string {
 	manifest, _ := read(p.repo.Abs("package.json")) // Without one, only the schema tells.
 	version := gjson.GetBytes(textfile.Decode(manifest), `devDependencies.\@biomejs/biome`).Str
-	if strings.HasPrefix(strings.TrimLeft(version, "^~"), "1.") || strings.Contains(config.Get("$schema").Str, "/schemas/1.") {
+	schema := config.Get("$schema").Str
+	if strings.HasPrefix(strings.TrimLeft(version, "^~"), "1.") || strings.Contains(schema, "/schemas/1.") {
 		return "include"
 	}
 	return "includes"

@@ -116,7 +116,7 @@ func (p *plan) removeBlock(s hookScript) {
 
 // usesLFS reports whether Git LFS holds objects here, which a push would have to upload.
 func (p *plan) usesLFS() bool {
-	objects, _ := os.ReadDir(filepath.Join(p.repo.CommonDir, "lfs", "objects")) // Most repositories have no such folder.
+	objects, _ := os.ReadDir(filepath.Join(p.repo.CommonDir, "lfs", "objects")) // It is usually missing.
 	elsewhere, _ := p.repo.Output("config", "lfs.storage")
 	return len(objects) > 0 || elsewhere != ""
 }

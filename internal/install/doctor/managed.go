@@ -22,7 +22,8 @@ func managedFiles() []managedFile {
 	case "darwin":
 		claude, gemini = "/Library/Application Support/ClaudeCode", "/Library/Application Support/GeminiCli"
 	case "windows":
-		claude, gemini, codex = `C:\Program Files\ClaudeCode`, `C:\ProgramData\gemini-cli`, `C:\ProgramData\OpenAI\Codex`
+		claude, gemini = `C:\Program Files\ClaudeCode`, `C:\ProgramData\gemini-cli`
+		codex = `C:\ProgramData\OpenAI\Codex`
 	}
 	geminiSettings := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(gemini, "settings.json"))
 	geminiDefaults := filepath.Join(filepath.Dir(geminiSettings), "system-defaults.json")
@@ -61,7 +62,8 @@ func (e *exam) managedSettings(client hooks.Client, managed []managedFile) {
 			reason = "only the administrator's own hooks are allowed"
 		}
 		if reason != "" {
-			e.note(Fail, client.Title(), "Ask your administrator to change it. Git's hooks and CI still judge every change.",
+			e.note(Fail, client.Title(),
+				"Ask your administrator to change it. Git's hooks and CI still judge every change.",
 				"in the managed settings %s, %s", file, reason)
 		}
 	}

@@ -44,7 +44,8 @@ func UserFiles() []string {
 		home = resolved
 	}
 	files := clientfiles.InHome(home)
-	if !stamp.Exists(clientfiles.UserFile("gemini", home, ".gemini")) { // Only Gemini CLI loads it, and it holds secrets.
+	// Only Gemini CLI loads ~/.env, which holds secrets and would be copied if it were watched.
+	if !stamp.Exists(clientfiles.UserFile("gemini", home, ".gemini")) {
 		files = slices.DeleteFunc(files, func(file string) bool { return file == filepath.Join(home, ".env") })
 	}
 	return files

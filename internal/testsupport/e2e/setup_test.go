@@ -68,8 +68,8 @@ func TestOnlyAReadStartsNoHook(t *testing.T) {
 	}{{claude, "Read"}, {gemini, "read_file"}} {
 		t.Run(c.name, func(t *testing.T) {
 			w := guarded(t, c.client, "")
-			log, real := filepath.Join(w.bin, "payloads"), filepath.Join(testenv.Binaries(t), "agb-hook")
-			logging := "#!/bin/sh\ntee -a '" + log + "' | '" + real + "' \"$@\"\n"
+			log, hook := filepath.Join(w.bin, "payloads"), filepath.Join(testenv.Binaries(t), "agb-hook")
+			logging := "#!/bin/sh\ntee -a '" + log + "' | '" + hook + "' \"$@\"\n"
 			w.must(os.WriteFile(filepath.Join(w.bin, "agb-hook"), []byte(logging), 0o755))
 			w.Env = append(w.Env, testenv.Env(w.Home, w.bin)...)
 			w.play(mockmodel.Step{Name: "read", Tool: c.read, Input: object("file_path", w.path(rail))},
