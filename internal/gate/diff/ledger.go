@@ -26,6 +26,7 @@ func (j *judgement) checkLedger() {
 			cli.Count(len(lost), "entry", "entries"), j.base, lost[0].Seq, lost[0].Gate, j.base, j.ledgerFileOf(lost[0]))
 	} else if report := after.Verify(options); !report.Valid && before.Verify(options).Valid {
 		v.Message = fmt.Sprintf("the ledger does not verify: %s. After a merge, `agb ledger mend` repairs it", report.Message)
+		v.mendable = true
 	} else if edited := j.editedEntries(after); len(edited) > 0 {
 		v.Message = fmt.Sprintf("entry %d (%s) was edited after it was recorded. "+
 			"`agb ledger mend` puts the original back; then `git add %s`",

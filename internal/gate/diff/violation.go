@@ -36,6 +36,7 @@ type Violation struct {
 	Stale    bool     `json:"-"` // the file was approved, but not this change to it
 
 	approvable bool
+	mendable   bool      // `agb ledger mend` repairs it, once the merge is made
 	bypassed   bool      // ADLC_RAILS_BYPASS covers it
 	content    git.Entry // what an approval would name
 }
