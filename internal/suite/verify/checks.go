@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
 	"github.com/gatehouse/gatehouse/internal/suite/testcode"
@@ -94,7 +95,8 @@ var mayMeddle = regexp.MustCompile(`(?m)^\s*[\w.()'"/\[\]]+[.\]][\w]*\s*=[^=]|^\
 // through a helper, a fixture or a snapshot, or a new test that changes what they see.
 func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 	mended := slices.DeleteFunc(slices.Clone(j.now.Tests), func(t runners.Test) bool {
-		return !passed(t) || !v.isRailed(t.File) || passed(j.base.find(t))
+		// The base's run sees ignored code too.
+		return !passed(t) || !v.isRailed(t.File) || passed(j.base.find(t)) && len(v.unseen) == 0
 	})
 	if len(mended) == 0 {
 		return
@@ -107,8 +109,14 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 	t.leftOut = v.unseen
 	t.what = "without the changes to other test files"
 	without := index(v.run(t, v.needsRetry(j.base)).merged())
+	someAreNew := slices.ContainsFunc(suspects, func(file string) bool { return v.before(file) == nil })
 	for _, t := range mended {
-		if there := without.find(t); failed(there) {
+		there := without.find(t)
+		// In Go, any file that is left behind can break the package. It counts if the frozen file is named.
+		if whole := without.find(runners.Test{File: t.File}); someAreNew && strings.Contains(whole.Output, path.Base(t.File)) {
+			there = whole
+		}
+		if failed(there) {
 			r.Problems = append(r.Problems, Problem{NeedsNewHarness, t.File, t.Name, there.Output})
 			r.Causes = items(slices.Concat(suspects, v.unseen))
 		}

@@ -40,6 +40,8 @@ func (s *subject) sortIgnored() {
 			if s.isUnderRule(name) && s.after(path.Join(path.Dir(folder), "package.json")) == nil {
 				found = append(found, folder) // It would shadow the real dependencies for the tests beside it.
 			}
+		case folder != name && s.after(folder+".py") != nil && onDisk(name+"__init__.py") != nil:
+			found = append(found, folder) // Python would import it in place of that module.
 		case folder != name:
 			entries, _ := os.ReadDir(s.repo.Abs(folder))
 			for _, entry := range entries {

@@ -31,7 +31,7 @@ type trial struct {
 }
 
 func (s *subject) onBase() trial {
-	return trial{what: "on the base", files: s.trusted, settings: s.baseSettings}
+	return trial{what: "on the base", files: s.trusted, settings: s.settingsOfBase()}
 }
 
 func (s *subject) present() trial {
@@ -40,11 +40,20 @@ func (s *subject) present() trial {
 
 func (s *subject) underBaseHarness() trial {
 	t := s.present()
-	t.what, t.settings = "under the base's harness", s.baseSettings
+	t.what, t.settings = "under the base's harness", s.settingsOfBase()
 	t.written = harness.Undo(s.harnessChange(), slices.DeleteFunc(slices.Clone(s.harness), func(item harness.Item) bool {
 		return item.Path == settings.File
 	}))
 	return t
+}
+
+// settingsOfBase installs nothing when the work tree is verified, since its dependencies are the ones that count.
+func (s *subject) settingsOfBase() settings.Settings {
+	configured := s.baseSettings
+	if s.Commit == "" {
+		configured.Scratch.Setup = ""
+	}
+	return configured
 }
 
 // without returns the trial with some files as the base has them.

@@ -11,7 +11,8 @@ import (
 
 const sumTest = `const test = require('node:test');
 const assert = require('node:assert');
-test('adds', () => assert.equal(require('../src/sum.js')(2, 3), 5));
+const sum = require('../src/sum.js');
+test('adds', () => assert.equal(sum(2, 3), 5));
 `
 
 // endOfTurn plays one command in a project whose frozen test fails, and returns how often the agent was sent back.
