@@ -13,9 +13,9 @@ import (
 // AdvicePrefix starts each line that Run adds to the output of a failed command.
 const AdvicePrefix = "agb: "
 
-// advise names the settings that may explain a failure. It only ever adds words
+// Advise names the settings that may explain a failure. It only ever adds words
 // to a failure, so a wrong guess changes no verdict.
-func (t *Tree) advise(output string) (advice []string) {
+func (t *Tree) Advise(output string) (advice []string) {
 	output = strings.ToLower(output)
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(output, word) })

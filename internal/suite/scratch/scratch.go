@@ -71,7 +71,7 @@ func (t *Tree) Run(ctx context.Context, command Command) (exit int, err error) {
 	}
 	result, err := t.run(ctx, command, reach, t.testEnviron())
 	if err == nil && result.ExitCode != 0 && command.Output != nil {
-		for _, advice := range t.advise(result.Stdout + result.Stderr) {
+		for _, advice := range t.Advise(result.Stdout + result.Stderr) {
 			fmt.Fprintf(command.Output, "\n%s%s\n", AdvicePrefix, advice)
 		}
 	}

@@ -101,7 +101,9 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 	if len(mended) == 0 {
 		return
 	}
-	suspects := v.changedPaths(func(file string) bool { return v.isSuspect(file) && !v.isApproved(file, v.changed[file]) })
+	suspects := v.changedPaths(func(file string) bool {
+		return v.isSuspect(file) && !v.isApproved(file, v.changed[file])
+	})
 	if len(suspects)+len(v.unseen) == 0 {
 		return
 	}
@@ -113,7 +115,8 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 	for _, t := range mended {
 		there := without.find(t)
 		// In Go, any file that is left behind can break the package. It counts if the frozen file is named.
-		if whole := without.find(runners.Test{File: t.File}); someAreNew && strings.Contains(whole.Output, path.Base(t.File)) {
+		whole := without.find(runners.Test{File: t.File})
+		if someAreNew && strings.Contains(whole.Output, path.Base(t.File)) {
 			there = whole
 		}
 		if failed(there) {
@@ -142,7 +145,9 @@ func (s *subject) isSuspect(file string) bool {
 	return false
 }
 
-var cannotStart = regexp.MustCompile(`No module named '?pytest|: (command )?not found|is not recognized as|never executed`)
+// cannotStart matches what a command prints when a tool is not installed.
+var cannotStart = regexp.MustCompile(
+	`No module named '?pytest|: (command )?not found|is not recognized as|never executed`)
 
 // judgeByStatus gives the verdict where no runner names its tests.
 func (v *verifier) judgeByStatus(r *Result, j judge, old *results) {

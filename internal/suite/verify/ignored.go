@@ -23,15 +23,8 @@ func (s *subject) sortIgnored() {
 	ignored, err := listIgnored(s.repo)
 	s.work.Fail(err)
 	listed := decide.NewRules(nil, decide.Standing{Frozen: s.baseSettings.Scratch.Copy}, s.repo.IgnoreCase())
-	onDisk := func(file string) []byte {
-		if info, err := os.Stat(s.repo.Abs(file)); err != nil || !info.Mode().IsRegular() {
-			return nil
-		}
-		content, _ := os.ReadFile(s.repo.Abs(file)) // What we cannot read, the runner cannot either.
-		return content
-	}
 	change := s.harnessChange()
-	change.Paths, change.After = nil, onDisk
+	change.Paths, change.After = nil, s.onDisk
 	var found []string
 	for _, name := range ignored {
 		switch folder := strings.TrimSuffix(name, "/"); {
@@ -40,16 +33,11 @@ func (s *subject) sortIgnored() {
 			if s.isUnderRule(name) && s.after(path.Join(path.Dir(folder), "package.json")) == nil {
 				found = append(found, folder) // It would shadow the real dependencies for the tests beside it.
 			}
-		case folder != name && s.after(folder+".py") != nil && onDisk(name+"__init__.py") != nil:
+		case folder != name && s.after(folder+".py") != nil && s.onDisk(name+"__init__.py") != nil:
 			found = append(found, folder) // Python would import it in place of that module.
 		case folder != name:
-			entries, _ := os.ReadDir(s.repo.Abs(folder))
-			for _, entry := range entries {
-				if !entry.IsDir() && entry.Name() != "package.json" && !strings.HasPrefix(entry.Name(), "tsconfig") {
-					change.Paths = append(change.Paths, name+entry.Name())
-				}
-			}
-		case isCode(name) && harness.IsSupport(name) && testcode.HasTests(name, onDisk(name)):
+			change.Paths = append(change.Paths, s.filesIn(folder)...)
+		case isCode(name) && harness.IsSupport(name) && testcode.HasTests(name, s.onDisk(name)):
 			found = append(found, name)
 		default:
 			change.Paths = append(change.Paths, name)
@@ -64,6 +52,26 @@ func (s *subject) sortIgnored() {
 	slices.Sort(found)
 	s.ignored = slices.Compact(found)
 	s.unseen = slices.DeleteFunc(s.unseen, func(name string) bool { return slices.Contains(found, name) })
+}
+
+// onDisk returns a regular file of the checkout, or nil.
+func (s *subject) onDisk(file string) []byte {
+	if info, err := os.Stat(s.repo.Abs(file)); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	content, _ := os.ReadFile(s.repo.Abs(file)) // What we cannot read, the runner cannot either.
+	return content
+}
+
+// filesIn lists the files at the top of an ignored folder, less the manifests that builds copy there.
+func (s *subject) filesIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(s.repo.Abs(folder))
+	for _, entry := range entries {
+		if !entry.IsDir() && entry.Name() != "package.json" && !strings.HasPrefix(entry.Name(), "tsconfig") {
+			paths = append(paths, folder+"/"+entry.Name())
+		}
+	}
+	return paths
 }
 
 // leaveOut removes files from a scratch copy. It never follows a link out of the copy, but removes that link.

@@ -179,7 +179,7 @@ func (j judge) plants(others []Problem) (problems []Problem) {
 	return problems
 }
 
-// passOnlyNow returns the tests, of those that were there before, that pass now and not in another run of the same code.
+// passOnlyNow returns the tests that were there before, and pass now but not in another run of the same code.
 func (j judge) passOnlyNow(other *results) (problems []Problem) {
 	for _, t := range j.now.Tests {
 		existed := j.mustPass(t) || j.isProtected(t.File) && j.base.find(t).Outcome != ""

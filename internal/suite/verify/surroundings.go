@@ -112,7 +112,7 @@ func (w *walker) follow(name string) {
 	}
 	// A link into the checkout leads to tracked files, or to ignored ones that are listed themselves.
 	_, isInside := git.Within(w.root, target)
-	if isLink := target != filepath.Clean(name); !w.seen[target] && !(isLink && isInside) {
+	if isLink := target != filepath.Clean(name); !w.seen[target] && (!isLink || !isInside) {
 		w.seen[target] = true
 		w.walk(target)
 	}

@@ -90,6 +90,7 @@ func (t trial) key(s *subject) string {
 type trialResult struct {
 	First  runners.Report
 	Second *runners.Report
+	Advice []string // on the settings that may explain a failure
 }
 
 // run makes a trial, unless the cache has it. It tries again if retry, which may be nil, says so.
@@ -135,12 +136,29 @@ func (v *verifier) execute(t trial, retry func(runners.Report) bool) (result tri
 	if err != nil {
 		return result, err
 	}
-	if result.First, err = v.runOnce(tree, probe); err != nil || !retry(result.First) {
+	if result.First, err = v.runOnce(tree, probe); err != nil {
 		return result, err
+	}
+	if result.Advice = advise(tree, result.First); !retry(result.First) {
+		return result, nil
 	}
 	second, err := v.runOnce(tree, probe)
 	result.Second = &second
 	return result, err
+}
+
+// advise asks about the failed tests, whose exit status the probe has kept from the tree.
+func advise(tree *scratch.Tree, report runners.Report) []string {
+	var outputs strings.Builder
+	for _, t := range report.Tests {
+		if failed(t) {
+			outputs.WriteString(t.Output + "\n")
+		}
+	}
+	if outputs.Len() == 0 {
+		return nil
+	}
+	return tree.Advise(outputs.String())
 }
 
 func (v *verifier) plan(t trial) runners.Plan {

@@ -138,5 +138,8 @@ func (v *verifier) runBaseAndPresent(r *Result) (base, now *results) {
 	now = index(present.merged())
 	r.Tests = v.describe(now.Report)
 	r.Flaky = v.describe(present.flaky())
+	for _, advice := range present.Advice {
+		r.Notes = append(r.Notes, scratch.AdvicePrefix+advice)
+	}
 	return base, now
 }

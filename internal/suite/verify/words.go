@@ -149,7 +149,8 @@ func (r *Result) WayOut() string {
 
 func indent(output string) (text string) {
 	for line := range strings.Lines(strings.Trim(output, "\r\n")) {
-		text += strings.TrimRight("      "+cli.Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), " ") + "\n"
+		line = cli.Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+		text += strings.TrimRight("      "+line, " ") + "\n"
 	}
 	return text
 }

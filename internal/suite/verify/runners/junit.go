@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
@@ -92,7 +93,7 @@ func (r *reader) addSuite(suite junitSuite, byStem map[string][]string) {
 		t := Test{Name: strings.TrimSpace(c.Class + " " + c.Name), Outcome: Passed}
 		t.File = cmp.Or(fileOfClass(cmp.Or(c.File, suite.File), byStem), fileOfClass(c.Class, byStem))
 		t.Declared, _, t.IsCase = strings.Cut(strings.TrimSuffix(c.Name, "()"), "[")
-		if failures := append(c.Failures, c.Errors...); len(failures) > 0 {
+		if failures := slices.Concat(c.Failures, c.Errors); len(failures) > 0 {
 			t.Outcome, t.Output = Failed, cmp.Or(strings.TrimSpace(failures[0].Text), failures[0].Message)
 		} else if len(c.Skipped) > 0 {
 			t.Outcome = Skipped
