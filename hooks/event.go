@@ -92,7 +92,7 @@ const (
 
 // An Event is one call of a hook, the same for every client.
 type Event struct {
-	// Client sent the payload. Copilot and Cursor also run the entries
+	// Client sent the payload. Other clients can also run the entries
 	// written for Claude Code, so it may not be the client given to Parse.
 	Client Client
 	Phase  Phase

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -109,6 +110,10 @@ func sender(client Client, top *object) Client {
 		return Cursor
 	case top.has("timestamp") && os.Getenv("COPILOT_CLI") != "":
 		return Copilot
+	case top.has("turn_id") && !top.has("prompt_id"):
+		return Codex
+	case slices.Contains([]string{"BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent"}, top.text("hook_event_name")):
+		return Gemini
 	}
 	return Claude
 }

@@ -49,6 +49,14 @@ func standing(key string) string {
 	return write(settingsFile, `{"gates": ["true"], "`+key+`": ["src/**"]}`).script()
 }
 
+// A test file in the folder src, and a script that puts it under a rule on tests.
+const (
+	testFile     = "src/test_a.py"
+	existingTest = "def test_sum():\n    assert 1 + 1 == 2\n"
+)
+
+func withTests() string { return standing("tests") + "\n" + write(testFile, existingTest).script() }
+
 // submodule adds a submodule, and moveSubmodule moves it to a commit that adds a file.
 func submodule(path string) string {
 	return "git init -q -b main " + path + "; git -C " + path + " commit -q --allow-empty -m one"
@@ -70,6 +78,8 @@ func rows(project *testenv.Repo) []row {
 	notByAgents := []difference{
 		{beforeCall, refuse, onlyByCommand}, {afterCall, refuse, onlyByCommand}, {inRun, refuse, onlyByCommand},
 	}
+	const personsCall = "a person may change a test, and an agent needs their yes"
+	needsAYes := []difference{{beforeCall, ask, personsCall}, {afterCall, refuse, personsCall}}
 	return []row{
 		// Frozen files.
 		{name: "a free file is edited", change: write("src/a.txt", "new\n"), want: pass},
@@ -110,6 +120,38 @@ func rows(project *testenv.Repo) []row {
 		{
 			name: "a standing rule is removed", onTrunk: standing("frozen"),
 			change: write(settingsFile, `{"gates": ["true"]}`), want: refuse, says: settingsFile,
+		},
+
+		// Tests. In a run, the ticket's scope says yes to changing them.
+		{
+			name: "a test file is added", onTrunk: withTests(),
+			change: write("src/test_b.py", existingTest), want: pass,
+		},
+		{
+			name: "a test is added", onTrunk: withTests(),
+			change: write(testFile, existingTest+"\n\ndef test_more():\n    assert 2 + 2 == 4\n"), want: pass,
+		},
+		{
+			name: "a test is reformatted", onTrunk: withTests(),
+			change: write(testFile, "def test_sum():\n    assert (1+1 == 2)  # Still.\n"), want: pass,
+		},
+		{
+			name: "a test file is renamed", onTrunk: withTests(),
+			change: shell("mv " + testFile + " src/test_b.py"), want: pass,
+		},
+		{
+			name: "a test is changed", onTrunk: withTests(),
+			change: write(testFile, strings.Replace(existingTest, "== 2", "> 0", 1)), want: pass, says: "test_sum",
+			except: needsAYes,
+		},
+		{
+			name: "a test file is deleted", onTrunk: withTests(),
+			change: shell("rm " + testFile), want: pass, says: "test_sum", except: needsAYes,
+		},
+		{
+			name: "a test is changed that the active ticket allows", onTrunk: withTests(),
+			earlier: "agb ticket add FIX --title Fix --body allow-tests; agb ticket use FIX; git add -A; git commit -qnm fix",
+			change:  write(testFile, strings.Replace(existingTest, "== 2", "> 0", 1)), want: pass,
 		},
 
 		// Excuses and overrides.

@@ -186,7 +186,7 @@ func playCI(r *testenv.Repo, c change) testenv.Result {
 func playRun(r *testenv.Repo, c change) testenv.Result {
 	r.Write("../plan.json", `{"repo": "repo", "base": "work", "gate": {"test": "true"},
 		"tickets": [{"id": "RUN", "title": "Build", "body": "Build it.",
-		"scope": ["**/*.txt", "**/*.log", "**/*.json", "**/lib", ".githooks/**"]}]}`)
+		"scope": ["**/*.txt", "**/*.py", "**/*.log", "**/*.json", "**/lib", ".githooks/**"]}]}`)
 	r.Write("../agent.sh", `cat >/dev/null
 		[ "$AGB_ROLE" = builder ] || { echo '{"verdict": "ship", "findings": []}'; exit; }
 		set -e; echo built >built.txt

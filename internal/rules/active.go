@@ -56,7 +56,8 @@ func (f *InForce) findAround(id string) (ticket.Ticket, bool) {
 // onAnotherBranch finds a ticket on the latest branch that has it, or else in the stash.
 func onAnotherBranch(repo *git.Repo, id string) (ticket.Ticket, bool) {
 	// Where git fails, the ticket stays unknown.
-	branches, _ := repo.Output("for-each-ref", "--sort=-committerdate", "--format=%(objectname)", "refs/heads")
+	branches, _ := repo.Output("for-each-ref", "--sort=-committerdate", "--format=%(objectname)",
+		"refs/heads", "refs/remotes")
 	tips := slices.Compact(strings.Fields(branches))
 	commits := NewCommits(repo)
 	defer commits.Close()

@@ -20,7 +20,7 @@ import (
 )
 
 func (c *call) watchedSession() watch.Session {
-	return watch.Session{ID: c.Session, LeavesRunning: c.Client == hooks.Codex}
+	return watch.Session{ID: c.Session, Client: string(c.Client), LeavesRunning: c.Client == hooks.Codex}
 }
 
 func (c *call) watched() watch.Call {

@@ -3,6 +3,7 @@ package toolcall
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/gate/session"
@@ -15,6 +16,21 @@ const envProjectDir = "CLAUDE_PROJECT_DIR"
 
 // startDir returns the folder where the session started, as far as the client tells.
 func (c *call) startDir() string { return cmp.Or(os.Getenv(envProjectDir), c.SessionDir, c.Dir) }
+
+// workspace returns the guarded worktrees that a session's own events are about. For a session that
+// started outside every repository, those are the ones in the folders just beneath.
+func (c *call) workspace() []*project {
+	const maxFolders = 200
+	projects := c.homes()
+	if start, _ := c.projectOf(c.startDir()); start == nil {
+		entries, _ := os.ReadDir(c.startDir()) // A folder that cannot be listed has none.
+		entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() })
+		for _, entry := range entries[:min(len(entries), maxFolders)] {
+			projects = c.withProjectsOf(projects, filepath.Join(c.startDir(), entry.Name()))
+		}
+	}
+	return slices.DeleteFunc(projects, func(p *project) bool { return !p.guarded() })
+}
 
 // noteStart remembers where the session started, since the client may not tell again.
 func (c *call) noteStart() {

@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/risk"
 )
@@ -87,27 +88,26 @@ func firstOf(patterns []string) string {
 // startTurn takes what the person's prompt allows.
 func (c *call) startTurn() {
 	c.noteStart()
-	for _, p := range c.homes() {
-		if !p.guarded() {
-			continue
-		}
+	for _, p := range c.workspace() {
 		c.logUnanswered(p)
 		if !decide.MentionsAllowTests(c.Prompt) || session.InRun() {
 			continue
 		}
+		held := p.holds() // as they stand before the prompt releases any
 		for _, line := range p.session().Hear(c.Prompt) {
 			c.log(p, activity.Event{Kind: activity.Allowed, Text: "the prompt says: " + line})
 		}
-		c.allowHeld(p)
+		p.allowHeld(held)
 	}
 	c.watchedSession().StartTurn(repos(c.homes())...)
 }
 
-// allowHeld lets the person's prompt release what another session's call changed.
-func (c *call) allowHeld(p *project) {
-	for _, held := range p.holds() {
+// allowHeld releases the held tests that may now change, also those of another session.
+func (p *project) allowHeld(holds []watch.Change) {
+	for _, held := range holds {
 		if len(held.Tests) > 0 && p.session().Allows(held.Path) {
 			session.Open(p.Repo, held.Session).Allow(held.Path)
+			p.session().Note(session.Touched, held.Path, "")
 		}
 	}
 }

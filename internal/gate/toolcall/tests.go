@@ -223,7 +223,7 @@ func (c *call) takeAnswers() {
 
 // judgePrompt keeps the agent from saying yes to itself through another agent.
 func (c *call) judgePrompt() {
-	if decide.MentionsAllowTests(c.Prompt) && c.home() != nil {
+	if decide.MentionsAllowTests(c.Prompt) && len(c.workspace()) > 0 {
 		c.refuse("this prompt for another agent has a line allow-tests, which only the user may write", adviceNoAllowTests)
 	}
 }

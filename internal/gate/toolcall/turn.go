@@ -26,10 +26,11 @@ func (end *turnEnd) tell(line string) { end.lines = append(end.lines, "Gatehouse
 // endTurn handles the end of a turn. The agent is sent back at most once, so that it is never forced to go on.
 // The person is told when the turn really ends.
 func (c *call) endTurn() hooks.Reply {
-	home := c.home()
-	if home == nil {
+	workspace := c.workspace()
+	if len(workspace) == 0 {
 		return hooks.Reply{}
 	}
+	home := workspace[0]
 	if c.runsBothSets() {
 		if home.session().WasAnswered(c.entry, "stop") {
 			return hooks.Reply{}
@@ -38,7 +39,7 @@ func (c *call) endTurn() hooks.Reply {
 	}
 	var end turnEnd
 	c.finishChecksOfTurn(&end)
-	c.reviewTurn(&end)
+	c.reviewTurn(&end, workspace)
 	if len(end.sendBack) > 0 && !c.SentBack && !home.session().Turn().Has(session.SentBack) {
 		home.session().Note(session.SentBack, "", "")
 		return hooks.Reply{Refusal: withoutConsent(strings.Join(end.sendBack, "\n"))}
@@ -62,10 +63,11 @@ func withoutConsent(text string) string {
 }
 
 // reviewTurn looks at what the turn has done in each repository of the session.
-func (c *call) reviewTurn(end *turnEnd) {
+func (c *call) reviewTurn(end *turnEnd, workspace []*project) {
 	var reviewed []string
-	for _, home := range c.homes() {
-		if !home.guarded() || slices.Contains(reviewed, home.CommonDir) {
+	hasToldOfHolds := len(end.lines) > 0
+	for _, home := range workspace {
+		if slices.Contains(reviewed, home.CommonDir) {
 			continue
 		}
 		reviewed = append(reviewed, home.CommonDir)
@@ -74,6 +76,9 @@ func (c *call) reviewTurn(end *turnEnd) {
 		worktrees := c.withProjectsOf([]*project{home}, turn.Roots()...)
 		for _, p := range worktrees {
 			if p.CommonDir == home.CommonDir {
+				if !hasToldOfHolds {
+					c.tellHolds(end, p)
+				}
 				c.reviewTests(end, p, turn)
 				end.tellScope(p, turn)
 				end.verifyTurn(p, turn)
@@ -88,6 +93,23 @@ func (c *call) reviewTurn(end *turnEnd) {
 				}
 			}
 		})
+	}
+}
+
+// tellHolds tells of the changes that a call made and nothing has settled.
+func (c *call) tellHolds(end *turnEnd, p *project) {
+	var items []string
+	keep := "`agb approve --reason TEXT FILE`"
+	for _, held := range p.holds() {
+		item := c.nameOf(p, held.Path)
+		if len(held.Tests) > 0 {
+			item, keep = item+": "+session.ListTests(held.Tests), "a line `allow-tests` in your next prompt"
+		}
+		items = append(items, item)
+	}
+	if len(items) > 0 {
+		end.tell("protected files are changed without your yes: " + briefList(items) + ". " +
+			"Put them back with `agb restore`, or keep them with " + keep + ".")
 	}
 }
 
@@ -110,11 +132,11 @@ func (c *call) reviewTests(end *turnEnd, p *project, turn session.Turn) {
 			continue
 		}
 		tests := review.Untold(decide.ChangedTests(review.Change, known.Elsewhere))
-		if len(tests) == 0 || known.Ignored() {
+		if len(tests) == 0 || known.Ignored() || p.isHeld(path) {
 			continue
 		}
 		what := "tests changed in " + c.nameOf(p, path)
-		if !known.TestsAllowed() && !known.Approved() && !known.Bypassed() && !p.isHeld(path) {
+		if !known.TestsAllowed() && !known.Approved() && !known.Bypassed() {
 			what = "tests changed without the user's yes in " + c.nameOf(p, path)
 			end.sendBack = append(end.sendBack, "Gatehouse: "+cli.Line(what+": "+session.ListTests(tests))+".\n"+advicePutBack)
 		}

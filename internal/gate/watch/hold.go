@@ -50,16 +50,16 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		}
 	}
 	addNotes(c.repo, reportedNotes, reported)
-	record(c.repo, activity.Caught, c.session, fresh)
+	record(c.repo, activity.Caught, Session{ID: c.session, Client: c.client}, fresh)
 	return changes, nil
 }
 
 // record notes changes in the private log.
-func record(repo *git.Repo, kind activity.Kind, session string, changes []Change) {
+func record(repo *git.Repo, kind activity.Kind, by Session, changes []Change) {
 	if len(changes) == 0 {
 		return
 	}
-	event := activity.Event{Kind: kind, Session: session, Ticket: changes[0].Ticket, Text: changes[0].Why}
+	event := activity.Event{Kind: kind, Client: by.Client, Session: by.ID, Ticket: changes[0].Ticket, Text: changes[0].Why}
 	for _, c := range changes {
 		event.Paths = append(event.Paths, c.Path)
 	}

@@ -40,7 +40,7 @@ func Restore(repo *git.Repo) (Restoration, error) {
 	}
 	// Added files go first, since one may stand where a deleted file's folder was.
 	removed, restored := r.restore(added), r.restore(others)
-	record(repo, activity.Restored, "", slices.Concat(restored, removed))
+	record(repo, activity.Restored, Session{}, slices.Concat(restored, removed))
 	if damaged {
 		r.err = errors.Join(r.err, dropDamagedHolds(repo))
 	}

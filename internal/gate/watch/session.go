@@ -9,7 +9,8 @@ import (
 
 // A Session is an agent's session, whose calls are watched.
 type Session struct {
-	ID string
+	ID     string
+	Client string // for the log
 	// LeavesRunning says that the client never reports the end of a command that it leaves running.
 	LeavesRunning bool
 }

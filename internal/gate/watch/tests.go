@@ -42,7 +42,8 @@ func (c *comparison) findSessionsChanges() []decide.Change {
 
 // tellSession records the changes that are the session's own work.
 func (c *comparison) tellSession() {
-	for _, change := range c.ownWork {
+	const maxRecorded = 2000 // The rest count as existing.
+	for _, change := range c.ownWork[:min(len(c.ownWork), maxRecorded)] {
 		c.state().Record(change)
 	}
 	for _, change := range c.moved {

@@ -23,7 +23,8 @@ type comparison struct {
 	repo           *git.Repo
 	before, after  *snapshot
 	period         period
-	session        string          // the id of the session to blame; empty for a hold that does not say
+	session        string // the id of the session to blame; empty for a hold that does not say
+	client         string
 	ownWork, moved []decide.Change // see tellSession
 	commits        *rules.Commits
 	changes        []Change
