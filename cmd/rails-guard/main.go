@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -16,6 +17,8 @@ import (
 const name = "rails-guard"
 
 func main() {
+	// Comparing tests makes much short-lived garbage, and little stays alive.
+	debug.SetGCPercent(400)
 	cli.Main(cli.Command{
 		Name:    name,
 		Summary: "Refuse changes to frozen files, and new suppression markers.",
