@@ -42,7 +42,7 @@ type baseline struct {
 }
 
 func allCases() []benchCase {
-	return slices.Concat(editCases(), entryCases(),
+	return slices.Concat(editCases(), testEditCases(), entryCases(),
 		shellCases(), commitCases(), planCases(), sweepCases(), verifyCases(), logCases(), growthCases())
 }
 

@@ -8,37 +8,34 @@ import (
 )
 
 type language struct {
-	comment  string // what starts a comment that runs to the end of the line
-	markdown bool   // code samples in the file are prose
+	markdown bool // code samples in the file are prose
 	markers  []marker
 
-	longQuotes   []string // what opens and closes a string of several lines
-	rawBackticks bool     // a backslash between backticks is no escape
-	testSigns    []string // text that shows a file to be a test, whatever its name
+	testSigns []string // text that shows a file to be a test, whatever its name
 }
 
 func languageOf(file string) language {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
 		return language{
-			comment: "//", markers: javascript, longQuotes: []string{"`"},
+			markers:   javascript,
 			testSigns: []string{"node:test", "vitest", "\ndescribe("},
 		}
 	case ".mdx":
-		return language{comment: "//", markers: javascript, markdown: true}
+		return language{markers: javascript, markdown: true}
 	case ".go":
 		return language{
-			comment: "//", markers: golang, longQuotes: []string{"`"}, rawBackticks: true,
+			markers:   golang,
 			testSigns: []string{`"testing"`, "*testing."},
 		}
 	case ".py", ".pyi":
-		return language{comment: "#", markers: python, longQuotes: []string{`"""`, "'''"}}
+		return language{markers: python}
 	case ".rs":
-		return language{comment: "//", markers: rust}
+		return language{markers: rust}
 	case ".java", ".kt":
-		return language{comment: "//", markers: java, longQuotes: []string{`"""`}, testSigns: []string{"org.junit", "@Test"}}
+		return language{markers: java, testSigns: []string{"org.junit", "@Test"}}
 	case ".rb", ".rake":
-		return language{comment: "#", markers: ruby, testSigns: []string{"RSpec", "Minitest"}}
+		return language{markers: ruby, testSigns: []string{"RSpec", "Minitest"}}
 	}
 	return language{}
 }

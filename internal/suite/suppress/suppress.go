@@ -44,7 +44,7 @@ func Find(path, text string) []Hit {
 	}
 	var hits []Hit
 	isTest := isTestFile(path) || containsAny(text, lang.testSigns...)
-	zones := sync.OnceValue(func() []zone { return lang.zonesOf(strings.Join(live, "\n")) })
+	zones := sync.OnceValue(func() []zone { return zonesOf(path, strings.Join(live, "\n")) })
 	offset := 0
 	zoneAt := func(column int) zone { return zones()[offset+column] }
 	for i, line := range live {

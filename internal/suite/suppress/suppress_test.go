@@ -70,7 +70,7 @@ var lineCases = []struct{ path, line, want string }{
 	{"A.java", `@Disabled("x")`, "@Disabled"},
 	{"ATest.java", `@Ignore @Test`, "@Ignore"},
 	{"User.java", `@Ignore String cache; stream.skip(n);`, ""},
-	{"A.java", ` * Use @Disabled sparingly.`, ""},
+	{"A.java", "/**\n * Use @Disabled sparingly.\n */", ""},
 
 	{"a_spec.rb", `  xit "adds" do`, "xit"},
 	{"a_test.rb", `  skip "later"`, "skip"},

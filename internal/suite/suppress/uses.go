@@ -122,3 +122,16 @@ func rubyStatement(s site) bool {
 }
 
 func rubySkip(s site) bool { return s.inTest && rubyStatement(s) }
+
+// quotedLength measures a string with escapes; 0 if it does not close.
+func quotedLength(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case text[0]:
+			return i + 1
+		}
+	}
+	return 0
+}

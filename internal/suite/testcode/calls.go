@@ -1,6 +1,9 @@
 package testcode
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // These functions recognise what code does by the names that it calls.
 
@@ -96,7 +99,7 @@ func (f *file) startsLineOfItsOwn(i int) bool {
 
 func (f *file) looksLikeBlock(opener int) bool {
 	return f.opens(opener, keywordBlock) ||
-		f.opens(opener, '{') && f.lang.syntax != python && (f.endsValue(opener-1) || wordSet("=> -> else | ||").has(f.code(opener-1)))
+		f.opens(opener, '{') && f.lang.syntax != python && (f.endsValue(opener-1) || wordSet("=> -> else | || ;").has(f.code(opener-1)))
 }
 
 // startsWithWord reports whether a name is a word, or starts with it as in assertEqual and assert_equal.
@@ -149,7 +152,9 @@ func (it *item) isAssertion() bool {
 			return true
 		}
 	}
-	return false
+	// TypeScript's compiler checks these two.
+	return it.is(it.head, directive) && strings.HasPrefix(it.text(it.head), "@ts-e") ||
+		slices.ContainsFunc(it.nodes(), func(n node) bool { return n.is("satisfies") }) && it.declaration().role == statementRole
 }
 
 // holdsChecks reports whether there is an assertion or a test in [from, to), or a helper is given Go's t.

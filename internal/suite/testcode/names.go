@@ -158,17 +158,26 @@ func (f *file) isParameter(i int) bool {
 
 // isUsed reports whether the code in [from, to) reads a name before it gives it a new value.
 func (f *file) isUsed(name string, from, to int) bool {
-	places := f.occurrences(name, from, to)
-	first := slices.IndexFunc(places, func(i int) bool { return f.isReference(i, false) })
-	if first < 0 {
-		return false
+	places, covered := f.occurrences(name, from, to), from
+	for i, at := range places {
+		if at < covered || !f.isReference(at, false) {
+			continue
+		}
+		start := f.statementStart(at)
+		isMadeFromOld := f.code(at+1) == "=" && !controlWords.has(f.code(start)) && i+1 < len(places) &&
+			places[i+1] < f.statementEnd(at)
+		if !f.isBound(at) || isMadeFromOld {
+			return true
+		}
+		// The new value is sure only to the end of its block, or of the statement whose header gives it.
+		switch block := f.parent(start); {
+		case controlWords.has(f.code(start)) || f.isParameter(at) && !f.lang.variables.has(f.code(start)):
+			covered = f.statementEnd(at)
+		case block < from:
+			return false
+		default:
+			covered = f.next(block)
+		}
 	}
-	// A new value counts only if it is given for sure, and is not made from the old one.
-	at, block := places[first], f.parent(f.statementStart(places[first]))
-	isSure := block < from || f.lang.variables.has(f.code(at-1)) || f.isParameter(at)
-	if !f.isBound(at) || !isSure && places[len(places)-1] >= f.next(block) {
-		return true
-	}
-	end := f.statementEnd(at)
-	return f.code(at+1) == "=" && first+1 < len(places) && places[first+1] < end && !controlWords.has(f.code(f.statementStart(at)))
+	return false
 }

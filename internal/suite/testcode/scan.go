@@ -14,6 +14,7 @@ type scanner struct {
 	open    []frame // the brackets and blocks that are open
 	outer   int     // how deep the scanners around this one are; 0 if this one reads a whole file
 	err     *SyntaxError
+	gaveUp  bool
 
 	regions    *[]Region // where strings and comments are collected, if anyone wants them
 	jsx        bool
@@ -34,7 +35,7 @@ type frame struct {
 // scan reads a whole file. The tokens' links may be followed only if there is no error.
 func scan(path string, lang *language, src string, regions *[]Region) (*file, *SyntaxError) {
 	s := &scanner{file: file{path: path, lang: lang, src: src}, newline: true, regions: regions, jsx: mayHoldJSX(path)}
-	s.tokens = make([]token, 0, len(src)/4+8)
+	s.tokens = make([]token, 0, len(src)/3+8)
 	if strings.HasPrefix(src, "#!/") {
 		s.lineComment()
 	}
@@ -65,7 +66,7 @@ func (s *scanner) tooDeep() bool {
 		return false
 	}
 	s.fail(s.at, fmt.Sprintf("it is nested more than %d deep", MaxDepth))
-	s.at = len(s.src)
+	s.at, s.gaveUp = len(s.src), true
 	return true
 }
 

@@ -14,7 +14,7 @@ func (s *scanner) tryJSX() bool {
 	if s.regions != nil {
 		regions = len(*s.regions)
 	}
-	if s.element() || s.jsxRetries >= maxJSXRetries || len(s.open) < open {
+	if s.element() || s.jsxRetries >= maxJSXRetries || len(s.open) < open || s.gaveUp {
 		return true
 	}
 	s.jsxRetries++

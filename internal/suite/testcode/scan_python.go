@@ -47,8 +47,13 @@ func (s *scanner) indent() {
 	if !s.atStatementLevel() {
 		return
 	}
-	lineStart := strings.LastIndexAny(s.src[:s.at], "\n\f") + 1
-	column := int32(s.at - lineStart + 7*strings.Count(s.src[lineStart:s.at], "\t"))
+	const tabWidth = 8
+	column := int32(0)
+	for at := s.at - 1; at >= 0 && (s.src[at] == ' ' || s.src[at] == '\t'); at-- {
+		if column++; s.src[at] == '\t' {
+			column += tabWidth - 1
+		}
+	}
 	if len(s.open) > 0 && s.top().indent == indentNotSeen && column > s.indentAt(len(s.open)-2) {
 		s.top().indent = column
 	}

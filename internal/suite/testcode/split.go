@@ -5,7 +5,7 @@ import "strings"
 // A splitter cuts a group into items.
 type splitter struct {
 	*group
-	items []item
+	items []*item
 
 	start, head int  // of the item being read
 	previous    int  // its last token so far, or the opener of its last group
@@ -30,11 +30,7 @@ func (g *group) split() []*item {
 		}
 	}
 	s.end(g.to)
-	list := make([]*item, len(s.items))
-	for i := range s.items {
-		list[i] = &s.items[i]
-	}
-	return list
+	return s.items
 }
 
 // parameters makes an item of a block's "|a, b|" or "a, b ->", and returns where the statements start.
@@ -76,7 +72,7 @@ func (s *splitter) end(to int) {
 		if s.head >= to { // Decorators that stand before nothing are ordinary tokens.
 			s.head = s.start
 		}
-		s.items = append(s.items, item{file: s.file, from: s.start, head: s.head, to: to, isStatement: s.isBlock})
+		s.items = append(s.items, &item{file: s.file, from: s.start, head: s.head, to: to, isStatement: s.isBlock})
 	}
 }
 
