@@ -62,7 +62,24 @@ func parse(client Client, payload []byte, phase func(*object) Phase) (Event, err
 		event.SentBack = top.get("stop_hook_active").Bool() || top.get("loop_count").Int() > 0
 	case Start, Other:
 	}
-	return event, errors.Join(top.err, err)
+	return event, errors.Join(top.err, err, event.dropHugePaths())
+}
+
+// dropHugePaths returns an error for a path that no system could open. To judge one would take minutes.
+func (e *Event) dropHugePaths() error {
+	const maxBytes, maxFolders = 32 << 10, 1000
+	isHuge := func(path string) bool {
+		return len(path) > maxBytes || strings.Count(path, string(filepath.Separator)) > maxFolders
+	}
+	editsHuge := slices.ContainsFunc(e.Edits, func(edit Edit) bool { return isHuge(edit.Path) })
+	if !editsHuge && !isHuge(e.Dir) && !isHuge(e.SessionDir) {
+		return nil
+	}
+	if isHuge(e.SessionDir) {
+		e.SessionDir, _ = os.Getwd()
+	}
+	e.Dir, e.Edits = e.SessionDir, nil
+	return fmt.Errorf("a path is longer than %d KiB, or more than %d folders deep", maxBytes>>10, maxFolders)
 }
 
 func failed(top *object) bool {

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,12 +30,34 @@ var (
 	markerPatience = 5 * time.Second
 )
 
-// Hurry shortens the waits of this process. A hook calls it before it takes any lock: it may
-// take several, and a holder that has stalled must not keep it from answering.
-func Hurry() { queuePatience, markerPatience = 8*time.Second, 2*time.Second }
+// hurried is set in a hook, and stalled once it has waited in vain.
+var hurried, stalled atomic.Bool
+
+// Hurry shortens the waits of this process, and lets it wait in vain only once. A hook calls it:
+// it may take several locks, and a holder that has stalled must not keep it from answering.
+func Hurry() { hurried.Store(true) }
+
+func patience() time.Duration {
+	switch {
+	case !hurried.Load():
+		return queuePatience
+	case stalled.Load():
+		return 100 * time.Millisecond
+	}
+	return 8 * time.Second
+}
 
 // Private takes a lock that only Gatehouse knows, by creating the file at path. The folder must exist.
-func Private(path string) (release func(), err error) { return queue(path) }
+func Private(path string) (release func(), err error) { return queue(path, patience()) }
+
+// Briefly is Private for a caller that can do without the lock.
+func Briefly(path string) (release func()) {
+	release, err := queue(path, min(time.Second, patience()))
+	if err != nil {
+		return func() {}
+	}
+	return release
+}
 
 // File locks the file at path by creating path+".lock". The folder must exist.
 func File(path string) (release func(), err error) {
@@ -53,11 +76,12 @@ func Dir(lockPath string) (release func(), err error) {
 }
 
 func acquire(m marker, who owner) (release func(), err error) {
-	leave, err := queue(strings.TrimSuffix(m.path, ".lock") + ".os.lock")
+	leave, err := queue(strings.TrimSuffix(m.path, ".lock")+".os.lock", patience())
 	if err != nil {
 		return nil, err
 	}
 	if err := m.take(who); err != nil {
+		stalled.Store(true)
 		leave()
 		return nil, err
 	}
@@ -68,9 +92,9 @@ func acquire(m marker, who owner) (release func(), err error) {
 }
 
 // queue waits for the OS lock on path.
-func queue(path string) (leave func(), err error) {
+func queue(path string, limit time.Duration) (leave func(), err error) {
 	lock := flock.New(path, flock.SetPermissions(0o666))
-	for start := time.Now(); time.Since(start) < queuePatience; pause(start) {
+	for start := time.Now(); time.Since(start) < limit; pause(start) {
 		held, err := lock.TryLock()
 		// Windows denies access to a file while it is being removed.
 		beingRemoved := runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) && time.Since(start) <= time.Second
@@ -85,7 +109,10 @@ func queue(path string) (leave func(), err error) {
 		}
 		_ = lock.Unlock()
 	}
-	return nil, fmt.Errorf("%s is still held by another Gatehouse process after %s", path, queuePatience)
+	if limit == patience() {
+		stalled.Store(true)
+	}
+	return nil, fmt.Errorf("%s is still held by another Gatehouse process after %s", path, limit)
 }
 
 // stillNamed reports whether the locked file is the one at its path. The

@@ -55,7 +55,7 @@ func (m marker) take(who owner) error {
 			if err := m.remove(); err != nil {
 				return fmt.Errorf("cannot clear a dead owner's lock: %w", err)
 			}
-		} else if time.Since(start) > markerPatience {
+		} else if time.Since(start) > min(markerPatience, patience()) {
 			return fmt.Errorf("%s is held by process %d on %q; if that process has ended, delete the lock",
 				m.path, holder.PID, holder.Hostname)
 		}

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -49,19 +47,6 @@ func (c *call) beginWatch() {
 	}
 	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
 		c.refuseForState("this call cannot be watched", err)
-	}
-}
-
-// refuseForState refuses a call because our state cannot be stored. On a full disk, it lets the agent make room.
-func (c *call) refuseForState(what string, cause error) {
-	const diskFullOnWindows = syscall.Errno(112)
-	isFull := errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) ||
-		runtime.GOOS == "windows" && errors.Is(cause, diskFullOnWindows)
-	switch {
-	case !isFull:
-		c.refuse(what+": "+cause.Error(), tellUser+" Reading still works.")
-	case c.Kind != hooks.Shell || !shell.OnlyRemoves(c.Command):
-		c.refuse(what+": "+cause.Error(), "Make room with a plain `rm` of what you no longer need, or tell the user.")
 	}
 }
 
@@ -137,6 +122,9 @@ func (c *call) releaseHolds() {
 // report refuses held changes, with the command that restores those of each worktree.
 // The opening has a %s for what kind of thing has changed.
 func (c *call) report(opening string, changes []watch.Change) {
+	if len(changes) > 0 && c.makesRoom() {
+		return
+	}
 	for len(changes) > 0 {
 		root := changes[0].Root
 		var items, tests, uncopied []string

@@ -92,7 +92,8 @@ func (c *comparison) differences() []Change {
 		add(was, now)
 	}
 	for _, now := range c.after.files {
-		if was, listed := before.seek(now.path); !listed && !c.onlyCameIntoView(now.path) {
+		// New litter is listed once it is staged, and then the commit gate judges it.
+		if was, listed := before.seek(now.path); !listed && !decide.IsLitter(now.path) && !c.onlyCameIntoView(now.path) {
 			add(was, now)
 		}
 	}
@@ -112,7 +113,7 @@ func (c *comparison) present(path string) file {
 func (c *comparison) onlyCameIntoView(file string) bool {
 	for at := file; at != "."; at = path.Dir(at) {
 		if c.wasIgnored()[at] {
-			return decide.IsLitter(file) || !slices.Contains(c.after.hidden, file) // The commit gate judges staged litter.
+			return !slices.Contains(c.after.hidden, file)
 		}
 	}
 	return false

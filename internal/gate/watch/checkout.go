@@ -3,6 +3,7 @@ package watch
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -72,6 +73,9 @@ func isStaged(repo *git.Repo, changes []Change) bool {
 	if first < 0 {
 		return false
 	}
-	_, err := repo.Output("diff-index", "--cached", "--quiet", "HEAD", "--", ":(literal)"+changes[first].Path)
-	return git.ExitCode(err) == 1
+	path := changes[first].Path
+	out, _ := repo.Feed(":0:"+path+"\nHEAD:"+path+"\n", "cat-file", "--batch-check=%(objectname)")
+	staged, committed, _ := strings.Cut(out, "\n")
+	isUntracked := strings.HasSuffix(staged, " missing") && strings.HasSuffix(committed, " missing")
+	return staged != committed && !isUntracked
 }

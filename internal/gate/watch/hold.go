@@ -133,6 +133,7 @@ func (h *hold) shrinkTo(repo *git.Repo, changes []Change) {
 
 // HeldContent returns the content that a person would approve to release each of Holds.
 func HeldContent(repo *git.Repo) []override.Content {
+	_ = finishEnded(repo) // The hook reports it if that fails again.
 	var contents []override.Content
 	for _, c := range Holds(repo) {
 		contents = append(contents, c.content(repo))

@@ -167,9 +167,5 @@ func (h *hold) remove(repo *git.Repo) {
 func lockHolds(repo *git.Repo) (release func()) {
 	lock := ownFiles(repo, "lock")[0]
 	_ = os.MkdirAll(filepath.Dir(lock), 0o777)
-	release, err := lockfile.Private(lock)
-	if err != nil {
-		return func() {}
-	}
-	return release
+	return lockfile.Briefly(lock)
 }

@@ -1,12 +1,15 @@
 package watch
 
 import (
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
@@ -98,7 +101,7 @@ func (s *scanner) takeFromGit(todo []unread) []unread {
 // converted returns those of the paths that git stores through a filter or in another encoding.
 func converted(repo *git.Repo, paths []string) map[string]bool {
 	found := map[string]bool{}
-	if len(paths) == 0 {
+	if len(paths) == 0 || hasSpecialAttributesFile(repo, paths) {
 		return found
 	}
 	input := strings.Join(paths, "\x00") + "\x00"
@@ -109,4 +112,19 @@ func converted(repo *git.Repo, paths []string) map[string]bool {
 		}
 	}
 	return found
+}
+
+// hasSpecialAttributesFile reports whether git, to find the attributes of some paths, would open
+// a pipe and wait for ever.
+func hasSpecialAttributesFile(repo *git.Repo, paths []string) bool {
+	seen := map[string]bool{}
+	for _, file := range paths {
+		for dir := path.Dir(file); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			if stamp.Follow(repo.Abs(dir+"/.gitattributes")).Mode&fs.ModeIrregular != 0 {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -40,6 +40,11 @@ func writers() []writer {
 			stillHeld(s)
 		}},
 		{name: "hold", event: "Post", before: tampered, after: stillHeld},
+		{name: "hold, finished by restore", event: "Post", before: tampered, after: func(s scene) {
+			if s.Sh("ls .git/gatehouse/calls/*/ | grep -c begun || :") == "0" { // Otherwise the hook had not started.
+				s.expectRestore()
+			}
+		}},
 		{name: "hold by the next event", event: "write", before: tampered, after: stillHeld},
 		{
 			name: "release of part of a hold", event: "write", after: stillHeld,

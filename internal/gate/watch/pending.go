@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/git/statedir"
@@ -67,8 +70,32 @@ func (s Session) pending(worktrees []*git.Repo) []pending {
 func (s Session) add(repo *git.Repo, key string, at stage) error {
 	order := fmt.Sprintf("%019d-%d", time.Now().UnixNano(), os.Getpid())
 	return statedir.Write(repo, func() error {
-		return pin(repo, pending{repo, s.dir(repo), order, shortHash(repo.Root), key, at}.path())
+		p := pending{repo, s.dir(repo), order, shortHash(repo.Root), key, at}
+		if id := filepath.Join(p.dir, idName); !stamp.Exists(id) {
+			if err := cachefile.Replace(id, []byte(s.ID)); err != nil {
+				return err
+			}
+		}
+		return pin(repo, p.path())
 	})
+}
+
+// idName is the file in a session's folder that holds its id.
+const idName = "id"
+
+// finishEnded finishes the checks that were cut short, of every session, for a command that deals with holds.
+func finishEnded(repo *git.Repo) (err error) {
+	for _, place := range inState(repo, "calls/*/*."+string(ended)) {
+		id, _ := os.ReadFile(filepath.Join(filepath.Dir(place), idName)) // Without it, the session's next event does this.
+		s := Session{ID: string(id)}
+		for _, p := range s.pending([]*git.Repo{repo}) {
+			if p.path() == place {
+				_, failed := s.settle(p)
+				err = errors.Join(err, failed)
+			}
+		}
+	}
+	return err
 }
 
 // moveTo changes the stage. If another hook was quicker, the snapshot is that hook's to deal with.
@@ -84,9 +111,6 @@ func (p pending) remove() { _ = os.Remove(p.path()) }
 
 // pin leaves the present snapshot at path. Mostly that is a link to the latest.
 func pin(repo *git.Repo, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
 	// Another hook may replace the latest at any moment, and must not see this one before it is true.
 	draft, latest := path+".new", latestFile(repo)
 	from := latest

@@ -25,7 +25,7 @@ type Restoration struct {
 // them, uncommitted edits included. Nothing is lost: what it replaces is moved aside.
 // If it is cut short, the files stay held, and it can be run again.
 func Restore(repo *git.Repo) (Restoration, error) {
-	r := restorer{keeper: keeper{repo: repo}}
+	r := restorer{keeper{repo: repo}, finishEnded(repo)}
 	var added, others []Change
 	damaged := false
 	for _, c := range Holds(repo) {

@@ -1,11 +1,11 @@
 package hookfiles
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/lefthook"
@@ -27,7 +27,7 @@ func Live(repo *git.Repo) bool {
 // Caller returns the file that calls agb-hook when git runs the hook at file: that hook, or a script or the
 // configuration of the manager that generated it. It returns "" if there is none.
 func Caller(repo *git.Repo, file string) string {
-	content, err := os.ReadFile(file)
+	content, err := textfile.ReadBytes(file)
 	if err != nil {
 		return ""
 	}
@@ -48,7 +48,7 @@ func Caller(repo *git.Repo, file string) string {
 
 // ifCalls returns file if it is a script that calls our hook of that name, or else "".
 func ifCalls(file, hook string) string {
-	script, _ := os.ReadFile(file) // A missing file calls nothing.
+	script, _ := textfile.ReadBytes(file) // A missing file calls nothing.
 	if githook.Calls(string(script), hook) {
 		return file
 	}
@@ -61,7 +61,7 @@ func preCommitCaller(repo *git.Repo, file string) string {
 		return legacy
 	}
 	for _, name := range preCommitFiles() {
-		content, _ := os.ReadFile(repo.Abs(name)) // A missing file calls nothing.
+		content, _ := textfile.ReadBytes(repo.Abs(name)) // A missing file calls nothing.
 		if slices.ContainsFunc(preCommitEntries(name, content), func(e preCommitEntry) bool { return e.hook == hook }) {
 			return repo.Abs(name)
 		}
