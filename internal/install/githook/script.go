@@ -72,7 +72,9 @@ func (b Block) Insert(script string) string {
 func (b Block) text(alone bool) string {
 	search, stop := program.SearchPath, ""
 	if b.Committed {
-		search += "\ncommand -v agb-hook >/dev/null || PATH=\"$PATH:$(git config " + BinKey + " || echo /bin)\""
+		// In a clone where bootstrap has not run, the best guess is where `go install` puts it.
+		search += "\ncommand -v agb-hook >/dev/null || " +
+			`PATH="$PATH:$(git config ` + BinKey + ` || echo "${HOME-}/go/bin")"`
 	} else {
 		stop = "\texit 1\n"
 		if b.BinDir != "" {
