@@ -47,8 +47,8 @@ func TestChanges(t *testing.T) {
 		}, files{"conf/base.js": "x", "src/boot.js": "x", "support/db.js": "x", "src/calc.js": "x", "index.js": "x"},
 			"conf/base.js src/boot.js support/db.js"},
 		"what conftest imports": {"pytest", files{
-			"conftest.py": "from calc import add\nfrom plugins import db", "calc.py": "", "plugins/db.py": "import pytest",
-		}, files{"calc.py": "x", "plugins/db.py": "x"}, "plugins/db.py"},
+			"conftest.py": "from calc import add\nfrom plugins import db\nimport web.testing", "calc.py": "", "web/testing.py": "", "plugins/db.py": "import pytest",
+		}, files{"calc.py": "x", "web/testing.py": "x", "plugins/db.py": "x"}, "plugins/db.py"},
 		"pytest's keys": {"pytest", files{"pyproject.toml": "[project]\nname = 'a'\n", "setup.cfg": "[flake8]\n"}, files{
 			"pyproject.toml": "tool.pytest.ini_options.addopts = '-k x'\n[project]\nname = 'b'\n",
 			"setup.cfg":      "[flake8]\na = 1\n",

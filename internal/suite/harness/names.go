@@ -124,7 +124,7 @@ func isNamedLikeTest(file string) bool {
 // isNamedLikeSupport reports whether a word of a path says that the file serves the tests.
 func isNamedLikeSupport(file string) bool {
 	const words = "test tests testing testutil testutils setuptests spec support fixture fixtures mock mocks " +
-		"stub stubs testdata snapshots jest vitest mocha pytest"
+		"stub stubs jest vitest mocha pytest"
 	parts := strings.FieldsFunc(strings.ToLower(file), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.ContainsFunc(parts, func(part string) bool { return cmdline.Among(part, words) })
 }
@@ -136,5 +136,18 @@ func isInSourceFolder(file string) bool {
 	})
 }
 
-// IsSupport reports whether a file's path says that it serves the tests, as helpers, fixtures and snapshots do.
-func IsSupport(file string) bool { return isNamedLikeSupport(file) || isNamedLikeTest(file) }
+// IsSupport reports whether a file's path shows beyond doubt that it is a test, or a helper, fixture or snapshot.
+func IsSupport(file string) bool {
+	const folders = "test tests __tests__ testdata __snapshots__ fixtures __fixtures__"
+	const names = "test tests testutil testutils testhelper testhelpers testsupport"
+	separators := strings.NewReplacer("-", "", "_", "")
+	segments := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
+	for i, segment := range segments {
+		isFolder := i < len(segments)-1
+		if isFolder && (cmdline.Among(segment, folders) || i == 0 && segment == "spec") ||
+			cmdline.Among(strings.ToLower(separators.Replace(segment)), names) {
+			return true
+		}
+	}
+	return isNamedLikeTest(file)
+}

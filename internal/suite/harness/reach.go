@@ -178,7 +178,11 @@ func (r *reach) servesTests(file string) bool {
 		"import pytest", "from pytest", "from _pytest", "def pytest_", "jest.mock(", "vi.mock(", "expect.extend(",
 		"beforeEach(", "beforeAll(", "mochaHooks",
 	}, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
-	return usesRunner || isNamedLikeSupport(file) && !isInSourceFolder(file)
+	named := file
+	if path.Ext(file) == ".py" { // A package's own module may well be called testing.
+		named, _, _ = strings.Cut(file, "/")
+	}
+	return usesRunner || (isNamedLikeSupport(named) || IsSupport(file)) && !isInSourceFolder(file)
 }
 
 // resolve returns the file of the base that a word names, or "".

@@ -41,7 +41,7 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 		r.Causes = items(v.changedPaths(isCode))
 	}
 	testsExplainIt := slices.Contains(j.now.Runners, runners.JUnit) && len(r.FailOnBase) > 0
-	if j.now.Exit != 0 && !testsExplainIt && (len(r.Problems) == 0 || len(j.now.Tests) == 0) {
+	if j.now.Exit != 0 && !testsExplainIt && (len(r.Problems) == 0 || j.now.isEmpty()) {
 		r.Problems, r.Causes = nil, nil
 		r.commandFails(j)
 	}
@@ -128,7 +128,9 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 
 func (s *subject) isSuspect(file string) bool {
 	before, after := s.before(file), s.after(file)
-	isTestCode := s.isUnderRule(file) || harness.IsSupport(file) && len(s.scope.On(file)) == 0
+	// A rule may also cover a Rust module for the sake of the tests inside it.
+	isTestCode := s.isUnderRule(file) && (path.Ext(file) != ".rs" || harness.IsSupport(file)) ||
+		harness.IsSupport(file) && len(s.scope.On(file)) == 0
 	switch {
 	case s.isHarness(file), !isTestCode && (!harness.IsSupport(file) || !testcode.HasTests(file, after)):
 		return false
@@ -166,7 +168,7 @@ func (v *verifier) judgeByStatus(r *Result, j judge, old *results) {
 // commandFails records a failure that no test explains. If the change cannot be blamed, there is no verdict.
 func (r *Result) commandFails(j judge) {
 	// A ticket's tests may fail to load until its work is done.
-	isTheTickets := !j.rails.IsEmpty() && len(j.now.Tests) == 0 && !cannotStart.MatchString(j.now.Output)
+	isTheTickets := !j.rails.IsEmpty() && j.now.isEmpty() && !cannotStart.MatchString(j.now.Output)
 	if r.Output = j.now.Output; j.base.Exit == 0 || isTheTickets {
 		r.Problems = append(r.Problems, Problem{Kind: Fails, Output: j.now.Output})
 	} else {

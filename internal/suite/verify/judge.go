@@ -55,7 +55,7 @@ func (j judge) failures() (problems []Problem) {
 			continue
 		}
 		kind := Fails
-		if t.Name == "" && j.now.Exit == 0 && strings.HasPrefix(t.Output, runners.EndedEarly) {
+		if t.Name == "" && j.now.Exit == 0 && strings.HasSuffix(t.Output, runners.EndedEarly) {
 			kind = DidNotRun
 		}
 		problems = append(problems, Problem{kind, t.File, t.Name, t.Output})

@@ -30,6 +30,11 @@ func index(report runners.Report) *results {
 // find returns the test with the same file and name. Its Outcome is empty if there is none.
 func (r *results) find(t runners.Test) runners.Test { return r.byName[[2]string{t.File, t.Name}] }
 
+// isEmpty reports whether the run ended before it could tell of any test or file.
+func (r *results) isEmpty() bool {
+	return len(r.Tests) == 0 || len(r.Tests) == 1 && strings.HasSuffix(r.find(runners.Test{}).Output, runners.EndedEarly)
+}
+
 // isBroken reports whether some of a file's tests may not have had their turn.
 func (r *results) isBroken(file string) bool {
 	if len(r.Tests) == 0 && r.Exit != 0 {

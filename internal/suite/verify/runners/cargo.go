@@ -53,7 +53,7 @@ func (r *reader) cargoTarget(source, program, text string) {
 		r.add(t)
 	}
 	if strings.Contains(text, "\nrunning ") && !strings.Contains(text, "test result: ") {
-		r.broken(root, EndedEarly+"\n"+text)
+		r.broken(root, text+"\n"+EndedEarly)
 	}
 }
 

@@ -101,7 +101,7 @@ func (r *reader) records(text string) {
 		}
 	}
 	if !ended {
-		r.broken("", EndedEarly+"\n"+r.report.Output)
+		r.broken("", r.report.Output+"\n"+EndedEarly)
 	}
 }
 
@@ -131,7 +131,7 @@ func sharedEnd(a, b []string) (n int) {
 	return n
 }
 
-// EndedEarly begins the output of a run that stopped before the runner had finished.
+// EndedEarly ends the output of a run that stopped before the runner had finished.
 const EndedEarly = "The runner did not finish."
 
 func (r *reader) addInputs(paths []string) {
