@@ -50,6 +50,8 @@ type file struct {
 	lineStarts []int32
 	searches   int
 	wordIndex  map[string][]int
+	// emptyBlock is set for a Python file that can be compared, although Python would not run it.
+	emptyBlock *SyntaxError
 }
 
 func (f *file) text(i int) string { return f.src[f.tokens[i].start:f.tokens[i].end] }

@@ -56,8 +56,12 @@ func scan(path string, lang *language, src string, regions *[]Region) (*file, *S
 
 func (s *scanner) fail(offset int, problem string) {
 	if s.err == nil {
-		s.err = &SyntaxError{Line: 1 + strings.Count(s.src[:offset], "\n"), Problem: problem}
+		s.err = s.errorAt(offset, problem)
 	}
+}
+
+func (s *scanner) errorAt(offset int, problem string) *SyntaxError {
+	return &SyntaxError{Line: 1 + strings.Count(s.src[:offset], "\n"), Problem: problem}
 }
 
 // tooDeep gives up on a file that is nested past the limit.

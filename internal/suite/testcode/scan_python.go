@@ -72,8 +72,8 @@ func (s *scanner) indentAt(depth int) int32 {
 
 func (s *scanner) dedentTo(column int32) {
 	for s.innermost() == keywordBlock && (s.top().indent > column || s.top().indent == indentNotSeen) {
-		if s.top().indent == indentNotSeen {
-			s.fail(int(s.tokens[s.top().opener].start), "a block is empty")
+		if s.top().indent == indentNotSeen && s.emptyBlock == nil {
+			s.emptyBlock = s.errorAt(int(s.tokens[s.top().opener].start), "a block is empty")
 		}
 		s.pop(keywordBlock, 0)
 	}

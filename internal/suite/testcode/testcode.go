@@ -114,6 +114,9 @@ func compare(e Edit) ([]Change, error) {
 	}
 	c := compareFiles(before, after)
 	c.findMoved(e)
+	if len(c.changes) == 0 && after.emptyBlock != nil { // To take away a test's last statement is a change at once.
+		return nil, after.emptyBlock
+	}
 	slices.SortStableFunc(c.changes, func(a, b Change) int { return a.Line - b.Line })
 	return c.changes, nil
 }
