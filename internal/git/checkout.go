@@ -56,6 +56,20 @@ func jjWorkspace(root string) *Repo {
 	return repo
 }
 
+// WasEverSparse reports whether the worktree is a sparse checkout, or has been one.
+func (r *Repo) WasEverSparse() bool { return stamp.Exists(r.SparsePatterns()) }
+
+// SparsePatterns returns the file that says what a sparse checkout keeps.
+func (r *Repo) SparsePatterns() string { return filepath.Join(r.GitDir, "info", "sparse-checkout") }
+
+// ForBranches returns a Repo in which git can read the branches. A workspace of Jujutsu has those of its repository.
+func (r *Repo) ForBranches() *Repo {
+	if r.HasGit() {
+		return r
+	}
+	return &Repo{Root: r.Root, GitDir: r.CommonDir, CommonDir: r.CommonDir, withoutGit: true}
+}
+
 // HasGit reports whether the git program can work in the checkout. Where it
 // cannot, each command fails.
 func (r *Repo) HasGit() bool { return !r.withoutGit }

@@ -55,6 +55,7 @@ func (f *InForce) findAround(id string) (ticket.Ticket, bool) {
 
 // onAnotherBranch finds a ticket on the latest branch that has it, or else in the stash.
 func onAnotherBranch(repo *git.Repo, id string) (ticket.Ticket, bool) {
+	repo = repo.ForBranches()
 	// Where git fails, the ticket stays unknown.
 	branches, _ := repo.Output("for-each-ref", "--sort=-committerdate", "--format=%(objectname)",
 		"refs/heads", "refs/remotes")

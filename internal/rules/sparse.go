@@ -18,11 +18,10 @@ const leftOutFormat = "left out 1"
 
 // sparseSources returns the files that say what a sparse checkout leaves out, or nil for a whole checkout.
 func sparseSources(repo *git.Repo) []string {
-	patterns := filepath.Join(repo.GitDir, "info", "sparse-checkout")
-	if !stamp.Exists(patterns) {
+	if !repo.WasEverSparse() {
 		return nil
 	}
-	return []string{patterns, filepath.Join(repo.GitDir, "index")}
+	return []string{repo.SparsePatterns(), filepath.Join(repo.GitDir, "index")}
 }
 
 // LeavesOutStore reports whether a sparse checkout has a ticket store that is not all on disk.

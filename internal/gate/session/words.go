@@ -10,11 +10,14 @@ import (
 // maxNamed is how many tests a message names.
 const maxNamed = 5
 
-// ListTests names changed tests on one line, each with its first changed line and what is done to it.
+// ListTests names changed tests on one line, the first with its changed line and what is done to it.
 func ListTests(tests []decide.ChangedTest) string {
 	var items []string
-	for _, t := range tests[:min(len(tests), maxNamed)] {
-		items = append(items, fmt.Sprintf("%s (line %d: %s)", t.Test, t.Line, t.How))
+	for i, t := range tests[:min(len(tests), maxNamed)] {
+		if i == 0 {
+			t.Test += fmt.Sprintf(" (line %d: %s)", t.Line, t.How)
+		}
+		items = append(items, t.Test)
 	}
 	if len(tests) > maxNamed {
 		items = append(items, fmt.Sprintf("and %d more", len(tests)-maxNamed))

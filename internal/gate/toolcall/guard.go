@@ -129,6 +129,10 @@ func (c *call) judgeCall() {
 			return
 		}
 		c.unseen, c.Background, c.entered = !report.ReadOnly, c.Background || report.Background, report.Entered
+		// Without git, the check after the call would take the files of another commit for the agent's changes.
+		if p, _ := c.projectOf(c.Dir); p != nil && !p.HasGit() && shell.OnlySwitchesInJujutsu(c.Command) {
+			c.unseen = false
+		}
 	}
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)

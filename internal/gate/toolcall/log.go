@@ -62,7 +62,7 @@ func (c *call) logQuestion() {
 	for _, q := range c.questions {
 		e.Paths, whats = append(e.Paths, q.path), append(whats, q.what)
 	}
-	e.Text = briefList(whats)
+	e.Text = summary(whats)
 	if p := c.questions[0].project; !c.isRepeat(p, e.Text) {
 		c.log(p, e)
 	}

@@ -144,9 +144,17 @@ func (c *call) question() string {
 	if len(c.questions) == 0 {
 		return ""
 	}
-	var lines []string
-	for _, q := range c.questions[:min(len(c.questions), maxListed)] {
-		lines = append(lines, "Gatehouse: "+cli.Line(q.what)+".")
+	const maxShown = 3
+	var lines, others []string
+	for i, q := range c.questions {
+		if i < maxShown {
+			lines = append(lines, "Gatehouse: "+cli.Line(q.what)+".")
+		} else {
+			others = append(others, q.path)
+		}
+	}
+	if others != nil {
+		lines = append(lines, "It changes tests in these files too: "+cli.Line(briefList(others))+".")
 	}
 	files := "this file"
 	if len(c.questions) > 1 {
@@ -166,10 +174,19 @@ func (c *call) ask() {
 				q.Paths, whats = append(q.Paths, each.path), append(whats, each.what)
 			}
 		}
-		if q.Text = briefList(whats); len(q.Paths) > 0 {
+		if len(q.Paths) > 0 {
+			q.Text = summary(whats)
 			p.session().Ask(c.questionKey(p), q)
 		}
 	}
+}
+
+// summary words the questions of one call in a line.
+func summary(whats []string) string {
+	if len(whats) > 1 {
+		return fmt.Sprintf("%s; it changes tests in %d files in all", whats[0], len(whats))
+	}
+	return whats[0]
 }
 
 // questionKey names the call in the same way for each of our entries.

@@ -32,6 +32,9 @@ func (c *comparison) returnsToHead(change Change) bool {
 	if change.now.exists() && !c.equals(h.head, change) || !change.now.exists() && c.tree(h.head)[change.Path].Exists() {
 		return false
 	}
+	if !change.was.exists() && c.repo.WasEverSparse() {
+		return true // It has grown to take in our settings, or a client's.
+	}
 	if !change.isSetting() && change.now.exists() {
 		// A sparse checkout has grown, or the edit has gone into a stash.
 		if !change.was.exists() || c.hadItIn(change, c.after.history.stashes()...) {

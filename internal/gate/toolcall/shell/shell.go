@@ -120,6 +120,15 @@ func OnlyRemoves(command string) bool {
 	})
 }
 
+// OnlySwitchesInJujutsu reports whether a command does nothing but read, and have jj check out other commits.
+func OnlySwitchesInJujutsu(command string) bool {
+	stmts, whole := parse(command)
+	return whole && onlyRuns(stmts, func(argv []string) bool {
+		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "jj" &&
+			among(argv[1], "new edit next prev rebase git workspace log st status diff show")
+	})
+}
+
 func analyze(command string, host Host, report *Report) {
 	stmts, whole := parse(command)
 	if whole && onlyRuns(stmts, readsOnly) {
