@@ -142,16 +142,18 @@ func testsAllowedBy(line string) (patterns string, ok bool) {
 	if patterns, ok = strings.CutPrefix(rest, ":"); !ok {
 		return "", strings.Trim(rest, ".!") == ""
 	}
-	patterns = strings.TrimSpace(patterns)
+	patterns = strings.TrimSpace(strings.TrimPrefix(patterns, "** ")) // The label may be bold.
 	return patterns, patterns != ""
 }
 
-// readings returns the patterns that a person may have meant: the whole text,
-// which may hold spaces, or each item of a list.
+// readings returns the patterns that a person may have meant: the whole text, which may hold
+// spaces, or each item of a list. Among words with only spaces between them, a plain one is prose.
 func readings(text string) []string {
 	list := []string{text, strings.TrimSuffix(text, ".")}
-	for _, item := range strings.Fields(text) {
-		list = append(list, strings.TrimRight(item, ",;."))
+	for item := range strings.FieldsSeq(text) {
+		if item = strings.TrimRight(item, ",;."); strings.ContainsAny(item, "/\\.*") {
+			list = append(list, item)
+		}
 	}
 	if !strings.Contains(text, "{") {
 		list = append(list, strings.Split(text, ",")...)

@@ -76,17 +76,24 @@ func (it *item) takesEffect(before *scope) bool {
 		// Vitest moves these to the top of the file.
 		return it.lang.syntax == javascript && it.findCall("vi.mock", it.head, end) >= 0
 	case helperRole:
-		isHook := wordSet("run __call__ __init__ __new__ __getattribute__").has(d.name) && it.lang.syntax == python
-		return isHook && before.owner != nil && it.holdsTestsAround()
+		return before.owner != nil && !before.owner.declaration().isCall && it.overrides()
 	case statementRole:
 		return !it.isHarmless(before)
 	}
 	return false
 }
 
-func (it *item) holdsTestsAround() bool {
-	block := it.parent(it.head)
-	return it.holdsTests(block, it.next(block))
+// overrides reports whether a method takes the place of one that its class inherits.
+func (it *item) overrides() bool {
+	name := it.declaration().name
+	if wordSet("toString __repr__ __str__").has(name) {
+		return false
+	}
+	if it.lang.syntax == python {
+		return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || name == "run"
+	}
+	return it.hasDecorator(wordSet("Override").has) || len(it.occurrences("override", it.head, it.declaration().nameAt)) > 0 ||
+		wordSet("equals eql? method_missing").has(name) || it.code(it.head+1) == "=="
 }
 
 // isHarmless recognises the bare statements that only declare tests or helpers.
@@ -97,7 +104,7 @@ func (it *item) isHarmless(before *scope) bool {
 		return false
 	case it.lang.syntax == rust:
 		return first != "#" || it.code(it.head+3) != "cfg"
-	case it.is(it.head, quoted) && len(nodes) == 1, it.is(it.head, directive), first == "export":
+	case it.is(it.head, quoted) && len(nodes) == 1, it.is(it.head, directive), first == "export", it.exports():
 		return true
 	case it.lang.syntax == ruby:
 		if wordSet("it_behaves_like it_should_behave_like include_examples attr_reader attr_accessor attr_writer private public").has(first) {

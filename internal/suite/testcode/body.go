@@ -33,7 +33,7 @@ func (w walk) statements(was, is *item) *finding {
 	was.markTables()
 	w.statement = was
 	if d := was.declaration(); d.role == testRole {
-		w.body, w.atEnd, w.mustFail = d.body, true, false
+		w.body, w.atEnd, w.mustFail = d.body, true, was.isMarkedToFail()
 	} else {
 		w.mustFail = w.mustFail || was.expectsFailure()
 	}
@@ -144,6 +144,7 @@ func (w walk) groups(was, is *group, parent *item) *finding {
 	case was == w.skip:
 		return nil
 	case was.isBlock:
+		w.mustFail = w.mustFail || was.isCaught()
 		return w.blocks(was, is)
 	}
 	old, now := was.items(), is.items()
@@ -182,13 +183,13 @@ func withoutSelf(parameters []*item) []*item {
 func (w walk) blocks(was, is *group) *finding {
 	old, now := was.items(), is.items()
 	if slices.ContainsFunc(old, (*item).isImport) || slices.ContainsFunc(now, (*item).isImport) {
-		if changes := compareImports(&scope{block: was, items: old}, &scope{block: is, items: now}); len(changes) > 0 {
+		if changes := compareImports(bodyScope(was), bodyScope(is)); len(changes) > 0 {
 			return &changes[0].finding
 		}
 		old, now = slices.DeleteFunc(slices.Clone(old), (*item).isImport), slices.DeleteFunc(slices.Clone(now), (*item).isImport)
 	}
 	// Only a block that checks something has an end at which more may be checked.
-	w.atEnd = w.atEnd && (was == w.body || !w.mustFail && was.holdsChecks(was.from, was.to))
+	w.atEnd = w.atEnd && !w.mustFail && (was == w.body || was.holdsChecks(was.from, was.to))
 	a := aligner{old: old, now: now}
 	for i, statement := range old {
 		at, renamed := a.find(i)
@@ -217,6 +218,10 @@ func (w walk) blocks(was, is *group) *finding {
 		}
 	}
 	return nil
+}
+
+func bodyScope(block *group) *scope {
+	return &scope{outer: block.scope(), block: block, items: block.items()}
 }
 
 // lost describes an old statement that has no new version.

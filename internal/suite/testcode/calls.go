@@ -151,6 +151,9 @@ func (it *item) isAssertion() bool {
 		if it.asserts(i) {
 			return true
 		}
+		if it.code(i) == "=" && it.isMember(i-1) {
+			return false
+		}
 	}
 	// TypeScript's compiler checks these two.
 	return it.is(it.head, directive) && strings.HasPrefix(it.text(it.head), "@ts-e") ||
@@ -207,4 +210,19 @@ func (it *item) expectsFailure() bool {
 		}
 	}
 	return false
+}
+
+// isMarkedToFail reports whether a test passes by failing, as with #[should_panic].
+func (it *item) isMarkedToFail() bool {
+	for i := it.from; i < it.head; i++ {
+		if name := it.code(i); name == "should_panic" || it.lang.overloads && startsWithWord(name, "expected") {
+			return true
+		}
+	}
+	return false
+}
+
+// isCaught reports whether a block's failure is caught.
+func (g *group) isCaught() bool {
+	return g.code(g.from-2) == "try" && wordSet("catch except").has(g.code(g.to+1))
 }

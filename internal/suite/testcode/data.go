@@ -33,12 +33,7 @@ func compareData(e Edit) []Change {
 	if max(len(e.Before), len(e.After)) > MaxSize {
 		how = fmt.Sprintf("the file is altered, and is larger than the limit of %d MiB", MaxSize>>20)
 	}
-	return []Change{{Test: fileName(e.Path), Line: 1 + strings.Count(before[:same], "\n"), How: how, now: wholeText(after)}}
-}
-
-// wholeText returns an item that stands for some text, so that two changes of it can be told apart.
-func wholeText(text string) *item {
-	return &item{file: &file{}, isBuilt: true, built: []node{{kind: verbatim, text: text}}, decl: &declaration{}}
+	return []Change{{Test: fileName(e.Path), Line: 1 + strings.Count(before[:same], "\n"), How: how, now: after}}
 }
 
 func isMovedWhole(e Edit) bool {
@@ -99,7 +94,7 @@ func compareSnapshots(before, after []entry) []Change {
 		case !exists && i > 0:
 			changes = append(changes, Change{Test: old.name, Line: old.line, How: "its snapshot is removed"})
 		case e.text != old.text:
-			changes = append(changes, Change{Test: old.name, Line: max(e.line, 1), How: "its snapshot is altered", now: wholeText(e.text)})
+			changes = append(changes, Change{Test: old.name, Line: max(e.line, 1), How: "its snapshot is altered", now: e.text})
 		}
 	}
 	return changes

@@ -3,6 +3,7 @@ package testcode
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A kind is a class of tokens.
@@ -47,11 +48,29 @@ type file struct {
 	conditions []string          // the comments that decide whether or how all of it runs
 	heredocs   map[int32]heredoc // by the offset of the <<
 
+	top        *scope
 	lineStarts []int32
 	searches   int
 	wordIndex  map[string][]int
 	// emptyBlock is set for a Python file that can be compared, although Python would not run it.
 	emptyBlock *SyntaxError
+}
+
+// spareTokens lets a diff of many files use the same memory for all of them.
+var spareTokens sync.Pool
+
+func newTokens(capacity int) []token {
+	if spare, ok := spareTokens.Get().(*[]token); ok && cap(*spare) >= capacity {
+		return (*spare)[:0]
+	}
+	return make([]token, 0, capacity)
+}
+
+// release gives up the tokens, after which the file may not be used.
+func (f *file) release() {
+	tokens := f.tokens
+	f.tokens = nil
+	spareTokens.Put(&tokens)
 }
 
 func (f *file) text(i int) string { return f.src[f.tokens[i].start:f.tokens[i].end] }

@@ -243,6 +243,8 @@ func compareImports(before, after *scope) (changes []importChange) {
 	return changes
 }
 
+const testRunners wordSet = "vitest @jest/globals test bun:test mocha chai expect assert assert/strict"
+
 func judgeNewImport(b binding, before, after *scope) (how string, user *item) {
 	was, lang := before.imports(), b.in.lang
 	switch b.name {
@@ -263,10 +265,10 @@ func judgeNewImport(b binding, before, after *scope) (how string, user *item) {
 	switch {
 	case isDefined && outer == b.identity(), was.hasAllOf(b.module):
 		return "", nil
-	case !isDefined && (lang.syntax == golang || lang.syntax == javascript && !strings.HasPrefix(b.module, ".")):
-		return "", nil // It was missing, or it is a runner's global such as expect.
-	case !isDefined && lang.syntax == python && len(was[wildcard]) == 0 && !lang.builtins.has(b.name) &&
-		before.firstUser(b.name, false) != nil:
+	case !isDefined && testRunners.has(b.module):
+		return "", nil // It was one of the runner's globals.
+	case !isDefined && before.outer == nil && !lang.overloads && len(was[wildcard]) == 0 && !lang.builtins.has(b.name) &&
+		(lang.syntax != python || before.firstUser(b.name, false) != nil):
 		return "", nil // It was missing.
 	}
 	if user = before.firstUser(b.name, lang.syntax == python); user != nil {

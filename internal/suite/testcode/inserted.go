@@ -130,6 +130,9 @@ func (w walk) harmIn(it *item, from int, nested bool) *finding {
 	if at := it.findCall(it.lang.mocks, it.head, it.to); at >= 0 {
 		return &finding{howMocked, it.file, at}
 	}
+	if f := it.harmInHelpers(); f != nil {
+		return f
+	}
 	for _, name := range it.assigned(nested) {
 		if name != "_" && w.within.isUsed(name, from, w.within.to) {
 			return it.found(fmt.Sprintf("a statement is inserted that sets %s", name))
@@ -149,6 +152,28 @@ func (w walk) harmIn(it *item, from int, nested bool) *finding {
 			}
 			if !inner.isPartOfCheck() && !it.expectsFailure() && it.firstWord() != "try" {
 				return inner.found(howInserted)
+			}
+		}
+	}
+	return nil
+}
+
+// harmInHelpers finds a call of a function of this file that is named like an assertion, and skips or mocks.
+func (it *item) harmInHelpers() *finding {
+	const commonName = 100 // A name that is used more often than this is a library's.
+	for i := it.head; i < it.to; i++ {
+		if !it.asserts(i) || it.code(i) == "assert" {
+			continue
+		}
+		places := it.occurrences(it.text(i), 0, len(it.tokens))
+		for _, at := range places[:min(len(places), commonName)] {
+			if before := it.code(at - 1); !it.lang.functions.has(before) && !it.lang.variables.has(before) && before != "void" {
+				continue
+			}
+			if it.findCall(it.lang.skips, at, it.statementEnd(at)) >= 0 {
+				return it.found(howSkipped)
+			} else if it.findCall(it.lang.mocks, at, it.statementEnd(at)) >= 0 {
+				return it.found(howMocked)
 			}
 		}
 	}

@@ -103,6 +103,7 @@ var javascriptLanguage = language{
 	},
 	imports: "import", functions: "function", classes: "class interface enum namespace type", variables: "const let var",
 	modifiers: "export default async declare abstract static public private protected readonly override",
+	builtins:  "assert describe expect it jest test vi Array Date Error JSON Map Math Number Object Promise Set String",
 	tests:     "it test specify xit xtest xspecify fit ftest bench",
 	suites:    "describe context suite xdescribe xcontext fdescribe",
 	setUp: "before after beforeEach afterEach beforeAll afterAll aroundEach aroundAll setup teardown suiteSetup " +
@@ -139,8 +140,9 @@ var rustLanguage = language{
 	},
 	imports: "use", functions: "fn macro_rules", classes: "mod impl trait struct enum union type crate",
 	variables: "let const static", modifiers: "pub async unsafe extern default",
-	setUp: "ctor dtor global_allocator",
-	skips: "process.exit exit", mocks: "panic.set_hook env.set_var",
+	builtins: "assert assert_eq assert_ne matches panic test vec Err None Ok Some String Vec",
+	setUp:    "ctor dtor global_allocator",
+	skips:    "process.exit exit", mocks: "panic.set_hook env.set_var",
 }
 
 const (

@@ -27,6 +27,7 @@ func shapes(n int) map[string]shape {
 	return map[string]shape{
 		"one added":        {"test_a.py", tests, tests + "def test_new():\n    assert 1\n"},
 		"one added within": {"a.test.js", blocks, strings.Replace(blocks, "it('5'", "it('new', () => {})\nit('5'", 1)},
+		"one altered":      {"a.test.js", blocks, strings.Replace(blocks, "f(5)", "f(6)", 1)},
 		"many added":       {"test_a.py", tests, tests + strings.ReplaceAll(tests, "test_", "test_new_")},
 		"all reformatted":  {"a.test.js", blocks, requoted(blocks)},
 		"all renamed":      {"test_a.py", tests, strings.ReplaceAll(tests, "test_", "test_new_")},

@@ -120,6 +120,9 @@ func byContent(it *item) string { return it.keyWithout(omission{name: it.declara
 // isMovedTo reports whether a new declaration is this one, perhaps renamed or grown, and runs as it did.
 // If it is this one and runs differently, that is noted.
 func (p *placed) isMovedTo(now placed) bool {
+	if now.item == p.partner {
+		return false
+	}
 	was, is := p.declaration(), now.declaration()
 	w := walk{within: p.item}
 	if was.role == testRole || was.role == suiteRole {

@@ -22,6 +22,13 @@ func newScope(outer *scope, owner *item, block *group) *scope {
 	return s
 }
 
+func (f *file) scope() *scope {
+	if f.top == nil {
+		f.top = newScope(nil, nil, f.root())
+	}
+	return f.top
+}
+
 func (s *scope) imports() importSet {
 	if s.importSet == nil {
 		s.importSet = importsOf(s.items)

@@ -35,7 +35,7 @@ type frame struct {
 // scan reads a whole file. The tokens' links may be followed only if there is no error.
 func scan(path string, lang *language, src string, regions *[]Region) (*file, *SyntaxError) {
 	s := &scanner{file: file{path: path, lang: lang, src: src}, newline: true, regions: regions, jsx: mayHoldJSX(path)}
-	s.tokens = make([]token, 0, len(src)/3+8)
+	s.tokens = newTokens(len(src) / 2)
 	if strings.HasPrefix(src, "#!/") {
 		s.lineComment()
 	}

@@ -18,16 +18,17 @@ type placed struct {
 	*item
 	scope   *scope
 	altered *Change // what to report if a missing test is not found intact under another name
+	partner *item   // the altered version
 }
 
 func compareFiles(before, after *file) *comparison {
 	c := &comparison{}
-	old := newScope(nil, nil, before.root())
+	old := before.scope()
 	if len(after.tokens) > 0 && len(old.items) > 0 && !slices.Equal(before.runConditions(), after.runConditions()) {
 		c.changes = append(c.changes, Change{Test: fileName(after.path), Line: 1, How: howConditions,
-			now: wholeText(strings.Join(after.conditions, "\n"))})
+			now: strings.Join(after.conditions, "\n")})
 	}
-	c.compareScopes(old, newScope(nil, nil, after.root()))
+	c.compareScopes(old, after.scope())
 	return c
 }
 
@@ -56,7 +57,13 @@ func changeOf(subject *item, s *scope, f *finding, now *item) Change {
 	for ; name == "" && s != nil && s.owner != nil; s = s.outer {
 		name = s.owner.declaration().name
 	}
-	return Change{Test: cmp.Or(name, fileName(f.file.path)), Line: f.file.line(f.at), How: f.how, now: now}
+	change := Change{Test: cmp.Or(name, fileName(f.file.path)), Line: f.file.line(f.at), How: f.how}
+	if now != nil && now.declaration().role == suiteRole {
+		change.now = now.outline()
+	} else if now != nil {
+		change.now = now.key()
+	}
+	return change
 }
 
 func (c *comparison) compareScopes(before, after *scope) {
@@ -190,7 +197,7 @@ func (c *comparison) compareDeclarations(was, is *item, before, after *scope) {
 		c.changes = append(c.changes, change)
 		return
 	}
-	c.missing = append(c.missing, placed{was, before, &change})
+	c.missing = append(c.missing, placed{was, before, &change, is})
 	c.added = append(c.added, placed{item: is, scope: after})
 }
 

@@ -33,7 +33,7 @@ func (it *item) markTables() {
 	for i, n := range nodes {
 		isLoop := it.firstWord() == "for" && (n.is("in") || n.is("of") || n.is("range") || n.is(":"))
 		switch {
-		case isLoop, n.is("=") || n.is(":=") || n.is("return"):
+		case isLoop, n.is("export"), n.is("=") || n.is(":=") || n.is("return"):
 			it.mark(listAtStart(nodes[i+1:]))
 		case (n.is("each") || n.is("for")) && nodeAt(nodes, i-1).is(".") && it.lang.syntax == javascript:
 			if next := nodeAt(nodes, i+1); next.isList('(') && len(next.group.items()) > 0 {
@@ -60,7 +60,7 @@ func (it *item) markArguments() {
 		nodes = nodes[1].group.items()[0].nodes()
 	}
 	arguments := nodes[len(nodes)-1].group
-	if arguments == nil {
+	if arguments == nil || len(it.occurrences("EXCLUDE", it.from, it.to)) > 0 {
 		return
 	}
 	if wordSet("values data parameters named_parameters").has(it.decoratorName()) {
@@ -130,7 +130,7 @@ func (it *item) hasCases() bool {
 func (w walk) isTable(list *group) bool {
 	it := list.tableOf
 	switch d := it.declaration(); {
-	case !it.isStatement, d.role == testRole, d.role == suiteRole:
+	case !it.isStatement, d.role == testRole, d.role == suiteRole, it.exports():
 		return true
 	case d.role == variableRole && len(d.binds) == 1:
 		return it.isVariableOfCases(d.binds[0], list)
@@ -138,6 +138,23 @@ func (w walk) isTable(list *group) bool {
 		return w.within.providesCases()
 	}
 	return it.holdsChecks(list.to, it.to)
+}
+
+// exports reports whether a statement lists what a module offers, which grows as helpers are added.
+func (it *item) exports() bool {
+	first := it.firstWord()
+	return first == "__all__" || first == "export" && it.opens(it.head+1, '{') || first == "module" && it.code(it.head+2) == "exports"
+}
+
+// namesExceptions reports whether a name says that it stands for expected values, or for cases that are left out.
+func namesExceptions(name string) bool {
+	name = strings.ToLower(name)
+	for part := range strings.SplitSeq("want expect skip ignor exclu known xfail broken disabled flaky", " ") {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesCases reports whether a name says that it stands for cases.
@@ -164,7 +181,7 @@ func (it *item) providesCases() bool {
 }
 
 func (it *item) isVariableOfCases(name string, list *group) bool {
-	if startsWithAnyWord(strings.ToLower(name), "want") || strings.HasPrefix(strings.ToLower(name), "expect") {
+	if namesExceptions(name) {
 		return false
 	}
 	around := it.file.root()
@@ -175,14 +192,20 @@ func (it *item) isVariableOfCases(name string, list *group) bool {
 		start := it.statementStart(at)
 		isCompared := !it.isMember(at) && it.code(start) != "for" && !it.isIterated(at) && !it.opens(at+1, '[') &&
 			(it.asserts(start) || it.asserts(start+2) || it.code(start) == "if")
-		if isCompared && it.code(at-2) != "len" {
+		if isIndexed := it.opens(at+1, '[') && it.is(at+2, number); isIndexed || isCompared && it.code(at-2) != "len" {
 			return false
 		}
 	}
-	isGoTable := it.lang.syntax == golang && it.code(it.head+2) != "struct" &&
-		(it.code(list.from-2) == "}" && it.code(list.from-3) != "{" || namesCases(it.code(list.from-2)) && it.code(list.from-3) == "]")
-	isGoStruct := it.lang.syntax == golang && len(it.occurrences("map", it.head, list.from)) == 0 && !strings.Contains(it.src[it.tokens[it.head].start:it.tokens[list.from-1].start], "]")
-	return !isGoStruct && (isGoTable || namesCases(name) || it.isTakenByRows(name, around))
+	if it.lang.syntax == golang {
+		kind := it.src[it.tokens[it.head].start:it.tokens[list.from-1].start]
+		_, element, isCollection := strings.Cut(strings.ToLower(kind), "]")
+		if !isCollection {
+			return false // A struct that gains a field is altered.
+		} else if strings.HasPrefix(element, "struct") || strings.HasPrefix(element, "test") || namesCases(element) {
+			return true
+		}
+	}
+	return namesCases(name) || it.isTakenByRows(name, around)
 }
 
 // isTakenByRows reports whether a decorator, test.each or a loop with checks takes the rows of a name.

@@ -39,7 +39,7 @@ type Change struct {
 	Line int    // of the old file, if what changed is gone
 	How  string
 
-	now *item // what stands there now, if anything
+	now string // the key of what stands there now, which tells two changes of one test apart
 }
 
 // A SyntaxError says why a file does not parse.
@@ -76,12 +76,7 @@ func Compare(e Edit) ([]Change, error) {
 
 // without returns the changes that were not made earlier in just the same way.
 func without(changes, earlier []Change) []Change {
-	identity := func(c Change) [3]string {
-		if c.now == nil {
-			return [3]string{c.Test, c.How}
-		}
-		return [3]string{c.Test, c.How, c.now.keyWithout(omission{blocks: c.now.declaration().role == suiteRole})}
-	}
+	identity := func(c Change) [3]string { return [3]string{c.Test, c.How, c.now} }
 	known := map[[3]string]int{}
 	for _, c := range earlier {
 		known[identity(c)]++
@@ -105,10 +100,12 @@ func compare(e Edit) ([]Change, error) {
 		return nil, nil
 	}
 	before, err := read(e.Path, e.Before)
+	defer before.release()
 	if err != nil || len(before.tokens) == 0 && e.After == nil {
 		return compareData(e), nil // Even an empty __init__.py decides which tests are found.
 	}
 	after, err := read(e.Path, e.After)
+	defer after.release()
 	if err != nil {
 		return nil, err
 	}
