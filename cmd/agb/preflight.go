@@ -2,12 +2,14 @@ package main
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 	"github.com/gatehouse/gatehouse/internal/plan/preflight"
+	"github.com/gatehouse/gatehouse/internal/run"
 )
 
 func preflightCommand() cli.Command {
@@ -22,6 +24,7 @@ func preflightCommand() cli.Command {
 			options := preflight.Options{Progress: showProgress}
 			flags.BoolVar(&options.NoColdstart, "no-coldstart", false,
 				"do not ask a model whether each ticket stands on its own")
+			testBase := flags.Bool("test-base", false, "run the gate commands on the base, as a run first does")
 			asJSON := flags.Bool("json", false, "print only the report, as JSON")
 			mermaid := flags.Bool("mermaid", false, "print a Mermaid graph instead of the report")
 			options.Agent.AddFlags(flags)
@@ -32,6 +35,9 @@ func preflightCommand() cli.Command {
 				loaded, err := planfile.Load(planfile.Locate(args, "plan.json"))
 				if err != nil {
 					return err
+				}
+				if *testBase {
+					options.TestBase = run.TestBase
 				}
 				ctx, stop := interruptible()
 				defer stop()
@@ -67,5 +73,8 @@ func summarisePreflight(report *preflight.Report) {
 		cli.Notef("%s\n", cli.Green("preflight passed"))
 	} else {
 		noteFindings("preflight failed:", report.Findings())
+		if _, details, ok := strings.Cut(report.RedBase, "\n"); ok {
+			cli.Notef("%s\n", details)
+		}
 	}
 }

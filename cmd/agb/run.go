@@ -65,6 +65,7 @@ func addRunFlags(flags *pflag.FlagSet) *runFlags {
 		"merge into `BRANCH`, made from the base if need be, and leave the base alone")
 	flags.StringSliceVar(&f.options.Only, "only", nil, "build only the tickets with these `ids`")
 	flags.StringVar(&f.options.Note, "note", "", "add this `text` to the builders' prompts")
+	flags.BoolVar(&f.options.RedBase, "red-base", false, "go on even if the base fails its gate commands")
 	flags.IntVar(&f.maxSessions, "max-sessions", 0, "stop after `N` agent sessions; 0 lifts the file's limit")
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "stop once this many US `dollars` are spent; 0 lifts the file's limit")
 	f.options.Agent.AddFlags(flags)

@@ -20,6 +20,23 @@ func sweepCases() []benchCase {
 			against: baseline{name: "ideal", ideal: 20500 * time.Millisecond}},
 		{name: "sweep: 640 targets, 8 jobs", prepare: sweep(640, 2, 0.5), atMost: 10,
 			against: baseline{name: "64 targets", prepare: sweep(64, 2, 0.5)}},
+		{name: "scratch tree: beside 50,000 files in node_modules", prepare: testBesideDependencies, atMost: 0.1,
+			against: baseline{name: "copying them", prepare: copyDependencies}},
+	}
+}
+
+// testBesideDependencies times the whole of a command that prepares one tree, runs next to nothing, and clears up.
+func testBesideDependencies(l *lab) job {
+	p := l.sweepProject(1, 0)
+	p.writeFiles("node_modules", 50_000, "module.exports = {}\n")
+	return always(p.command("agb preflight sweep.json --no-coldstart --test-base"))
+}
+
+func copyDependencies(l *lab) job {
+	p := l.newProject()
+	p.writeFiles("node_modules", 50_000, "module.exports = {}\n")
+	return func(round int) []process {
+		return []process{{in: p, args: []string{"cp", "-R", "node_modules", fmt.Sprint("copy-", round)}}}
 	}
 }
 

@@ -164,7 +164,7 @@ func (r *run) prompt(t *task) string {
 	}
 	list("# Rules\n\nChange only files that match:", t.Scope)
 	list("These are frozen. Read and run them, but do not change them:", t.Rails)
-	list("These commands must pass afterwards, and what they run must stay as it is:", r.gates.Commands)
+	list("These commands must pass afterwards, and not through a change to how tests are run:", r.gates.commands)
 	list("Contracts with other tickets:", r.store.contracts(t.place))
 	text.WriteString("\nDo not skip or weaken tests, and leave no stray files. You need not commit.\n" +
 		"If the ticket cannot be done within these rules, end with the line \"TICKET-BLOCKED: <reason>\".\n")

@@ -19,7 +19,7 @@ func (r *run) event(kind activity.Kind, t *task, text string) activity.Event {
 // recordStart also completes the tickets whose merges a killed run or another clone left unsettled.
 func (r *run) recordStart() error {
 	if !r.isOver() {
-		text := fmt.Sprintf("into %s, behind %s", r.base.Branch, strings.Join(r.gates.Commands, " and "))
+		text := fmt.Sprintf("into %s, behind %s", r.base.Branch, strings.Join(r.gates.commands, " and "))
 		activity.Record(r.repo, activity.Event{Kind: activity.RunBegan, Session: r.info.RunID, Text: text})
 	}
 	unsettled := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool {

@@ -11,10 +11,8 @@ import (
 	"github.com/gatehouse/gatehouse/internal/agent/review"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
-	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/settings"
-	"github.com/gatehouse/gatehouse/internal/suite/commands"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -27,7 +25,7 @@ func (r *run) judge(ctx context.Context, t *task) error {
 	}
 	if len(t.saved.Prosecutors) == 0 {
 		reclaim := r.lendSlotOf(t)
-		failure, err := r.test(ctx, t.saved.Work, t.log)
+		failure, err := r.test(ctx, t.saved.Start, t.saved.Work, []*task{t})
 		reclaim()
 		if err != nil {
 			return err
@@ -60,13 +58,6 @@ func (r *run) checkDiff(t *task) error {
 	if outside := outsideScope(t.Scope, report.Changed, r.repo.IgnoreCase()); len(outside) > 0 {
 		faults = append(faults, "out of scope: "+summarise(outside, ", "))
 	}
-	tampered, err := r.tampering(t, report.Changed)
-	if err != nil {
-		return err
-	}
-	if len(tampered) > 0 {
-		faults = append(faults, "gate tampering: it changes "+summarise(tampered, ", "))
-	}
 	if len(faults) > 0 {
 		return refusef(rebuild, "%s", summarise(faults, "; "))
 	}
@@ -74,33 +65,7 @@ func (r *run) checkDiff(t *task) error {
 }
 
 func outsideScope(scope, paths []string, fold bool) []string {
-	outside := slices.Clone(paths)
-	for _, text := range scope {
-		if allowed, err := pattern.Parse(text); err == nil { // the plan was validated
-			outside = slices.DeleteFunc(outside, func(path string) bool { return allowed.Match(path, fold) })
-		}
-	}
-	return outside
-}
-
-func (r *run) tampering(t *task, paths []string) (found []string, err error) {
-	reader := r.repo.NewReader()
-	defer reader.Close()
-	from := func(commit string) func(string) []byte {
-		return func(path string) []byte {
-			if strings.ContainsAny(path, "\r\n") || strings.HasPrefix(path, "../") {
-				return nil
-			}
-			objects, failure := reader.Get(commit + ":" + path)
-			err = errors.Join(err, failure)
-			if objects[0].Type != "blob" {
-				return nil
-			}
-			return objects[0].Data
-		}
-	}
-	found = r.gates.Tampering(commands.Change{Paths: paths, Before: from(t.saved.Start), After: from(t.saved.Work)})
-	return found, err
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return matchesAny(scope, path, fold) })
 }
 
 // summarise puts the first few items on one line.

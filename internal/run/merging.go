@@ -52,9 +52,8 @@ func (r *run) merge(ctx context.Context, batch []*task, handBack func(*task)) er
 
 // testTogether tests a commit that holds the work of several tasks.
 func (r *run) testTogether(ctx context.Context, commit string, tasks []*task) (refusal, err error) {
-	log := logsOf(tasks)
-	fmt.Fprintf(log, "\n== gates on top of %s, in a batch of %d\n", r.base.Branch, len(tasks))
-	return r.test(ctx, commit, log)
+	fmt.Fprintf(logsOf(tasks), "\n== gates on top of %s, in a batch of %d\n", r.base.Branch, len(tasks))
+	return r.test(ctx, fmt.Sprint(commit, "~", len(tasks)), commit, tasks)
 }
 
 func (r *run) explain(cause error) *refusal {

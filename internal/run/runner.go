@@ -17,7 +17,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/run/merge"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/run/schedule"
-	"github.com/gatehouse/gatehouse/internal/suite/commands"
 	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
 	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -34,6 +33,8 @@ type Options struct {
 	Into  string   // the branch to merge into instead of the base
 	Only  []string // the ids of the tickets to build; none means all
 	Note  string   // for the builders
+	// RedBase goes on though the base fails its gates.
+	RedBase bool
 	// MaxSessions and MaxCost, if set, replace the plan's. Zero is no limit.
 	MaxSessions *int
 	MaxCost     *float64
@@ -100,7 +101,7 @@ type run struct {
 
 	fleet      *agent.Fleet
 	limits     agent.Limits
-	gates      commands.Gates
+	gates      *gates
 	state      *runstate.State
 	base       *merge.Base
 	trees      *scratch.Pool
@@ -143,10 +144,12 @@ func start(
 		r.notice(note)
 	}
 	defer func() { err = errors.Join(err, r.trees.Close()) }()
-	r.gates.Commands = slices.DeleteFunc([]string{header.Gate.Build, header.Gate.Test}, func(command string) bool {
-		return command == ""
-	})
+	r.gates = newGates(r.repo, r.trees, header.Gate)
 	if err := r.openStore(); err != nil {
+		return nil, err
+	}
+
+	if err := r.testBase(ctx); err != nil {
 		return nil, err
 	}
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/agent"
 	"github.com/gatehouse/gatehouse/internal/plan/critique"
@@ -19,6 +20,8 @@ type Options struct {
 	Agent       agent.Options
 	NoColdstart bool
 	Progress    critique.Progress
+	// TestBase, if set, says how the plan's base fails its gate commands, or nothing if it passes.
+	TestBase func(context.Context, *planfile.Loaded) (failure string, err error)
 }
 
 // A Report is the forecast. OK means that it has no findings.
@@ -29,6 +32,8 @@ type Report struct {
 	Cycle []string `json:"cycle"`
 	Collisions
 	Gaps []critique.Gap `json:"gaps"`
+	// RedBase says how the base fails its gate commands, if it was tested.
+	RedBase string `json:"redBase,omitempty"`
 	// Skipped names the gates that did not run, and so did not pass.
 	Skipped []string `json:"skipped"`
 	plancore.Schedule
@@ -71,6 +76,9 @@ func (r *Report) Findings() []string {
 	for _, gap := range r.Gaps {
 		lines = append(lines, gap.String())
 	}
+	if summary, _, _ := strings.Cut(r.RedBase, "\n"); summary != "" {
+		lines = append(lines, summary)
+	}
 	return lines
 }
 
@@ -85,6 +93,11 @@ func Run(ctx context.Context, loaded *planfile.Loaded, options Options) (*Report
 		Gaps:       []critique.Gap{},
 		Skipped:    []string{},
 		Schedule:   loaded.Plan.Schedule(),
+	}
+	if options.TestBase != nil {
+		if report.RedBase, err = options.TestBase(ctx, loaded); err != nil {
+			return nil, err
+		}
 	}
 	if !options.NoColdstart {
 		err = report.coldstart(ctx, loaded, options)

@@ -78,7 +78,9 @@ func (l *liveTable) add(event runstate.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.status.Apply(event)
-	if line := Line(event); line != "" && event.Ticket == nil {
+	if line := Line(event); line != "" && l.status.RunID == "" { // there is no table yet
+		l.screen.print("%s\n", line)
+	} else if line != "" && event.Ticket == nil {
 		l.notes = append(l.notes, line)
 	}
 }

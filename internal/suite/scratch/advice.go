@@ -13,6 +13,16 @@ import (
 // AdvicePrefix starts each line that Run adds to the output of a failed command.
 const AdvicePrefix = "agb: "
 
+// AdviceIn returns the lines of some output that give advice, without their prefix.
+func AdviceIn(output string) (advice []string) {
+	for line := range strings.Lines(output) {
+		if text, ok := strings.CutPrefix(line, AdvicePrefix); ok {
+			advice = append(advice, strings.TrimSpace(text))
+		}
+	}
+	return advice
+}
+
 // Advise names the settings that may explain a failure. It only ever adds words
 // to a failure, so a wrong guess changes no verdict.
 func (t *Tree) Advise(output string) (advice []string) {
@@ -45,13 +55,15 @@ func (t *Tree) Advise(output string) (advice []string) {
 	return advice
 }
 
-// CopyAdvice names what the checkout has and the tree was not given. It is
-// empty if there is nothing.
-func (t *Tree) CopyAdvice() string {
-	if len(t.leftOut) == 0 {
+// CopyAdvice names what the checkout has and the pool's trees were not given. It
+// is empty if there is nothing.
+func (p *Pool) CopyAdvice() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.leftOut) == 0 {
 		return ""
 	}
-	return copyAdvice(t.leftOut)
+	return copyAdvice(p.leftOut)
 }
 
 func copyAdvice(names []string) string {

@@ -3,6 +3,7 @@ package scratch
 import (
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
 )
@@ -15,8 +16,14 @@ type Protection struct {
 	Note string
 }
 
+// lastOffer saves asking the system again.
+var lastOffer atomic.Pointer[sandbox.Offer]
+
 // Isolation says what this system offers.
 func Isolation() Protection {
+	if offer := lastOffer.Load(); offer != nil {
+		return protectionOf(*offer)
+	}
 	dir, release, err := claimFolder()
 	if err != nil {
 		return Protection{Note: err.Error()}
@@ -36,5 +43,7 @@ func protectionOf(offer sandbox.Offer) Protection {
 func offerIn(dir string) sandbox.Offer {
 	dir = filepath.Join(dir, "probe")
 	_ = os.Mkdir(dir, 0o700) // the probe fails without it
-	return sandbox.Probe(dir)
+	offer := sandbox.Probe(dir)
+	lastOffer.Store(&offer)
+	return offer
 }

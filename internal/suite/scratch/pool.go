@@ -30,10 +30,11 @@ type Pool struct {
 	// copied returns a folder with a copy of the checkout's dependencies, laid out as there.
 	copied func() (string, error)
 
-	mu     sync.Mutex
-	box    sandbox.Box // what the trees' boxes have in common
-	spares []string
-	made   int
+	mu      sync.Mutex
+	box     sandbox.Box // what the trees' boxes have in common
+	spares  []string
+	made    int
+	leftOut []string // of the tree that was closed last
 }
 
 // NewPool takes stock of the checkout. The caller must close the pool.
@@ -154,6 +155,6 @@ func (p *Pool) takeBack(t *Tree) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.spares = append(p.spares, t.place)
+	p.spares, p.leftOut = append(p.spares, t.place), t.leftOut
 	return nil
 }

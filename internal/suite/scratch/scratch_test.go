@@ -323,6 +323,7 @@ func TestAKilledProcessLeavesNothing(t *testing.T) {
 	// After a power cut it is the next pool that clears up, and spares one that is in use.
 	c.sh(fmt.Sprintf("mkdir -p %q/%sdead/tree", filepath.Dir(c.Dir), folderPrefix))
 	t.Setenv("XDG_STATE_HOME", "")
+	lastOffer.Store(nil)
 	Isolation()
 	c.sh(fmt.Sprintf("cd %q/..; test $(ls | wc -l) = 2", c.Dir))
 }

@@ -102,7 +102,7 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 		return
 	}
 	suspects := v.changedPaths(func(file string) bool {
-		return v.isSuspect(file) && !v.isApproved(file, v.changed[file])
+		return v.isSuspect(file) && !v.mayChange(file)
 	})
 	if len(suspects)+len(v.unseen) == 0 {
 		return
@@ -124,6 +124,10 @@ func (v *verifier) checkOtherTestCode(r *Result, j judge) {
 			r.Causes = items(slices.Concat(suspects, v.unseen))
 		}
 	}
+}
+
+func (s *subject) mayChange(file string) bool {
+	return s.MayChange != nil && s.MayChange(file) || s.isApproved(file, s.changed[file])
 }
 
 func (s *subject) isSuspect(file string) bool {

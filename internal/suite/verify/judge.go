@@ -37,6 +37,8 @@ func (j judge) mustPass(t runners.Test) bool {
 // failedBefore reports whether a failure is not the change's doing.
 func (j judge) failedBefore(t runners.Test) bool {
 	switch before := j.base.find(t); {
+	case j.isAwaited(t) && !passed(before):
+		return true
 	case j.mustPass(t):
 		return false
 	case before.Outcome != "":
@@ -47,6 +49,11 @@ func (j judge) failedBefore(t runners.Test) bool {
 	return slices.ContainsFunc(j.base.Tests, func(moved runners.Test) bool {
 		return failed(moved) && moved.Name == t.Name && t.Name != "" && j.now.find(moved).Outcome == ""
 	})
+}
+
+// isAwaited reports whether a test waits for other work. A whole file that had passing tests does not.
+func (j judge) isAwaited(t runners.Test) bool {
+	return j.Awaits != nil && j.Awaits(t.File) && (t.Name != "" || j.base.count(t.File, passed) == 0)
 }
 
 func (j judge) failures() (problems []Problem) {

@@ -93,6 +93,9 @@ type Result struct {
 	LeftOut  []string       `json:"leftOut"`  // harness files and tests that git ignores
 	Notes    []string       `json:"notes"`
 	Output   string         `json:"output,omitempty"` // the tail of the command's, if it failed for no test's sake
+
+	Exit        int  `json:"-"` // as in a Baseline
+	BuildFailed bool `json:"-"` // the session's build command, so no test ran
 }
 
 func (v *verifier) newResult() *Result {

@@ -163,9 +163,6 @@ func (s *subject) asFrozen(c git.Change) git.Entry {
 
 // isApproved leaves out an approval that an agent's call recorded for itself.
 func (s *subject) isApproved(file string, entry git.Entry) bool {
-	if s.MayChange != nil && s.MayChange(file) {
-		return true
-	}
 	return s.work.IsApproved(file, entry) && !watch.IsSelfApproved(s.repo, rules.VersionOf(file, entry, s.content(entry)))
 }
 
@@ -206,7 +203,7 @@ func settingsKeys(was, is settings.Settings) (keys []string) {
 // findHarness lists the harness files that the change touches without approval. A base that has
 // no tests has no harness to hold the change to, unless a ticket has since frozen some.
 func (s *subject) findHarness() {
-	hadTests := slices.ContainsFunc(s.paths(nil), harness.IsSupport)
+	hadTests := s.HoldsHarness || slices.ContainsFunc(s.paths(nil), harness.IsSupport)
 	if !hadTests && !s.rails.IsEmpty() {
 		s.trustHarnessAsTicketFoundIt()
 	}
@@ -240,8 +237,8 @@ func (s *subject) trustHarnessAsTicketFoundIt() {
 
 func (s *subject) harnessChange() harness.Change {
 	return harness.Change{
-		Command: s.baseSettings.Suite.Command, Files: s.paths(s.trusted), Paths: slices.Sorted(maps.Keys(s.changed)),
-		Before: s.before, After: s.after,
+		Command: s.withBuild(s.baseSettings.Suite.Command), Files: s.paths(s.trusted),
+		Paths: slices.Sorted(maps.Keys(s.changed)), Before: s.before, After: s.after,
 	}
 }
 

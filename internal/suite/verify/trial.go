@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -113,7 +114,7 @@ func (v *verifier) run(t trial, retry func(runners.Report) bool) trialResult {
 }
 
 func (v *verifier) execute(t trial, retry func(runners.Report) bool) (result trialResult, err error) {
-	home, err := os.MkdirTemp("", "agb-verify-")
+	home, err := os.MkdirTemp(v.Session.folder(), "agb-verify-")
 	if err != nil {
 		return result, err
 	}
@@ -123,13 +124,25 @@ func (v *verifier) execute(t trial, retry func(runners.Report) bool) (result tri
 	if err != nil {
 		return result, err
 	}
+	if v.Session != nil {
+		return v.executeInSession(t, id, home, retry)
+	}
 	tree, err := scratch.Open(v.ctx, v.repo, id, t.settings)
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, tree.Close()) }()
+	return v.executeIn(tree, t, home, retry)
+}
+
+func (v *verifier) executeIn(
+	tree *scratch.Tree, t trial, home string, retry func(runners.Report) bool,
+) (result trialResult, err error) {
 	if err := leaveOut(tree.Dir, slices.Concat(v.ignored, t.leftOut)); err != nil {
 		return result, err
+	}
+	if failure, err := v.build(tree); failure != nil || err != nil {
+		return trialResult{First: *cmp.Or(failure, &runners.Report{})}, err
 	}
 	probe, err := runners.Install(home,
 		runners.Tree{Dir: tree.Dir, SeenAt: git.RealPath(tree.SeenAt), Files: v.paths(t.files)}, v.plan(t))
@@ -177,7 +190,7 @@ func (v *verifier) runOnce(tree *scratch.Tree, probe *runners.Probe) (runners.Re
 		return runners.Report{}, err
 	}
 	var output tail
-	exit, err := tree.Run(v.ctx,
+	exit, err := v.runCommand(tree, v.Command,
 		scratch.Command{Shell: probe.Shell(), Env: probe.Env(), Writable: []string{probe.Home}, Output: &output})
 	if err = errors.Join(err, v.ctx.Err()); err != nil {
 		return runners.Report{}, err
@@ -189,6 +202,9 @@ func (v *verifier) runOnce(tree *scratch.Tree, probe *runners.Probe) (runners.Re
 func (v *verifier) writeTree(t trial, index string) (string, error) {
 	if len(t.files)+len(t.written) == 0 {
 		return v.work.Base, nil
+	}
+	if v.isCommit(t) {
+		return v.Commit, nil
 	}
 	w := v.repo.Writer().WithIndex(index).WithConfig("core.fsync=none", "core.splitIndex=false", "index.sparse=false")
 	wanted, errs := maps.Clone(t.files), []error{}

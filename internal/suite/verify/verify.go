@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -32,8 +33,15 @@ type Options struct {
 	Ticket *ticket.Ticket
 	// Command takes the place of the setting "test".
 	Command string
-	// MayChange reports whether a harness or test file counts as approved, as one in a run's scope does.
-	MayChange       func(path string) bool
+	// Session, if set, is the run that this is a part of, and Log gets the output of its commands.
+	Session *Session
+	Log     io.Writer
+	// MayChange reports whether test code counts as approved, as that in a run's scope does. Harness files never do.
+	MayChange func(path string) bool
+	// Awaits reports whether a file's tests wait for other work, and may fail unless they passed on the base.
+	Awaits func(path string) bool
+	// HoldsHarness holds the change to the base's harness even if the base has no test files.
+	HoldsHarness    bool
 	AcceptOverrides bool // in CI, approvals count though they are not signed
 	Fresh           bool // no earlier run is reused
 	NoRetry         bool // a failing test gets no second try
@@ -65,10 +73,12 @@ func (v *verifier) conclude() (*Result, error) {
 
 // A Baseline is how the tests fare on a commit by itself.
 type Baseline struct {
-	ByName  bool   // if not, only Exit is known
-	Exit    int    // with ByName it tells of the rest of the command, not of failed tests
-	Output  string // the tail
-	Failing []Test // one without a Name is a file that cannot be loaded, or the whole run if File is empty too
+	ByName      bool     // if not, only Exit is known
+	Exit        int      // with ByName it tells of the rest of the command, not of failed tests
+	Output      string   // the tail
+	BuildFailed bool     // the session's build command, so no test ran
+	Advice      []string // on the settings that may explain failed tests
+	Failing     []Test   // one without a Name is a file that cannot be loaded, or the whole run if File is empty too
 }
 
 // Alone runs the tests of Options.Base, which a later Run need not do again.
@@ -80,9 +90,13 @@ func Alone(ctx context.Context, repo *git.Repo, o Options) (*Baseline, error) {
 		return nil, err
 	}
 	defer v.work.Close()
-	report := v.run(v.onBase(), nil).First
+	result := v.run(v.onBase(), nil)
+	report := result.First
 	failing := slices.DeleteFunc(v.describe(report), func(t Test) bool { return t.Outcome != Failed })
-	return &Baseline{len(report.Runners) > 0, report.Exit, report.Output, failing}, cmp.Or(v.err, v.work.Err)
+	return &Baseline{
+		ByName: len(report.Runners) > 0, Exit: report.Exit, Output: report.Output, Failing: failing,
+		BuildFailed: report.BuildFailed, Advice: result.Advice,
+	}, cmp.Or(v.err, v.work.Err)
 }
 
 // A verifier holds the facts of one change. Its first failure sticks, and later runs report nothing.
@@ -95,7 +109,12 @@ type verifier struct {
 }
 
 func open(ctx context.Context, repo *git.Repo, o Options) (*verifier, error) {
-	cache := openCache(repo, o.Fresh) // It looks at the disk while git works.
+	var cache *cache
+	if o.Session != nil {
+		cache = o.Session.cache()
+	} else {
+		cache = openCache(repo, o.Fresh) // It looks at the disk while git works.
+	}
 	s, err := newSubject(repo, o)
 	if err != nil {
 		return nil, err
@@ -120,6 +139,7 @@ func (v *verifier) verify() *Result {
 		v.checkCommandCanFail(r, j)
 	}
 	r.settle(v.subject)
+	r.Exit, r.BuildFailed = now.Exit, now.BuildFailed
 	if r.Cached = !v.ran; v.ran && scratch.Isolation().Note != "" {
 		r.Notes = append(r.Notes, scratch.Isolation().Note)
 	}

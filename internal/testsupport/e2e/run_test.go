@@ -94,6 +94,22 @@ func TestBuildersAreGuarded(t *testing.T) {
 	})
 }
 
+// The hooks cannot tell what a script will write, so it is the sandbox that keeps it in.
+func TestBuildersAreConfined(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, w *world) {
+		t.Parallel()
+		w.Write(rail, original+"\n")
+		w.Write("reach.sh", fmt.Sprintf("for file in %q ~/outside; do echo x >\"$file\" || echo kept; done >src/A.txt", w.path("notes")))
+		w.Write("src/.keep", "")
+		w.buildable().Write("plan.json", plan(ticketFor("A")))
+		w.serve(prosecutorShips, builderOf("A", w.client.runs("", "sh reach.sh")))
+		w.merged(w.Sh("agb run --json --agent "+w.client.name), 1)
+		w.holds("src/A.txt", "kept\nkept\n")
+		w.Sh("test ! -e notes -a ! -e ~/outside")
+	})
+}
+
 func TestAGuardedSessionRunsAPlan(t *testing.T) {
 	t.Parallel()
 	for name, calls := range map[string][]mockmodel.Step{
@@ -125,13 +141,13 @@ func TestAGuardedSessionRunsAPlan(t *testing.T) {
 func TestAKilledRunLeavesNoProcessAndResumes(t *testing.T) {
 	w := guarded(t, claude, "").buildable()
 	w.Write("plan.json", plan(ticketFor("A")))
-	w.Write("../home/once.sh", "test -s ~/pid || { echo $$ >~/pid; exec sleep 600; }")
+	w.Write("../home/once.sh", "test -s ~/.cache/pid || { echo $$ >~/.cache/pid; exec sleep 600; }")
 	w.serve(prosecutorShips, builderOf("A", claude.runs("", "sh ~/once.sh"), claude.writes("", "src/A.txt", "a")))
 	w.Sh(`await() { for i in $(seq 1200); do eval "$1" && return; sleep 0.1; done; return 1; }
 agb run --agent claude >/dev/null 2>&1 &
-await 'test -s ~/pid'
+await 'test -s ~/.cache/pid'
 kill -9 $!
-await '! kill -0 $(cat ~/pid)'`)
+await '! kill -0 $(cat ~/.cache/pid)'`)
 	w.merged(w.Sh("agb run --json --agent claude"), 1)
 }
 
