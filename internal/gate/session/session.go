@@ -34,6 +34,8 @@ type Session struct {
 	repo *git.Repo
 	id   string
 	dir  string // empty for a session that remembers nothing
+
+	noted map[string]bool // the lines of the turn, once Note has read them
 }
 
 // Open returns the state of the session with that id. With no id, nothing is remembered.

@@ -72,7 +72,14 @@ const (
 // Note adds an event in this worktree to the turn.
 func (s *Session) Note(kind Kind, path, detail string) {
 	line := fmt.Sprintf(eventFormat, kind, s.repo.Root, path, detail)
-	if !strings.Contains(s.read(turnFile), line) {
+	if s.noted == nil {
+		s.noted = map[string]bool{}
+		for known := range strings.SplitSeq(s.read(turnFile), "\n") {
+			s.noted[known] = true
+		}
+	}
+	if !s.noted[line] {
+		s.noted[line] = true
 		s.add(turnFile, line)
 	}
 }
@@ -99,4 +106,7 @@ func (s *Session) Turn() (turn Turn) {
 }
 
 // EndTurn forgets the present turn.
-func (s *Session) EndTurn() { _, _ = os.Remove(s.place(turnFile)), os.Remove(s.place(commandFile)) }
+func (s *Session) EndTurn() {
+	s.noted = nil
+	_, _ = os.Remove(s.place(turnFile)), os.Remove(s.place(commandFile))
+}

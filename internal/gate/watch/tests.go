@@ -21,7 +21,11 @@ func (c *comparison) judgeForSession(change Change, p decide.Protection, known d
 	elsewhere := func() []decide.Change { mayHaveMoved = true; return c.sessionsChanges() }
 	v := decide.Judge(sides, p, c.state().Circumstances(known, sides, elsewhere))
 	if session.IsOwnWork(v) && (len(v.Tests) > 0 || !known.OnTrunk()) {
-		c.ownWork = append(c.ownWork, sides)
+		if v.Outcome == decide.Pass && len(v.Tests) == 0 {
+			c.ownWork = append(c.ownWork, sides)
+		} else {
+			c.toReview = append(c.toReview, sides)
+		}
 		if mayHaveMoved && v.Outcome == decide.Pass && len(v.Tests) == 0 {
 			c.moved = append(c.moved, sides)
 		}
@@ -43,7 +47,8 @@ func (c *comparison) findSessionsChanges() []decide.Change {
 // tellSession records the changes that are the session's own work.
 func (c *comparison) tellSession() {
 	const maxRecorded = 2000 // The rest count as existing.
-	for _, change := range c.ownWork[:min(len(c.ownWork), maxRecorded)] {
+	all := append(c.toReview, c.ownWork...)
+	for _, change := range all[:min(len(all), maxRecorded)] {
 		c.state().Record(change)
 	}
 	for _, change := range c.moved {

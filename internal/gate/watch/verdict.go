@@ -26,6 +26,7 @@ type comparison struct {
 	session        string // the id of the session to blame; empty for a hold that does not say
 	client         string
 	ownWork, moved []decide.Change // see tellSession
+	toReview       []decide.Change // own work that the end of the turn must look at
 	commits        *rules.Commits
 	changes        []Change
 	trees          map[string]map[string]git.Entry
