@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -20,6 +21,8 @@ type index struct {
 	lines []string // of `git ls-files -v --stage`, sorted by path
 	// doubtful holds the files that differ from the index, or that git does not store as they are.
 	doubtful map[string]bool
+	// staged holds the files whose objects no commit keeps from being pruned.
+	staged map[string]bool
 }
 
 func indexFile(repo *git.Repo) string { return filepath.Join(repo.GitDir, "index") }
@@ -28,26 +31,33 @@ func indexFile(repo *git.Repo) string { return filepath.Join(repo.GitDir, "index
 func readIndex(repo *git.Repo, rules []decide.Rule) *index {
 	pathspecs := append([]string{"--"}, pathspecsOf(rules)...)
 	before := stampInGitDir(repo, "index")
-	var modified string
-	var diffErr error
+	var modified, staged string
+	var modifiedErr, stagedErr error
+	diff := func(command ...string) (string, error) {
+		settings := []string{"-c", "core.fsmonitor=false", "-c", "core.trustctime=true"}
+		options := []string{"-z", "--name-only", "--no-relative", "--no-renames", "--ignore-submodules"}
+		return repo.Output(slices.Concat(settings, command[:1], options, command[1:], pathspecs)...)
+	}
 	var compared sync.WaitGroup
-	compared.Go(func() {
-		modified, diffErr = repo.Output(append([]string{"-c", "core.fsmonitor=false", "-c", "core.trustctime=true",
-			"diff-files", "-z", "--name-only", "--no-relative", "--ignore-submodules"}, pathspecs...)...)
-	})
+	compared.Go(func() { modified, modifiedErr = diff("diff-files") })
+	compared.Go(func() { staged, stagedErr = diff("diff-index", "--cached", "HEAD") })
 	lines, err := repo.ListFiles(append([]string{"-v", "--stage"}, pathspecs...)...)
 	paths := make([]string, len(lines))
 	for i, line := range lines {
 		_, paths[i], _ = strings.Cut(line, "\t")
 	}
-	doubtful := converted(repo, paths)
-	if compared.Wait(); err != nil || diffErr != nil || before != stampInGitDir(repo, "index") {
+	x := &index{lines: lines, doubtful: converted(repo, paths), staged: map[string]bool{}}
+	compared.Wait()
+	if errors.Join(err, modifiedErr, stagedErr) != nil || before != stampInGitDir(repo, "index") {
 		return &index{}
 	}
 	for _, path := range git.SplitZ(modified) {
-		doubtful[path] = true
+		x.doubtful[path] = true
 	}
-	return &index{lines, doubtful}
+	for _, path := range git.SplitZ(staged) {
+		x.staged[path] = true
+	}
+	return x
 }
 
 // pathspecsOf returns pathspecs for about the files that rules protect, or none for all files.
@@ -67,7 +77,8 @@ func pathspecsOf(rules []decide.Rule) (pathspecs []string) {
 	return pathspecs
 }
 
-// seek returns the object of a path, and whether the file is known to match it. Paths are asked for in order.
+// seek returns the committed object of a path, and whether the file is known to match it.
+// Paths are asked for in order.
 func (x *index) seek(path string) (id string, isClean bool) {
 	for ; len(x.lines) > 0; x.lines = x.lines[1:] {
 		info, name, _ := strings.Cut(x.lines[0], "\t")
@@ -75,7 +86,7 @@ func (x *index) seek(path string) (id string, isClean bool) {
 			break
 		}
 		// Any tag but H is of a file that git does not look at, or that is in conflict.
-		if name == path && strings.HasPrefix(info, "H 100") && strings.HasSuffix(info, " 0") {
+		if name == path && !x.staged[path] && strings.HasPrefix(info, "H 100") && strings.HasSuffix(info, " 0") {
 			return info[len("H 100644 ") : len(info)-len(" 0")], !x.doubtful[path]
 		}
 	}

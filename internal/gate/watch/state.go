@@ -72,10 +72,11 @@ func clearOldState(repo *git.Repo) {
 func inState(repo *git.Repo, patterns ...string) (places []string) {
 	for _, home := range statedir.Homes(repo) {
 		for _, pattern := range patterns {
-			shared, _ := fs.Glob(os.DirFS(home), "gatehouse/"+pattern)
-			linked, _ := fs.Glob(os.DirFS(home), "worktrees/*/gatehouse/"+pattern)
-			for _, name := range append(shared, linked...) {
-				places = append(places, filepath.Join(home, name))
+			for _, dir := range []string{"gatehouse/", "worktrees/*/gatehouse/", "gatehouse/" + statedir.Workspaces + "/*/"} {
+				names, _ := fs.Glob(os.DirFS(home), dir+pattern)
+				for _, name := range names {
+					places = append(places, filepath.Join(home, name))
+				}
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func (c *comparison) findSessionsChanges() []decide.Change {
 // tellSession records the changes that are the session's own work.
 func (c *comparison) tellSession() {
 	const maxRecorded = 2000 // The rest count as existing.
-	all := append(c.toReview, c.ownWork...)
+	all := slices.Concat(c.toReview, c.ownWork)
 	for _, change := range all[:min(len(all), maxRecorded)] {
 		c.state().Record(change)
 	}

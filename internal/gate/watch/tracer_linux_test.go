@@ -22,7 +22,7 @@ func killAtStep(t *testing.T, cmd *exec.Cmd, n int) (killed bool) {
 	if err := cmd.Start(); err != nil {
 		t.Skipf("programs cannot be traced here: %v", err)
 	}
-	defer cmd.Process.Release()
+	defer func() { _ = cmd.Process.Release() }()
 	pid := cmd.Process.Pid
 	for {
 		var status unix.WaitStatus

@@ -37,8 +37,14 @@ func Shared(repo *git.Repo, name string) []string {
 	return inHomes(repo, filepath.Join(repo.SharedStateDir(), name))
 }
 
+// Workspaces is the folder in the shared state for checkouts that have no place in the git directory, as Jujutsu's.
+const Workspaces = "workspaces"
+
 // Own is Shared for the state of one worktree.
 func Own(repo *git.Repo, name string) []string {
+	if _, inside := git.Within(repo.CommonDir, repo.GitDir); !inside {
+		return Shared(repo, filepath.Join(Workspaces, textfile.Hash([]byte(repo.Root))[:16], name))
+	}
 	return inHomes(repo, filepath.Join(repo.StateDir(), name))
 }
 
