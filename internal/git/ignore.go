@@ -61,8 +61,14 @@ func (r *Repo) Ignores() Ignores {
 
 // Enter returns the rules in force in a subfolder.
 func (ig Ignores) Enter(name string) Ignores {
-	ig.dir = append(slices.Clip(ig.dir), name)
+	ig = ig.Pass(name)
 	ig.read(ig.repo.Abs(path.Join(ig.dir...) + "/.gitignore"))
+	return ig
+}
+
+// Pass is Enter for a subfolder that is known to have no ignore file.
+func (ig Ignores) Pass(name string) Ignores {
+	ig.dir = append(slices.Clip(ig.dir), name)
 	return ig
 }
 

@@ -18,7 +18,7 @@ const (
 // An unread is a watched file that is new or stale.
 type unread struct {
 	*file
-	old   file
+	old   *file // as the last snapshot had it
 	stamp stamp.Stamp
 }
 
@@ -59,14 +59,18 @@ func (s *scanner) listFiles(frozenFiles, settings []string) []unread {
 	paths = slices.Compact(paths)
 	s.next.files = make([]file, len(paths))
 	var todo []unread
-	last := cursor(s.last.files)
+	last, missing := cursor(s.last.files), &file{}
 	for i, path := range paths {
 		f, listed := &s.next.files[i], false
 		if *f, listed = last.seek(path); !listed || s.stale[path] || f.follow != follow[path] {
 			if todo == nil && len(s.last.files) == 0 {
 				todo = make([]unread, 0, len(paths))
 			}
-			todo = append(todo, unread{file: f, old: *f})
+			old := missing
+			if listed {
+				old = &last[0]
+			}
+			todo = append(todo, unread{file: f, old: old})
 			*f = file{mark: mark{path, unsettled, follow[path]}}
 		}
 	}
@@ -86,7 +90,7 @@ func (s *scanner) readFile(u unread, batch *copyBatch) {
 	if u.sha256 == unreadable && !stamp.Exists(s.repo.Abs(u.path)) { // It has gone since it was stamped.
 		*u.file = file{mark: mark{u.path, unsettled, u.follow}}
 	}
-	switch was, is := comparableIDs(u.old, *u.file); {
+	switch was, is := comparableIDs(*u.old, *u.file); {
 	case was == is && u.old.keptIn != "" && !s.stale[lostCopy(u.old.keptIn)]:
 		u.keptIn, u.offset = u.old.keptIn, u.old.offset
 	case u.id != "" && s.tracked[u.path] == u.id:

@@ -139,6 +139,7 @@ func pin(repo *git.Repo, path string) error {
 // makeLatest makes a snapshot that is saved at path the latest. Without that, the next call is only slower.
 func makeLatest(repo *git.Repo, s *snapshot, path string) {
 	link, latest := path+".latest", latestFile(repo)
+	_ = os.MkdirAll(filepath.Dir(latest), 0o777)
 	if os.Link(path, link) != nil || os.Rename(link, latest) != nil {
 		_, _ = os.Remove(link), s.save(latest)
 	}

@@ -71,7 +71,7 @@ func (s *snapshot) find(path string) (f file, listed bool) {
 	return s.files[at], true
 }
 
-// A cursor is find for paths that are asked for in order.
+// A cursor is find for paths that are asked for in order. A file that it has found is its first.
 type cursor []file
 
 func (c *cursor) seek(path string) (f file, listed bool) {

@@ -34,6 +34,8 @@ type level struct {
 	path    string
 	rails   *decide.Rules
 	ignores *git.Ignores
+
+	hasIgnoreFile bool
 }
 
 func (l *level) load(repo *git.Repo) {
@@ -43,7 +45,11 @@ func (l *level) load(repo *git.Repo) {
 		l.ignores = new(repo.Ignores())
 	default:
 		l.above.load(repo)
-		l.rails, l.ignores = l.above.rails.Beneath(l.path), new(l.above.ignores.Enter(path.Base(l.path)))
+		enter := l.above.ignores.Pass
+		if l.hasIgnoreFile {
+			enter = l.above.ignores.Enter
+		}
+		l.rails, l.ignores = l.above.rails.Beneath(l.path), new(enter(path.Base(l.path)))
 	}
 }
 
@@ -68,7 +74,7 @@ func (w *walker) visit(at *level) {
 	dir := at.path
 	var f folder
 	if known := w.known[dir]; known != nil && !w.stale[dir] {
-		f = *known
+		f, at.hasIgnoreFile = *known, known.hasIgnoreFile
 		w.markIgnoreFile(f)
 	} else if f = w.list(at); known != nil && known.hasIgnoreFile != f.hasIgnoreFile {
 		clear(w.known) // What is ignored beneath has changed.
@@ -107,6 +113,7 @@ func (w *walker) list(at *level) folder {
 		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name })
 	}
 	f.hasIgnoreFile = has(ignoreFile)
+	at.hasIgnoreFile = f.hasIgnoreFile
 	w.markIgnoreFile(f)
 	at.load(w.repo)
 	if dir != "." && has(".git") {
