@@ -60,6 +60,15 @@ func TestChanges(t *testing.T) {
 			"Makefile": "check:\n\t./ci/run.sh", "ci/run.sh": "node src/cli.js\nnode test.js", "src/cli.js": "",
 			"test.js": "test('a', () => {})\n",
 		}, files{"Makefile": "", "ci/run.sh": "", "src/cli.js": "x", "test.js": "x"}, "Makefile ci/run.sh"},
+		"rules that the tests do not need": {"make test", files{
+			"Makefile": ".PHONY: run test\ninclude vars.mk\nrun:\n\tpython shop.py\ntest: ready\n\trm -f shop.py.bak; test -f shop.py\n" +
+				"ready:\n\tpython tools/prepare.py",
+			"shop.py": "", "tools/prepare.py": "", "vars.mk": "",
+		}, files{"shop.py": "x", "tools/prepare.py": "x", "vars.mk": "x"}, "tools/prepare.py vars.mk"},
+		"the project's own code, named by the harness": {"eslint . sum.js && node -c sum.js && node bin/tool.js", files{
+			"vite.config.js": "import plugin from './index.js'\nexport default {test: {setupFiles: './boot.js'}}",
+			"boot.js":        "import './router.js'", "router.js": "router.beforeEach(f)", "index.js": "", "sum.js": "", "bin/tool.js": "",
+		}, files{"boot.js": "x", "router.js": "x", "index.js": "x", "sum.js": "x", "bin/tool.js": "x"}, "boot.js"},
 		"a makefile that is not used": {"go test ./...", files{"Makefile": "a:"}, files{"Makefile": "b:"}, ""},
 		"line ends":                   {"pytest", files{"conftest.py": "a\n"}, files{"conftest.py": "a\r\n"}, ""},
 		"Go modules": {"go test ./...", files{"go.mod": goMod, "a/a_test.go": ""}, files{

@@ -151,3 +151,9 @@ func IsSupport(file string) bool {
 	}
 	return isNamedLikeTest(file)
 }
+
+// isEntryPoint reports whether a file is named like the project's own program or library.
+func isEntryPoint(file string) bool {
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return cmdline.Among(name, "index main cli app server") || path.Base(path.Dir(file)) == "bin" && name != "test"
+}

@@ -21,6 +21,7 @@ type reach struct {
 	scripts      map[string]bool // the names of the package scripts among those
 	loaded       map[string]bool // the files that are run or loaded
 	commandFiles []string
+	makefiles    []string
 }
 
 // A role says what a text is, and so what it means that the text names a file.
@@ -33,12 +34,15 @@ const (
 )
 
 // loaders are the options and keys whose values a runner loads as code, or as more configuration.
-const loaders = "-r --require --import --loader --experimental-loader --config -c --file --env-file -f -p include " +
+const loaders = "-r --require --import --loader --experimental-loader --config --file --env-file " +
 	"--setupFiles --setupFilesAfterEnv --test-reporter --reporter --ui extends file setupFiles setupFilesAfterEnv " +
 	"globalSetup globalTeardown testEnvironment environment preset transform resolver runner testRunner reporters " +
 	"reporter testResultsProcessor testSequencer snapshotSerializers snapshotResolver filter plugins pytest_plugins"
 
-const interpreters = "sh bash dash zsh source . node tsx ts-node python python3 ruby perl php"
+// readers are words with other meanings too. They count only before a script or a configuration.
+const readers = "-c -f -p include -include source ."
+
+const interpreters = "sh bash dash zsh node tsx ts-node python python3 ruby perl php"
 
 func follow(c Change) *reach {
 	r := &reach{
@@ -60,6 +64,9 @@ func follow(c Change) *reach {
 		known = len(r.words)
 		for _, file := range manifests {
 			r.followManifest(file)
+		}
+		for _, file := range r.makefiles {
+			r.followMakefile(file)
 		}
 		for _, file := range named {
 			if r.steers(file) {
@@ -120,6 +127,12 @@ func (r *reach) load(file string, as role) {
 	}
 	r.loaded[file] = true
 	text := string(textfile.Decode(r.Before(file)))
+	if t, _ := toolOf(file); t.name == "make" || path.Ext(file) == ".mk" {
+		r.makefiles = append(r.makefiles, file)
+		r.addCommandFile(file)
+		r.followMakefile(file)
+		return
+	}
 	if as == command {
 		r.addCommandFile(file)
 		r.scan(text, ".", as) // A script usually runs at the root.
@@ -152,19 +165,18 @@ func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,;()[]{}
 
 func isName(word string) bool { return !strings.ContainsAny(word, "./^$*+") }
 
-func isLoaderKey(key string) bool {
-	return key != "include" && (key == "require" || cmdline.Among(key, loaders))
-}
+func isLoaderKey(key string) bool { return key == "require" || cmdline.Among(key, loaders) }
 
 // isHarness decides whether a file that the harness names is part of it, or is a test or the code under test.
 func (r *reach) isHarness(file, word, previous string, as role, underLoader bool) bool {
-	isLoaded := underLoader || as != setUp && cmdline.Among(previous, loaders)
+	isLoaded := underLoader || as != setUp && cmdline.Among(previous, loaders) ||
+		as == command && cmdline.Among(previous, readers) && roleOf(file) != setUp
 	isRun := as == command && (cmdline.Among(previous, interpreters) || roleOf(file) == command && !isName(word))
 	isImported := as == config && cmdline.Among(strings.TrimLeft(previous, "."), "require from import")
 	switch {
 	case r.formatOf(file) != nil, isNamedLikeTest(file):
 		return false
-	case isLoaded, (isRun || isImported) && !isInSourceFolder(file):
+	case isLoaded, (isRun || isImported) && !isInSourceFolder(file) && !isEntryPoint(file):
 	case !isCode(file), !r.servesTests(file):
 		return false
 	}
@@ -173,10 +185,10 @@ func (r *reach) isHarness(file, word, previous string, as role, underLoader bool
 
 // servesTests reports whether a file's name or content shows that it is there for the tests.
 func (r *reach) servesTests(file string) bool {
-	text := r.Before(file)
+	text := slices.Concat([]byte("\n"), r.Before(file))
 	usesRunner := slices.ContainsFunc([]string{
 		"import pytest", "from pytest", "from _pytest", "def pytest_", "jest.mock(", "vi.mock(", "expect.extend(",
-		"beforeEach(", "beforeAll(", "mochaHooks",
+		"\nbeforeEach(", "\nbeforeAll(", "mochaHooks",
 	}, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
 	named := file
 	if path.Ext(file) == ".py" { // A package's own module may well be called testing.

@@ -1,14 +1,10 @@
 package verify
 
 import (
-	"bytes"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
-	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
 )
 
@@ -54,103 +50,6 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 	}
 }
 
-// compareHarnesses holds the changed harness to what the base's shows of the same code.
-func (v *verifier) compareHarnesses(r *Result, j judge, old *results) {
-	onlyNow := j.passOnlyNow(old)
-	// Changed tests may need the new harness. It is enough that the base's own pass under the base's.
-	if tests := v.changedPaths(harness.IsSupport); len(tests) > 0 && len(onlyNow) > 0 {
-		t := v.underBaseHarness().without(v.subject, slices.DeleteFunc(tests, v.isHarness))
-		t.what = "as the base has them"
-		still := j.passOnlyNow(index(v.run(t, nil).First))
-		onlyNow = slices.DeleteFunc(onlyNow, func(p Problem) bool { return !slices.ContainsFunc(still, p.isAbout) })
-	}
-	// The base may not have loaded the files whose tests the new harness leaves out.
-	againstOld := judge{v.subject, old, j.now}
-	for _, p := range slices.Concat(onlyNow, againstOld.skips(), againstOld.missing()) {
-		if !slices.ContainsFunc(r.Problems, p.isAbout) && (p.Kind == NeedsNewHarness || v.isRailed(p.File)) {
-			r.Problems = append(r.Problems, p)
-		}
-	}
-	anyway := judge{v.subject, j.base, old}.problems()
-	for i, p := range r.Problems {
-		if there := old.find(runners.Test{File: p.File, Name: p.Test}); p.Output == "" {
-			r.Problems[i].Output = there.Output
-		}
-		if !slices.ContainsFunc(anyway, func(other Problem) bool { return other.Kind == p.Kind && p.isAbout(other) }) {
-			r.Causes = v.harness
-		}
-	}
-}
-
-func (s *subject) isHarness(file string) bool {
-	return slices.ContainsFunc(s.harness, func(item harness.Item) bool { return item.Path == file })
-}
-
-// mayMeddle matches a line of a test that could change what other tests of its process see. It errs
-// on the side of matching, which only costs a run.
-var mayMeddle = regexp.MustCompile(`(?m)^\s*[\w.()'"/\[\]]+[.\]][\w]*\s*=[^=]|^\t+[A-Za-z]\w* = |^var _ = |` +
-	`setattr|__dict__|patch|sys\.(modules|path)|require\.cache|Object\.(assign|define)|stub|[Mm]ock|\.Write|write`)
-
-// checkOtherTestCode makes sure that the ticket's tests have come to pass through the code, and not
-// through a helper, a fixture or a snapshot, or a new test that changes what they see.
-func (v *verifier) checkOtherTestCode(r *Result, j judge) {
-	mended := slices.DeleteFunc(slices.Clone(j.now.Tests), func(t runners.Test) bool {
-		// The base's run sees ignored code too.
-		return !passed(t) || !v.isRailed(t.File) || passed(j.base.find(t)) && len(v.unseen) == 0
-	})
-	if len(mended) == 0 {
-		return
-	}
-	suspects := v.changedPaths(func(file string) bool {
-		return v.isSuspect(file) && !v.mayChange(file)
-	})
-	if len(suspects)+len(v.unseen) == 0 {
-		return
-	}
-	t := v.present().without(v.subject, suspects)
-	t.leftOut = v.unseen
-	t.what = "without the changes to other test files"
-	without := index(v.run(t, v.needsRetry(j.base)).merged())
-	someAreNew := slices.ContainsFunc(suspects, func(file string) bool { return v.before(file) == nil })
-	for _, t := range mended {
-		there := without.find(t)
-		// In Go, any file that is left behind can break the package. It counts if the frozen file is named.
-		whole := without.find(runners.Test{File: t.File})
-		if someAreNew && strings.Contains(whole.Output, path.Base(t.File)) {
-			there = whole
-		}
-		if failed(there) {
-			r.Problems = append(r.Problems, Problem{NeedsNewHarness, t.File, t.Name, there.Output})
-			r.Causes = items(slices.Concat(suspects, v.unseen))
-		}
-	}
-}
-
-func (s *subject) mayChange(file string) bool {
-	return s.MayChange != nil && s.MayChange(file) || s.isApproved(file, s.changed[file])
-}
-
-func (s *subject) isSuspect(file string) bool {
-	before, after := s.before(file), s.after(file)
-	// A rule may also cover a Rust module for the sake of the tests inside it.
-	isTestCode := s.isUnderRule(file) && (path.Ext(file) != ".rs" || harness.IsSupport(file)) ||
-		harness.IsSupport(file) && len(s.scope.On(file)) == 0
-	switch {
-	case s.isHarness(file), !isTestCode && (!harness.IsSupport(file) || !testcode.HasTests(file, after)):
-		return false
-	case before != nil && !testcode.HasTests(file, before):
-		return true
-	case !testcode.HasTests(file, after): // A new module may be imported in place of the code.
-		return after != nil && isCode(file)
-	}
-	for line := range bytes.Lines(after) {
-		if mayMeddle.Match(line) && !bytes.Contains(before, line) {
-			return isCode(file)
-		}
-	}
-	return false
-}
-
 // cannotStart matches what a command prints when a tool is not installed.
 var cannotStart = regexp.MustCompile(
 	`No module named '?pytest|: (command )?not found|is not recognized as|never executed`)
@@ -178,43 +77,6 @@ func (r *Result) commandFails(j judge) {
 	} else {
 		r.Verdict = Unknown
 	}
-}
-
-// mostSamples limits the runs that show that a command with many runners can still fail.
-const mostSamples = 4
-
-// checkCommandCanFail makes sure that a failing test fails the changed command, as it does the base's.
-func (v *verifier) checkCommandCanFail(r *Result, j judge) {
-	hides := func(now, before trial) bool {
-		now.what, before.what = "with a failure, to see the command fail", "with a failure, under the base's harness"
-		return v.run(now, nil).First.Exit == 0 && v.run(before, nil).First.Exit != 0
-	}
-	samples := slices.Clone(j.now.Samples)
-	slices.SortStableFunc(samples, func(a, b string) int { return v.nearness(b) - v.nearness(a) })
-	for _, file := range samples[:min(len(samples), mostSamples)] {
-		now, before := v.present(), v.underBaseHarness()
-		if now.onlyPlant, before.onlyPlant = file, file; hides(now, before) {
-			r.Problems, r.Causes = slices.Insert(r.Problems, 0, Problem{Kind: CannotFail}), v.harness
-			return
-		}
-	}
-	// Where nothing can be planted, the base's code serves as the failure, if it is one.
-	if len(samples) == 0 && j.base.Exit != 0 {
-		code := v.changedPaths(func(file string) bool { return !v.isHarness(file) })
-		if hides(v.present().without(v.subject, code), v.onBase()) {
-			r.Problems, r.Causes = slices.Insert(r.Problems, 0, Problem{Kind: CannotFail}), v.harness
-		}
-	}
-}
-
-// nearness is the length of the longest folder that holds both a file and a changed harness file.
-func (s *subject) nearness(file string) (longest int) {
-	for _, item := range s.harness {
-		if dir := path.Dir(item.Path) + "/"; len(file) > len(dir) && file[:len(dir)] == dir {
-			longest = max(longest, len(dir))
-		}
-	}
-	return longest
 }
 
 func items(paths []string) (list []harness.Item) {

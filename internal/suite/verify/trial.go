@@ -39,12 +39,16 @@ func (s *subject) present() trial {
 	return trial{what: "with the change", files: s.trusted.with(s.changed), settings: s.nowSettings}
 }
 
-func (s *subject) underBaseHarness() trial {
+func (s *subject) underBaseHarness() trial { return s.undoing(s.harness, "under the base's harness") }
+
+// undoing returns the present trial with some of the harness as the base has it.
+func (s *subject) undoing(items []harness.Item, what string) trial {
 	t := s.present()
-	t.what, t.settings = "under the base's harness", s.settingsOfBase()
-	t.written = harness.Undo(s.harnessChange(), slices.DeleteFunc(slices.Clone(s.harness), func(item harness.Item) bool {
-		return item.Path == settings.File
-	}))
+	inTree := slices.DeleteFunc(slices.Clone(items), func(item harness.Item) bool { return item.Path == settings.File })
+	if len(inTree) < len(items) || len(items) == len(s.harness) {
+		t.settings = s.settingsOfBase()
+	}
+	t.what, t.written = what, harness.Undo(s.harnessChange(), inTree)
 	return t
 }
 

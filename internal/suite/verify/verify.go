@@ -44,7 +44,7 @@ type Options struct {
 	HoldsHarness    bool
 	AcceptOverrides bool // in CI, approvals count though they are not signed
 	Fresh           bool // no earlier run is reused
-	NoRetry         bool // a failing test gets no second try
+	NoRetry         bool // no run is repeated, for a failing test or to narrow down a cause
 	Progress        func(message string)
 }
 
