@@ -22,6 +22,7 @@ type goPackage struct {
 	output  strings.Builder
 	crashed bool
 	failed  bool // a test has
+	culprit bool // one that was not planted has
 }
 
 var (
@@ -70,7 +71,9 @@ func (r *reader) goTestEvent(p *goPackage, e goEvent) {
 	if outcome, ends := goOutcomes[e.Action]; ends {
 		function, _, isCase := strings.Cut(e.Test, "/")
 		r.add(Test{p.fileOf[function], e.Test, outcome, output.String(), function, isCase})
+		_, isPlanted := r.plantedIn(e.Test)
 		p.failed = p.failed || outcome == Failed
+		p.culprit = p.culprit || outcome == Failed && !isPlanted
 		delete(p.running, e.Test)
 	}
 }
@@ -84,7 +87,10 @@ func (r *reader) endGoPackage(p *goPackage, e goEvent, buildOutput string) {
 	}
 	if e.Action == "fail" && (!p.failed || p.crashed) || len(unfinished) > 0 {
 		for _, file := range p.files {
-			r.broken(file, buildOutput+p.output.String())
+			// If one of the project's tests has crashed it, a file whose planted test had its turn is whole.
+			if !p.culprit || r.report.Planted[file] != Failed {
+				r.broken(file, buildOutput+p.output.String())
+			}
 		}
 		if len(p.files) == 0 {
 			r.add(Test{Name: e.Package, Outcome: Failed, Output: buildOutput + p.output.String()})
