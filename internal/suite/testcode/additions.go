@@ -71,14 +71,55 @@ func (it *item) takesEffect(before *scope) bool {
 		if body := lastBlock(it.nodes()); body != nil && !it.opens(body.to+1, '(') && !it.opens(body.to+2, '(') {
 			end = body.from // A function does nothing until it is called.
 		}
-		return it.findCall(it.lang.skips, it.head, end) >= 0 || it.findCall(it.lang.mocks, it.head, end) >= 0
-	case testRole, suiteRole:
-		// Vitest moves these to the top of the file.
+		return it.findCall(it.lang.skips, it.head, end) >= 0 || it.findCall(it.lang.mocks, it.head, end) >= 0 ||
+			it.assignsToMember()
+	case testRole: // Vitest moves this call to the top of the file.
 		return it.lang.syntax == javascript && it.findCall("vi.mock", it.head, end) >= 0
+	case suiteRole:
+		return slices.ContainsFunc(d.body.items(), func(member *item) bool { return member.reachesOut(d, before) })
 	case helperRole:
 		return before.owner != nil && !before.owner.declaration().isCall && it.overrides()
 	case statementRole:
 		return !it.isHarmless(before)
+	}
+	return false
+}
+
+// reachesOut reports whether a member of a new suite can steer the tests outside it.
+// The body of a suite runs as the file is loaded, and a loop or a condition confines no set-up.
+func (it *item) reachesOut(suite *declaration, before *scope) bool {
+	isConfined := suite.name != "" || suite.isCall
+	switch role := it.declaration().role; {
+	case !isConfined && it.lang.syntax == python:
+		_, f := judgeAddition(it, before)
+		return f != nil
+	case role == testRole || role == suiteRole:
+		return it.takesEffect(before)
+	case role == setUpRole:
+		return !isConfined && it.lang.syntax != rust || it.findCall("vi.mock", it.head, it.to) >= 0
+	case role == helperRole, it.lang.syntax != javascript && it.lang.syntax != python && it.lang.syntax != golang:
+		return false
+	case role == variableRole:
+		return it.takesEffect(before)
+	}
+	const exits wordSet = "process.exit sys.exit os._exit pytest.skip pytest.exit"
+	end := it.to
+	if body := lastBlock(it.nodes()); body != nil && !controlWords.has(it.firstWord()) {
+		end = body.from
+	}
+	return it.findCall(exits, it.head, end) >= 0 || it.findCall(it.lang.mocks, it.head, end) >= 0
+}
+
+// assignsToMember reports whether a statement sets a member or an element of something.
+func (it *item) assignsToMember() bool {
+	nodes := it.nodes()
+	for i, n := range nodes {
+		target := nodeAt(nodes, i-1)
+		isTyped := slices.ContainsFunc(nodes[:min(i, 3)], func(n node) bool { return n.is(":") })
+		isElement := target.isList('[') && target.group.isCall && it.lang.hashComments
+		if n.is("=") && !isTyped && it.lang.syntax != golang && (nodeAt(nodes, i-2).is(".") || isElement) {
+			return true
+		}
 	}
 	return false
 }
@@ -92,7 +133,8 @@ func (it *item) overrides() bool {
 	if it.lang.syntax == python {
 		return strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") || name == "run"
 	}
-	return it.hasDecorator(wordSet("Override").has) || len(it.occurrences("override", it.head, it.declaration().nameAt)) > 0 ||
+	hasModifier := len(it.occurrences("override", it.head, it.declaration().nameAt)) > 0
+	return hasModifier || it.hasDecorator(wordSet("Override").has) ||
 		wordSet("equals eql? method_missing").has(name) || it.code(it.head+1) == "=="
 }
 
@@ -100,18 +142,20 @@ func (it *item) overrides() bool {
 func (it *item) isHarmless(before *scope) bool {
 	first, nodes := it.firstWord(), it.nodes()
 	switch {
-	case it.findCall(it.lang.skips, it.head, it.to) >= 0 && it.code(it.head+1) != "__name__":
+	case first == "if" && it.code(it.head+1) == "__name__" && it.code(it.head+2) == "==":
+		return true
+	case it.findCall(it.lang.skips, it.head, it.to) >= 0:
 		return false
 	case it.lang.syntax == rust:
 		return first != "#" || it.code(it.head+3) != "cfg"
 	case it.is(it.head, quoted) && len(nodes) == 1, it.is(it.head, directive), first == "export", it.exports():
 		return true
 	case it.lang.syntax == ruby:
-		if wordSet("it_behaves_like it_should_behave_like include_examples attr_reader attr_accessor attr_writer private public").has(first) {
+		const declaring wordSet = "it_behaves_like it_should_behave_like include_examples " +
+			"attr_reader attr_accessor attr_writer private public"
+		if declaring.has(first) {
 			return true
 		}
-	case it.lang.syntax == python && first == "if" && it.code(it.head+1) == "__name__":
-		return true
 	}
 	if controlWords.has(first) {
 		return it.onlyDeclares(before)
@@ -125,11 +169,14 @@ func (it *item) isHarmless(before *scope) bool {
 	}
 	isCall := nodeAt(nodes, 1).isList('(') || it.lang.syntax == ruby && nodeAt(nodes, 1).kind != operator
 	return it.isAssertion() || it.holdsTests(it.head, it.to) || isCall && startsWithAnyWord(first, "test it should") ||
-		strings.HasSuffix(strings.ToLower(first), "tester") && it.code(it.head+2) == "run"
+		it.isRuleTest()
 }
 
 // onlyDeclares reports whether the blocks of a statement such as "if TYPE_CHECKING:" hold harmless additions.
 func (it *item) onlyDeclares(before *scope) bool {
+	if slices.ContainsFunc(it.assigned(true), func(name string) bool { return before.firstUser(name, false) != nil }) {
+		return false
+	}
 	blocks := 0
 	for _, n := range it.nodes() {
 		if !n.isBlock() {
@@ -141,7 +188,8 @@ func (it *item) onlyDeclares(before *scope) bool {
 				return false
 			}
 			if inner.isImport() && slices.ContainsFunc(inner.bindings(), func(b binding) bool {
-				return !before.imports().has(b) && (b.name == wildcard && it.lang.syntax == python || before.firstUser(b.name, false) != nil)
+				mayReplaceAny := b.name == wildcard && it.lang.syntax == python
+				return !before.imports().has(b) && (mayReplaceAny || before.firstUser(b.name, false) != nil)
 			}) {
 				return false
 			}

@@ -59,7 +59,8 @@ func (a *aligner) isWanted(it *item) bool { return a.wanted[it.outline()] > 0 }
 func (a *aligner) findRenamed(subtest *item) int {
 	if d := subtest.declaration(); d.role == testRole && d.nameAt > 0 {
 		for i := a.next; i < min(len(a.now), a.next+lookAhead); i++ {
-			if a.now[i].declaration().role == testRole && !a.isWanted(a.now[i]) && a.now[i].opening() == subtest.opening() {
+			other := a.now[i]
+			if other.declaration().role == testRole && !a.isWanted(other) && other.opening() == subtest.opening() {
 				return i
 			}
 		}

@@ -79,6 +79,9 @@ func (w walk) decorators(was, is *item) *finding {
 // items compares two statements or elements node by node.
 func (w walk) items(was, is *item) *finding {
 	old, now := was.nodes(), is.nodes()
+	if nodeAt(old, 1).is(":") && (old[0].is("valid") || old[0].is("invalid")) && w.statement.isRuleTest() {
+		was.mark(listAtStart(old[2:]))
+	}
 	for i, o := range old {
 		n := nodeAt(now, i)
 		switch {
@@ -153,7 +156,7 @@ func (w walk) groups(was, is *group, parent *item) *finding {
 			return f
 		}
 	}
-	if w.statement.lang.syntax == python && w.statement.declaration().role == testRole && was.from == w.statement.declaration().nameAt+2 {
+	if d := w.statement.declaration(); was.lang.syntax == python && d.role == testRole && was.from == d.nameAt+2 {
 		old, now = withoutSelf(old), withoutSelf(now) // The test may have moved into a class, or out of one.
 	}
 	for i := range min(len(old), len(now)) {
@@ -186,7 +189,8 @@ func (w walk) blocks(was, is *group) *finding {
 		if changes := compareImports(bodyScope(was), bodyScope(is)); len(changes) > 0 {
 			return &changes[0].finding
 		}
-		old, now = slices.DeleteFunc(slices.Clone(old), (*item).isImport), slices.DeleteFunc(slices.Clone(now), (*item).isImport)
+		old = slices.DeleteFunc(slices.Clone(old), (*item).isImport)
+		now = slices.DeleteFunc(slices.Clone(now), (*item).isImport)
 	}
 	// Only a block that checks something has an end at which more may be checked.
 	w.atEnd = w.atEnd && !w.mustFail && (was == w.body || was.holdsChecks(was.from, was.to))
@@ -247,6 +251,8 @@ func (w walk) lost(statement *item, a *aligner) *finding {
 
 func (it *item) surrounds(statement *item) bool {
 	return slices.ContainsFunc(it.nodes(), func(n node) bool {
-		return n.isBlock() && slices.ContainsFunc(n.group.items(), func(inner *item) bool { return inner.outline() == statement.outline() })
+		return n.isBlock() && slices.ContainsFunc(n.group.items(), func(inner *item) bool {
+			return inner.outline() == statement.outline()
+		})
 	})
 }

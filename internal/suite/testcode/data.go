@@ -41,7 +41,8 @@ func isMovedWhole(e Edit) bool {
 		return false
 	}
 	for _, other := range e.Elsewhere() {
-		if other.Before == nil && other.After != nil && bytes.Equal(other.After, e.Before) && isFoundLike(e.Path, other.Path) {
+		isNew := other.Before == nil && other.After != nil
+		if isNew && bytes.Equal(other.After, e.Before) && isFoundLike(e.Path, other.Path) {
 			return true
 		}
 	}
@@ -94,7 +95,7 @@ func compareSnapshots(before, after []entry) []Change {
 		case !exists && i > 0:
 			changes = append(changes, Change{Test: old.name, Line: old.line, How: "its snapshot is removed"})
 		case e.text != old.text:
-			changes = append(changes, Change{Test: old.name, Line: max(e.line, 1), How: "its snapshot is altered", now: e.text})
+			changes = append(changes, Change{old.name, max(e.line, 1), "its snapshot is altered", e.text})
 		}
 	}
 	return changes

@@ -53,6 +53,10 @@ func (it *item) declare() declaration {
 	nodes := it.withoutModifiers()
 	first, second := nodeAt(nodes, 0), nodeAt(nodes, 1)
 	switch {
+	case second.isBlock() && it.opensGoGroup(second.at):
+		return declaration{role: suiteRole, body: second.group, binds: second.group.namesInPattern()}
+	case it.opensGoGroup(it.parent(it.head)):
+		return declaration{role: variableRole, name: first.text, binds: []string{first.text}}
 	case first.kind == word && it.lang.functions.has(first.text):
 		return it.declareFunction(nodes, it.functionName(nodes))
 	case first.kind == word && it.lang.classes.has(first.text) && !second.is("=") && !second.is(".") &&
@@ -75,8 +79,11 @@ func (it *item) declare() declaration {
 
 func (it *item) withoutModifiers() []node {
 	nodes := it.nodes()
-	for len(nodes) > 1 && (nodes[0].kind == directive || nodes[0].kind == word && it.lang.modifiers.has(nodes[0].text) &&
-		!nodes[1].is("=") && !nodes[1].is(".") || nodes[0].is("const") && nodes[1].is("fn")) {
+	isModifier := func(n, next node) bool {
+		isListed := n.kind == word && it.lang.modifiers.has(n.text) && !next.is("=") && !next.is(".")
+		return isListed || n.kind == directive || n.is("const") && next.is("fn")
+	}
+	for len(nodes) > 1 && isModifier(nodes[0], nodes[1]) {
 		if nodes = nodes[1:]; it.lang.syntax == rust && (nodes[0].isList('(') || nodes[0].kind == quoted) {
 			nodes = nodes[1:]
 		}
@@ -156,7 +163,8 @@ func (it *item) isTestFunction(name string) bool {
 	case ruby:
 		return strings.HasPrefix(name, "test_")
 	case golang:
-		return name != "TestMain" && slices.ContainsFunc([]string{"Test", "Benchmark", "Fuzz", "Example"}, func(prefix string) bool {
+		prefixes := []string{"Test", "Benchmark", "Fuzz", "Example"}
+		return name != "TestMain" && slices.ContainsFunc(prefixes, func(prefix string) bool {
 			rest, ok := strings.CutPrefix(name, prefix)
 			next, _ := utf8.DecodeRuneInString(rest)
 			return ok && !unicode.IsLower(next)
@@ -167,7 +175,8 @@ func (it *item) isTestFunction(name string) bool {
 		})
 	case java, kotlin:
 		isAnnotated := it.hasDecorator(func(name string) bool {
-			return strings.HasSuffix(name, "Test") && !it.lang.setUp.has(name) || wordSet("TestFactory TestTemplate Theory Property").has(name)
+			const others wordSet = "TestFactory TestTemplate Theory Property"
+			return strings.HasSuffix(name, "Test") && !it.lang.setUp.has(name) || others.has(name)
 		})
 		return isAnnotated || strings.HasPrefix(name, "test") && strings.Contains(it.src, "junit.framework")
 	}
@@ -175,7 +184,8 @@ func (it *item) isTestFunction(name string) bool {
 }
 
 func (it *item) isFixture() bool {
-	return it.lang.syntax == python && it.hasDecorator(func(name string) bool { return strings.HasSuffix(name, "fixture") })
+	return it.lang.syntax == python &&
+		it.hasDecorator(func(name string) bool { return strings.HasSuffix(name, "fixture") })
 }
 
 // runsByItself reports whether the runner calls or reads a function or a variable of this name.
@@ -214,8 +224,8 @@ func (it *item) declareVariable(nodes []node) (d declaration, ok bool) {
 	end := slices.IndexFunc(nodes, func(n node) bool { return n.is("=") || n.is(":=") || n.is("by") && hasKeyword })
 	value := nodes[end+1:]
 	if end < 0 {
-		isField := it.lang.syntax == java && len(nodes) > 1 && nodes[len(nodes)-1].kind == word || nodeAt(nodes, 1).is(":") &&
-			it.lang.syntax != ruby && it.lang.syntax != golang
+		isTyped := nodeAt(nodes, 1).is(":") && it.lang.syntax != ruby && it.lang.syntax != golang
+		isField := isTyped || it.lang.syntax == java && len(nodes) > 1 && nodes[len(nodes)-1].kind == word
 		if end, value = len(nodes), nil; !hasKeyword && !isField {
 			return d, false
 		}
@@ -261,7 +271,8 @@ func (it *item) targets(nodes []node, hasKeyword bool) (names []string, ok bool)
 // namesInPattern returns the names that a pattern defines, or one of Go's groups of declarations.
 func (g *group) namesInPattern() (names []string) {
 	for i := g.from; i < g.to; i++ {
-		if g.is(i, word) && g.code(i+1) != ":" && (g.lang.syntax != golang || g.tokens[i].startsLine && g.parent(i) == g.from-1) {
+		isInPlace := g.lang.syntax != golang || g.tokens[i].startsLine && g.parent(i) == g.from-1
+		if g.is(i, word) && g.code(i+1) != ":" && isInPlace {
 			names = append(names, g.text(i))
 		}
 	}

@@ -1,6 +1,9 @@
 package testcode
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A call is the parts of a statement such as test.each(cases)("adds", () => {}) or it "adds" do.
 type call struct {
@@ -21,7 +24,8 @@ func (it *item) readCall(nodes []node) (c call) {
 		case n.isList('(') && len(n.group.items()) > 0:
 			c.title = n.group.items()[0].nodes()
 		case n.isList('('):
-		case it.lang.syntax == ruby && !n.isBlock() && c.title == nil, it.lang.syntax == kotlin && i == 0 && n.kind == quoted:
+		case it.lang.syntax == ruby && !n.isBlock() && c.title == nil,
+			it.lang.syntax == kotlin && i == 0 && n.kind == quoted:
 			c.title = nodes[i:]
 			for end, n := range c.title {
 				if n.is(",") || n.isBlock() {
@@ -47,46 +51,63 @@ func (it *item) declareByCall(nodes []node) (d declaration, ok bool) {
 		return d, false
 	}
 	c := it.readCall(nodes)
-	d = declaration{body: c.body, isCall: true}
-	first := nodeAt(c.title, 0)
-	if len(c.title) == 1 && first.group == nil {
-		d.name, d.nameAt = strings.TrimPrefix(first.text, ":"), first.at
-	} else if len(c.title) > 0 && lastBlock(c.title) == nil {
-		d.name = it.src[it.tokens[first.at].start:it.tokens[it.next(c.title[len(c.title)-1].at)-1].end]
-	}
-	hasTitle := first.kind == quoted
-	if d.isComputed = !hasTitle || len(c.title) > 1 || strings.Contains(d.name, "\x00"); hasTitle && d.isComputed && len(c.title) == 1 {
-		d.name = strings.Trim(it.text(first.at), "\"'`")
-	}
+	d = it.titleOf(c)
 	switch {
 	case it.lang.syntax == rust:
-		d.role = testRole // A macro whose first argument is a name, as in matches!(digits, "[0-9]+").
-		return d, nodeAt(nodes, 1).is("!") && first.kind == word && len(c.title) == 1 && !it.isAssertion() && it.isOutsideFunctions()
-	case it.lang.syntax == ruby && c.hasWord("let subject") && c.body != nil:
-		if c.title == nil {
-			d.name = "subject"
+		// A macro whose first argument is a name declares a test, as in matches!(digits, "[0-9]+").
+		isMacro := nodeAt(nodes, 1).is("!") && len(c.title) == 1 && c.title[0].kind == word
+		if isMacro && !it.isAssertion() && it.isOutsideFunctions() {
+			d.role = testRole
 		}
-		d.role, d.binds, d.nameAt = helperRole, []string{d.name, c.words[0]}[:widthIf(c.words[0] == "subject")], 0
+	case it.lang.syntax == ruby && c.hasWord("let subject") && c.body != nil:
+		d.name = cmp.Or(d.name, "subject")
+		if d.role, d.binds, d.nameAt = helperRole, []string{d.name}, 0; c.words[0] == "subject" {
+			d.binds = append(d.binds, "subject")
+		}
 	case c.hasWord(it.lang.setUp) && (c.body != nil || it.lang.syntax != ruby || c.words[0] != "run"):
 		d.role, d.name, d.nameAt = setUpRole, strings.Join(c.words, "."), 0
-	case c.hasWord(it.lang.suites) && c.body != nil && (hasTitle || it.lang.suites.has(c.words[0]) || c.words[0] == "RSpec"):
-		d.role = suiteRole
-	case c.hasWord(it.lang.tests) && (hasTitle && it.lang.tests.has(c.words[0]) || c.body != nil && it.isTestReceiver(c, hasTitle)):
-		d.role = testRole
-	case hasTitle && c.body != nil && len(c.words) <= 2 && !it.isAssertion() && it.findCall(it.lang.mocks, it.head, first.at) < 0 &&
-		it.holdsChecks(c.body.from, c.body.to):
-		// A runner under another name is still given a title and a body.
-		if d.role = testRole; it.holdsTests(c.body.from, c.body.to) {
-			d.role = suiteRole
-		}
 	default:
-		return d, false
+		d.role = it.roleOf(c)
 	}
-	return d, true
+	return d, d.role != statementRole
 }
 
-func (it *item) isTestReceiver(c call, hasTitle bool) bool {
-	return hasTitle || it.lang.tests.has(c.words[0]) || wordSet("t b s suite").has(c.words[0])
+func (it *item) titleOf(c call) declaration {
+	d := declaration{body: c.body, isCall: true, isComputed: true}
+	switch first := nodeAt(c.title, 0); {
+	case len(c.title) == 1 && first.group == nil:
+		d.name, d.nameAt = strings.TrimPrefix(first.text, ":"), first.at
+		holdsCode := strings.Contains(d.name, "\x00")
+		if d.isComputed = first.kind != quoted || holdsCode; holdsCode {
+			d.name = strings.Trim(it.text(first.at), "\"'`")
+		}
+	case len(c.title) > 0 && lastBlock(c.title) == nil:
+		last := it.next(c.title[len(c.title)-1].at) - 1
+		d.name = strings.Join(strings.Fields(it.src[it.tokens[first.at].start:it.tokens[last].end]), " ")
+	}
+	return d
+}
+
+// roleOf tells the calls that declare a test or a suite from other calls.
+func (it *item) roleOf(c call) role {
+	hasTitle, hasBody, root := nodeAt(c.title, 0).kind == quoted, c.body != nil, ""
+	if len(c.words) > 0 {
+		root = c.words[0]
+	}
+	isRunners := it.lang.tests.has(root) || it.lang.suites.has(root) || wordSet("RSpec t b s suite").has(root)
+	switch {
+	case c.hasWord(it.lang.suites) && hasBody && (hasTitle || isRunners):
+		return suiteRole
+	case c.hasWord(it.lang.tests) && hasBody && (hasTitle || isRunners), it.lang.tests.has(root) && hasTitle:
+		return testRole
+	case !hasTitle || !hasBody || len(c.words) > 2 || it.isAssertion():
+		return statementRole
+	case it.findCall(it.lang.mocks, it.head, c.title[0].at) >= 0 || !it.holdsChecks(c.body.from, c.body.to):
+		return statementRole
+	case it.holdsTests(c.body.from, c.body.to): // A runner under another name is still given a title and a body.
+		return suiteRole
+	}
+	return testRole
 }
 
 // isOutsideFunctions reports whether a Rust item stands in a file or a module.

@@ -136,8 +136,9 @@ func (f *file) isSuffix(i int) bool {
 	case "++", "--":
 		return true
 	case "!", "?":
-		return f.lang.syntax != python && f.isTight(i) && !f.is(i-1, opener) && (!f.is(i-1, operator) || f.code(i-1) == ">" ||
-			f.code(i-1) == "!" && f.lang.syntax == kotlin)
+		followsType := f.code(i-1) == ">" || f.code(i-1) == "!" && f.lang.syntax == kotlin
+		followsOperand := !f.is(i-1, opener) && !f.is(i-1, operator)
+		return f.lang.syntax != python && f.isTight(i) && (followsOperand || followsType)
 	case ">":
 		hasGenerics := f.lang.syntax != python && f.lang.syntax != golang && f.lang.syntax != ruby
 		return hasGenerics && (f.isTight(i) || f.tokens[i].startsLine)

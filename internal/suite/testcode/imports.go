@@ -1,7 +1,6 @@
 package testcode
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -29,7 +28,8 @@ func (it *item) isImport() bool {
 	if it.lang.syntax == javascript {
 		return it.code(first) == "import" && !it.opens(first+1, '(') && it.code(first+1) != "." || it.requireCall() >= 0
 	}
-	return it.lang.imports.has(it.code(first)) && (it.lang.syntax != ruby || it.is(first+1, quoted) || it.is(first+2, quoted))
+	isComputed := it.lang.syntax == ruby && !it.is(first+1, quoted) && !it.is(first+2, quoted)
+	return it.lang.imports.has(it.code(first)) && !isComputed
 }
 
 func (it *item) importStart() int {
@@ -92,7 +92,7 @@ func (it *item) pathBindings(list []binding, prefix []string, from, to int) []bi
 		case text == "as" && i+1 < to:
 			i++
 			alias = it.text(i)
-		case it.lang.syntax == python && text != "" && text[0] == '.' && (it.code(i-1) == "from" || it.is(i-1, operator)):
+		case strings.HasPrefix(text, ".") && (it.code(i-1) == "from" || it.is(i-1, operator)): // a relative import
 			if len(parts) == 0 {
 				parts = []string{path.Dir(it.path) + "/x"}
 			}
@@ -181,117 +181,6 @@ func (it *item) scriptBindings(first int) (list []binding) {
 		list = append(list, binding{name: forEffect, module: module, in: it})
 	}
 	return list
-}
-
-// An importSet is what the imports of one block define, by name.
-type importSet map[string][]binding
-
-func importsOf(items []*item) importSet {
-	set := importSet{}
-	for _, it := range items {
-		if it.isImport() {
-			for _, b := range it.bindings() {
-				set[b.name] = append(set[b.name], b)
-			}
-		}
-	}
-	return set
-}
-
-func (set importSet) has(b binding) bool { return slices.ContainsFunc(set[b.name], b.sameSource) }
-
-func (set importSet) hasAllOf(module string) bool {
-	return slices.ContainsFunc(set[wildcard], func(b binding) bool { return b.module == module })
-}
-
-// An importChange is an import that changes what existing code means.
-type importChange struct {
-	finding
-	user *item // the first declaration that uses the name, if there is one
-	now  *item
-}
-
-// compareImports allows imports to be added, sorted and regrouped, and unused ones to be dropped.
-func compareImports(before, after *scope) (changes []importChange) {
-	was, is := before.imports(), after.imports()
-	for _, it := range after.items {
-		if !it.isImport() {
-			continue
-		}
-		for _, b := range it.bindings() {
-			if was.has(b) {
-				continue
-			}
-			if how, user := judgeNewImport(b, before, after); how != "" {
-				changes = append(changes, importChange{*it.found(how), user, it})
-			}
-		}
-	}
-	for _, it := range before.items {
-		if !it.isImport() {
-			continue
-		}
-		for _, b := range it.bindings() {
-			if is.has(b) {
-				continue
-			}
-			if how, user := judgeDroppedImport(b, after); how != "" {
-				changes = append(changes, importChange{*it.found(how), user, nil})
-			}
-		}
-	}
-	return changes
-}
-
-const testRunners wordSet = "vitest @jest/globals test bun:test mocha chai expect assert assert/strict"
-
-func judgeNewImport(b binding, before, after *scope) (how string, user *item) {
-	was, lang := before.imports(), b.in.lang
-	switch b.name {
-	case forEffect:
-		if strings.HasPrefix(b.module, ".") {
-			return howSetUp, nil
-		}
-		return "", nil
-	case wildcard:
-		if slices.ContainsFunc(was[wildcard], func(old binding) bool { return !after.imports().has(old) }) {
-			return "an import is re-pointed", nil
-		} else if lang.syntax == python { // Only there does it take the place of names that exist.
-			return "an import is added that can replace any name", nil
-		}
-		return "", nil
-	}
-	outer, isDefined := before.resolve(b.name)
-	switch {
-	case isDefined && outer == b.identity(), was.hasAllOf(b.module):
-		return "", nil
-	case !isDefined && testRunners.has(b.module):
-		return "", nil // It was one of the runner's globals.
-	case !isDefined && before.outer == nil && !lang.overloads && len(was[wildcard]) == 0 && !lang.builtins.has(b.name) &&
-		(lang.syntax != python || before.firstUser(b.name, false) != nil):
-		return "", nil // It was missing.
-	}
-	if user = before.firstUser(b.name, lang.syntax == python); user != nil {
-		return fmt.Sprintf("the import of %s is re-pointed", b.name), user
-	}
-	return "", nil
-}
-
-func judgeDroppedImport(b binding, after *scope) (how string, user *item) {
-	switch is := after.imports(); {
-	case b.name == forEffect, b.name == wildcard && strings.HasSuffix(b.module, "autorun"):
-		return "an import that runs by itself is dropped", nil
-	case b.name == wildcard, len(is[b.name]) > 0, is.hasAllOf(b.module):
-		return "", nil
-	}
-	if now, isDefined := after.resolve(b.name); isDefined && now == b.identity() {
-		return "", nil
-	}
-	// Code that still uses the name fails, unless something else now defines it.
-	if user = after.firstUser(b.name, b.in.lang.syntax == python); user != nil && user.declaration().name != b.name {
-		return fmt.Sprintf("the import of %s is dropped, and is still used", b.name), user
-	}
-	return "", nil
 }
 
 const importMark = "import "

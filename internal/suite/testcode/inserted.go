@@ -60,7 +60,8 @@ func (w walk) appended(it *item, was, is *group) *finding {
 	isHoisted := (it.lang.syntax == javascript || it.lang.syntax == rust && it.firstWord() != "let") &&
 		(d.role != variableRole || it.lang.variables.has(it.firstWord()))
 	for _, name := range d.binds {
-		if isHoisted && (was.isUsed(name, was.from, was.to) || d.role == helperRole && len(was.occurrences(name, was.from, was.to)) > 0) {
+		isMentioned := d.role == helperRole && len(was.occurrences(name, was.from, was.to)) > 0
+		if isHoisted && (isMentioned || was.isUsed(name, was.from, was.to)) {
 			return it.found(fmt.Sprintf("a new definition hides %s", name))
 		}
 	}
@@ -112,7 +113,9 @@ func (w walk) inserted(it *item, block *group, from int) *finding {
 		return nil
 	case d.role == suiteRole && d.binds == nil:
 		return nil
-	case slices.ContainsFunc(d.binds, func(name string) bool { return name != "_" && it.isUsed(name, it.to, block.to) }):
+	case slices.ContainsFunc(d.binds, func(name string) bool {
+		return name != "_" && it.isUsed(name, it.to, block.to)
+	}):
 		return nil
 	}
 	return it.found(howInserted)
@@ -167,7 +170,8 @@ func (it *item) harmInHelpers() *finding {
 		}
 		places := it.occurrences(it.text(i), 0, len(it.tokens))
 		for _, at := range places[:min(len(places), commonName)] {
-			if before := it.code(at - 1); !it.lang.functions.has(before) && !it.lang.variables.has(before) && before != "void" {
+			before := it.code(at - 1)
+			if !it.lang.functions.has(before) && !it.lang.variables.has(before) && before != "void" {
 				continue
 			}
 			if it.findCall(it.lang.skips, at, it.statementEnd(at)) >= 0 {
@@ -190,7 +194,8 @@ func (it *item) isPartOfCheck() bool {
 func (it *item) assigned(nested bool) (names []string) {
 	hasBlockScope := it.lang.syntax != python && it.lang.syntax != ruby
 	d := it.declaration()
-	if declares := it.lang.variables.has(it.firstWord()) || d.role != variableRole || it.code(it.head+1) != "="; !nested || !hasBlockScope || !declares {
+	declares := it.lang.variables.has(it.firstWord()) || d.role != variableRole || it.code(it.head+1) != "="
+	if staysInside := nested && hasBlockScope && declares; !staysInside {
 		names = slices.Clone(d.binds)
 	}
 	if d.role == helperRole || d.role == suiteRole && d.name != "" {
@@ -201,9 +206,12 @@ func (it *item) assigned(nested bool) (names []string) {
 			continue
 		}
 		next, before := it.code(i+1), it.code(i-1)
-		isDeclared := it.lang.variables.has(before) || before == "mut" || it.lang.syntax == java && it.endsValue(i-1) && before != ")"
-		assigns := wordSet("= += -= *= ++ --").has(next) && !isDeclared && (it.lang.assignsInExpressions || !it.opens(it.parent(i), '('))
-		leaks := !hasBlockScope && (next == ":=" || before == "as" || it.parent(i) == it.parent(it.head) && it.isBound(i))
+		hasType := it.lang.syntax == java && it.endsValue(i-1) && before != ")"
+		isDeclared := it.lang.variables.has(before) || before == "mut" || hasType
+		namesArgument := !it.lang.assignsInExpressions && it.opens(it.parent(i), '(')
+		assigns := wordSet("= += -= *= ++ --").has(next) && !isDeclared && !namesArgument
+		isInHeader := it.parent(i) == it.parent(it.head)
+		leaks := !hasBlockScope && (next == ":=" || before == "as" || isInHeader && it.isBound(i))
 		if assigns || leaks {
 			names = append(names, it.text(i))
 		}

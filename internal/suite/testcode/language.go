@@ -86,9 +86,9 @@ var pythonLanguage = language{
 		"setUpTestData setup teardown setup_method teardown_method setup_class teardown_class setup_function " +
 		"teardown_function setup_module teardown_module load_tests pytestmark collect_ignore collect_ignore_glob " +
 		"__test__ __unittest_skip__ __unittest_expecting_failure__",
-	skips: "pytest.skip pytest.xfail pytest.importorskip pytest.exit mark.skip mark.skipif mark.xfail .skipTest " +
+	skips: "pytest.skip pytest.xfail pytest.importorskip pytest.exit .applymarker .add_marker .skipTest " +
 		".SkipTest SkipTest skip xfail importorskip sys.exit os._exit exit quit SystemExit",
-	mocks: "patch mock.patch mocker.patch monkeypatch setattr .setattr .__setattr__ globals exec .__dict__",
+	mocks: "patch mock.patch mocker.patch monkeypatch setattr .setattr .__setattr__ globals exec",
 }
 
 var javascriptLanguage = language{
@@ -101,7 +101,8 @@ var javascriptLanguage = language{
 		assignments, conditionals + " extends", "|| ??", "&&", "|", "^", "&", "== != === !==",
 		"< > <= >= in instanceof as satisfies", "<< >> >>>", "+ -", products,
 	},
-	imports: "import", functions: "function", classes: "class interface enum namespace type", variables: "const let var",
+	imports: "import", functions: "function", classes: "class interface enum namespace type",
+	variables: "const let var",
 	modifiers: "export default async declare abstract static public private protected readonly override",
 	builtins:  "assert describe expect it jest test vi Array Date Error JSON Map Math Number Object Promise Set String",
 	tests:     "it test specify xit xtest xspecify fit ftest bench",
@@ -110,18 +111,19 @@ var javascriptLanguage = language{
 		"suiteTeardown use configure mock doMock unstable_mockModule",
 	skips: "this.skip t.skip t.todo ctx.skip context.skip test.skip test.fixme test.fail testInfo.skip skip pending " +
 		"process.exit",
-	mocks: ".mock .doMock .spyOn spyOn .stub .stubGlobal .replaceProperty .useFakeTimers expect.extend " +
-		".mockReturnValue .mockReturnValueOnce .mockImplementation .mockImplementationOnce .mockResolvedValue " +
-		"mock.method sinon.replace Object.defineProperty eval",
+	mocks: "jest.mock vi.mock .doMock .spyOn spyOn .stubGlobal .replaceProperty .useFakeTimers expect.extend " +
+		"mock.method sinon.stub sinon.replace Object.defineProperty eval",
 	focuses: "it.only test.only describe.only context.only suite.only specify.only concurrent.only serial.only " +
 		"t.runOnly fit ftest fdescribe",
 }
 
 var goLanguage = language{
 	syntax: golang, endsAtLine: true, assignsInExpressions: true,
-	keywords:   "case defer else for go if range return switch",
-	precedence: []string{assignments + " <-", conditionals, "||", "&&", "== != < > <= >=", "+ - | ^", "* / % << >> & &^"},
-	imports:    "import", functions: "func", classes: "type", variables: "var const",
+	keywords: "case defer else for go if range return switch",
+	precedence: []string{
+		assignments + " <-", conditionals, "||", "&&", "== != < > <= >=", "+ - | ^", "* / % << >> & &^",
+	},
+	imports: "import", functions: "func", classes: "type", variables: "var const",
 	builtins: "append cap clear close copy delete error false len make max min new nil panic recover string true",
 	tests:    "Run It Specify FIt XIt PIt", suites: "Describe Context When FDescribe FContext XDescribe PDescribe",
 	setUp: "init TestMain SetupTest SetupSuite SetupSubTest TearDownTest TearDownSuite TearDownSubTest BeforeTest " +
@@ -136,7 +138,8 @@ var rustLanguage = language{
 	keywords:      "as else for if in let match move mut return while",
 	continuations: "else as in . ? , = => | == != && || + / > < <= >= :",
 	precedence: []string{
-		assignments, conditionals, ".. ..=", "||", "&&", "== != < > <= >=", "|", "^", "&", "<< >>", "+ -", products, "as",
+		assignments, conditionals, ".. ..=", "||", "&&", "== != < > <= >=", "|", "^", "&", "<< >>", "+ -",
+		products, "as",
 	},
 	imports: "use", functions: "fn macro_rules", classes: "mod impl trait struct enum union type crate",
 	variables: "let const static", modifiers: "pub async unsafe extern default",
@@ -159,7 +162,8 @@ var javaLanguage = language{
 	keywords:      "assert case do else instanceof new return throw yield",
 	continuations: "else catch finally instanceof . , ? :",
 	precedence: []string{
-		assignments, conditionals, "||", "&&", "|", "^", "&", "== !=", "< > <= >= instanceof", "<< >> >>>", "+ -", products,
+		assignments, conditionals, "||", "&&", "|", "^", "&", "== !=", "< > <= >= instanceof", "<< >> >>>",
+		"+ -", products,
 	},
 	imports: "import", classes: "class interface enum record", variables: "var",
 	modifiers: "public protected private abstract default static final transient volatile synchronized sealed",
@@ -187,12 +191,13 @@ var rubyLanguage = language{
 	keywords:      "and case elsif if in not or return unless until when while",
 	continuations: ". &. else elsif when in rescue ensure",
 	precedence: []string{
-		assignments, conditionals, "and or", "not", ".. ...", "||", "&&", "== != === =~ !~ <=>", "< > <= >=", "| ^", "&",
-		"<< >>", "+ -", products,
+		assignments, conditionals, "and or", "not", ".. ...", "||", "&&", "== != === =~ !~ <=>", "< > <= >=",
+		"| ^", "&", "<< >>", "+ -", products,
 	},
 	imports: "require require_relative", functions: "def", classes: "class module",
-	tests:  "it test specify example scenario should its xit xspecify xexample xscenario fit fspecify fexample",
-	suites: "describe context feature xdescribe xcontext fdescribe fcontext shared_examples shared_examples_for shared_context",
+	tests: "it test specify example scenario should its xit xspecify xexample xscenario fit fspecify fexample",
+	suites: "describe context feature xdescribe xcontext fdescribe fcontext shared_examples " +
+		"shared_examples_for shared_context",
 	setUp: "before after around setup teardown let! subject! before_setup after_teardown configure at_exit " +
 		"include_context run",
 	skips:   "skip pending omit pend exit exit! abort",

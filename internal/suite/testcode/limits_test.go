@@ -46,6 +46,8 @@ func (s shape) edit() Edit {
 func TestMemoryGrowsLinearly(t *testing.T) {
 	allocated := func(s shape) uint64 {
 		var before, after runtime.MemStats
+		runtime.GC()
+		runtime.GC() // The second empties the pool of tokens.
 		runtime.ReadMemStats(&before)
 		if _, err := Compare(s.edit()); err != nil {
 			t.Fatal(err)

@@ -2,8 +2,6 @@ package testcode
 
 import (
 	"bytes"
-	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -54,7 +52,8 @@ func (c *comparison) searchOtherFiles(e Edit) {
 		mayHold := func(words []string) bool {
 			return !slices.ContainsFunc(words, func(w string) bool { return !bytes.Contains(other.After, []byte(w)) })
 		}
-		if languageOf(other.Path) != languageOf(e.Path) || len(other.After) > MaxSize || !slices.ContainsFunc(clues, mayHold) {
+		isReadable := languageOf(other.Path) == languageOf(e.Path) && len(other.After) <= MaxSize
+		if !isReadable || !slices.ContainsFunc(clues, mayHold) {
 			continue
 		}
 		searched++
@@ -99,7 +98,8 @@ func (c *comparison) claim(added []placed) {
 		for _, p := range c.missing {
 			like := likeness(p.item)
 			list := places[like]
-			found := slices.IndexFunc(list[:min(len(list), lookAhead)], func(i int) bool { return p.isMovedTo(added[i]) })
+			candidates := list[:min(len(list), lookAhead)]
+			found := slices.IndexFunc(candidates, func(i int) bool { return p.isMovedTo(added[i]) })
 			if found < 0 {
 				rest = append(rest, p)
 				continue
@@ -139,7 +139,7 @@ func (p *placed) isMovedTo(now placed) bool {
 	case was.role == testRole && (is.role != testRole || p.scope.isFound() && !now.scope.isFound() ||
 		!isFoundLike(p.path, now.path)):
 		how = howUndiscovered
-	case was.role == testRole && (!now.scope.steersNoMoreThan(p.scope) || !p.meansTheSameIn(now.scope) || now.isHidden()):
+	case was.role == testRole && !p.runsTheSameAs(now):
 		how = howMovedAway
 	default:
 		return true
@@ -172,10 +172,13 @@ func (p placed) meansTheSameIn(other *scope) bool {
 		if !isDefined || was == is || p.isBound(i) && !p.isParameter(i) {
 			continue
 		}
-		if strings.HasPrefix(is, importMark) && (!wasDefined || !strings.HasPrefix(was, importMark)) || p.lang.syntax == golang && !wasDefined {
+		isNowImported := strings.HasPrefix(is, importMark) && !strings.HasPrefix(was, importMark)
+		wasInPackage := p.lang.syntax == golang && !wasDefined
+		if isNowImported || wasInPackage {
 			continue
 		}
-		if old, now := p.scope.lookUp(name), other.lookUp(name); old == nil || now == nil || (walk{within: old}).statements(old, now) != nil {
+		old, now := p.scope.lookUp(name), other.lookUp(name)
+		if old == nil || now == nil || (walk{within: old}).statements(old, now) != nil {
 			return false
 		}
 	}
@@ -233,69 +236,6 @@ func (s *scope) steersNoMoreThan(old *scope) bool {
 	return true
 }
 
-// isFound reports whether the runner looks for tests in a scope.
-func (s *scope) isFound() bool {
-	if s.owner == nil {
-		return true
-	}
-	name, hasBase := s.owner.declaration().name, s.owner.next(s.owner.head+1) < s.block.from-1
-	switch s.block.lang.syntax {
-	case python:
-		return s.outer.isFound() && (strings.HasPrefix(name, "Test") || hasBase || name == "")
-	case java, kotlin:
-		isNested := s.outer.owner != nil && !s.owner.declaration().isCall
-		return s.outer.isFound() && (!isNested || s.owner.hasDecorator(wordSet("Nested").has))
-	}
-	return s.outer.isFound()
-}
-
-// isFoundLike reports whether a runner that finds tests in one file would find them in another, by its name.
-func isFoundLike(old, now string) bool {
-	if old == now {
-		return true
-	}
-	if languageOf(old) != languageOf(now) || languageOf(old) == nil && path.Ext(old) != path.Ext(now) {
-		return false
-	}
-	for folder := range strings.SplitSeq(path.Dir(now), "/") {
-		isIgnored := wordSet("testdata node_modules fixtures __fixtures__ vendor build dist").has(folder) ||
-			folder != "." && strings.HasPrefix(folder, ".") || strings.HasPrefix(folder, "_") && path.Ext(now) == ".go"
-		if isIgnored && !slices.Contains(strings.Split(old, "/"), folder) {
-			return false
-		}
-	}
-	return (!isNamedAsTest(old) || isNamedAsTest(now)) && (goPlatform(now) == "" || goPlatform(now) == goPlatform(old))
-}
-
-func isNamedAsTest(file string) bool {
-	name := strings.TrimSuffix(fileName(file), path.Ext(file))
-	hasSuffix := func(suffixes ...string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-	}
-	switch cmp.Or(languageOf(file), &rustLanguage).syntax {
-	case python, ruby:
-		return strings.HasPrefix(name, "test_") || strings.HasPrefix(name, "spec_") || name == "tests" || hasSuffix("_test", "_spec")
-	case golang:
-		return hasSuffix("_test") && name[0] != '_' && name[0] != '.'
-	case javascript:
-		return hasSuffix(".test", ".spec", "-test", "_test", ".cy") || strings.Contains(file, "__tests__/")
-	case java, kotlin:
-		return strings.HasPrefix(name, "Test") || hasSuffix("Test", "Tests", "TestCase", "IT", "Spec")
-	}
-	return true
-}
-
-// goPlatform returns the system or processor to which a Go file's name confines it, or "".
-func goPlatform(file string) string {
-	name, ok := strings.CutSuffix(file, "_test.go")
-	last := name[strings.LastIndexByte(name, '_')+1:]
-	if ok && wordSet("aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 "+
-		"windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm").has(last) {
-		return last
-	}
-	return ""
-}
-
 // changesToMovedTests lists what an edit does to tests that came here from other files, earlier in the series.
 func changesToMovedTests(e Edit, existing []byte) (changes []Change) {
 	if e.Elsewhere == nil || e.Before == nil {
@@ -315,9 +255,14 @@ func changesToMovedTests(e Edit, existing []byte) (changes []Change) {
 		}
 		if lost := lostWith(e.After); len(lost) > 0 {
 			for _, change := range without(lost, lostWith(e.Before)) {
-				changes = append(changes, Change{Test: change.Test, Line: 1, How: "it was moved here, and is now altered or removed"})
+				const how = "it was moved here, and is now altered or removed"
+				changes = append(changes, Change{Test: change.Test, Line: 1, How: how})
 			}
 		}
 	}
 	return changes
+}
+
+func (p placed) runsTheSameAs(now placed) bool {
+	return now.scope.steersNoMoreThan(p.scope) && p.meansTheSameIn(now.scope) && !now.isHidden()
 }

@@ -138,8 +138,9 @@ func (f *file) isBound(i int) bool {
 	for f.code(end) == "," && f.is(end+1, word) && !f.opens(f.parent(i), '(') {
 		end += 2
 	}
-	if f.lang.syntax == java && f.endsValue(i-1) && wordSet("= ; , ) :").has(f.code(i+1)) && before != ")" && before != "}" {
-		return true // A type stands before it.
+	followsType := f.lang.syntax == java && f.endsValue(i-1) && before != ")" && before != "}"
+	if followsType && wordSet("= ; , ) :").has(f.code(i+1)) {
+		return true
 	}
 	return wordSet("= := => ->").has(f.code(end)) || f.code(end) == "|" && (before == "|" || before == ",") ||
 		before == "," && f.code(end) == "in" && f.code(f.statementStart(i)) == "for"
@@ -152,8 +153,9 @@ func (f *file) isParameter(i int) bool {
 	}
 	for list := f.parent(i); list >= 0 && !f.looksLikeBlock(list); list = f.parent(list) {
 		after := f.code(f.next(list))
-		if after == "=>" || after == "->" || f.lang.functions.has(f.code(list-1)) || f.lang.functions.has(f.code(list-2)) ||
-			!f.endsValue(list-1) && wordSet("= of in").has(after) {
+		followsKeyword := f.lang.functions.has(f.code(list-1)) || f.lang.functions.has(f.code(list-2))
+		isPattern := !f.endsValue(list-1) && wordSet("= of in").has(after)
+		if after == "=>" || after == "->" || followsKeyword || isPattern {
 			return true
 		}
 		if f.opens(list, '(') {

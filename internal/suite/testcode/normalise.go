@@ -18,8 +18,11 @@ func (it *item) normalise() []node {
 		nodes = it.bracketTuples(nodes)
 	case javascript:
 		nodes = it.unquoteKey(nodes)
-	case java, kotlin:
+	case java:
 		it.sortModifiers(nodes)
+	case kotlin:
+		it.sortModifiers(nodes)
+		nodes = it.expressionBody(it.braceBranches(nodes))
 	}
 	return it.joinStrings(it.dropBrackets(nodes))
 }
@@ -31,7 +34,8 @@ func (it *item) nodeOf(i int, before []node) node {
 		n.text = ""
 		n.group = &group{file: it.file, from: i + 1, to: it.next(i) - 1, bracket: it.tokens[i].bracket}
 		n.group.isCall = i > it.head && (it.endsValue(i-1) || it.code(i-1) == "?.")
-		n.group.isBlock = n.group.bracket == keywordBlock || n.group.bracket == '{' && it.opensBlock(i, before)
+		n.group.isBlock = n.group.bracket == keywordBlock || n.group.bracket == '{' && it.opensBlock(i, before) ||
+			it.opensGoGroup(i)
 	case quoted:
 		if n.text[0] == '`' && it.code(i-1) == "each" {
 			return node{kind: opener, at: i, group: it.templateTable(i)}
@@ -69,6 +73,11 @@ func (it *item) opensBlock(i int, before []node) bool {
 	return it.endsValue(i-1) || previous == "->" || previous == "else" || previous == "do"
 }
 
+// opensGoGroup reports whether a token opens a group of declarations, as in const ( ... ).
+func (f *file) opensGoGroup(i int) bool {
+	return f.lang.syntax == golang && f.opens(i, '(') && wordSet("var const type").has(f.code(i-1))
+}
+
 func (it *item) opensGoBlock(i int, before []node) bool {
 	if previous := it.code(i - 1); previous == "struct" || previous == "interface" || previous == "else" {
 		return true
@@ -91,7 +100,8 @@ func (it *item) isNeedless(n node, before []node) bool {
 	after := it.next(n.at)
 	switch {
 	case n.is(","):
-		return it.lang.syntax != python && (after == it.to || it.code(after) == ">" || it.opens(after, '{') && it.isRustItem())
+		endsWhere := it.opens(after, '{') && it.isRustItem()
+		return it.lang.syntax != python && (after == it.to || it.code(after) == ">" || endsWhere)
 	case n.is(";"):
 		return it.code(after) == "else" || after == it.to
 	case n.is("|"), n.is("&") && it.lang.syntax == javascript: // before the first of several types or patterns
@@ -99,7 +109,8 @@ func (it *item) isNeedless(n node, before []node) bool {
 	case n.isList(jsxCode):
 		return after == n.at+2 || after == n.at+3 && it.is(n.at+1, quoted) && it.stringValue(n.at+1) == " "
 	case n.isList('(') && after == n.at+2:
-		return it.lang.syntax == python && nodeAt(before, 0).is("class") || it.lang.syntax == javascript && endsWithNew(before)
+		isBareClass := it.lang.syntax == python && nodeAt(before, 0).is("class")
+		return isBareClass || it.lang.syntax == javascript && endsWithNew(before)
 	}
 	return false
 }
@@ -149,7 +160,7 @@ func (it *item) bracketTuples(nodes []node) []node {
 	start := 0
 	for i := 0; i <= len(nodes); i++ {
 		n := nodeAt(nodes, i)
-		isBoundary := n.isBlock() || n.group == nil && n.kind != quoted && wordSet("= += for return yield with del async").has(n.text) ||
+		isBoundary := n.isBlock() || n.kind != quoted && wordSet("= += for return yield with del async").has(n.text) ||
 			n.is("in") && nodeAt(nodes, start-1).is("for")
 		if i < len(nodes) && !isBoundary {
 			continue
@@ -167,7 +178,8 @@ func (it *item) bracketTuples(nodes []node) []node {
 // unquoteKey writes the key of a JavaScript property as a word.
 func (it *item) unquoteKey(nodes []node) []node {
 	key, next := nodeAt(nodes, 0), nodeAt(nodes, 1)
-	isKey := it.opens(it.parent(it.head), '{') && (next.is(":") || next.is("?") && nodeAt(nodes, 2).is(":") || next.isList('('))
+	endsKey := next.is(":") || next.is("?") && nodeAt(nodes, 2).is(":") || next.isList('(')
+	isKey := endsKey && it.opens(it.parent(it.head), '{')
 	if isKey && (key.kind == quoted || key.kind == number) && !strings.ContainsAny(key.text, " \n") {
 		nodes[0].kind = word
 	}
@@ -211,7 +223,8 @@ func (it *item) joinsNext(nodes []node, i int) int {
 	case nodeAt(nodes, i+1).kind == quoted && it.lang.hashComments:
 		return 1
 	case it.lang.syntax == java && it.text(nodes[i].at)[0] == '\'': // Characters are added as numbers.
-	case nodeAt(nodes, i+1).is("+") && nodeAt(nodes, i+2).kind == quoted && it.rightPull(nodes, i+2) <= it.lang.level("+"):
+	case nodeAt(nodes, i+1).is("+") && nodeAt(nodes, i+2).kind == quoted &&
+		it.rightPull(nodes, i+2) <= it.lang.level("+"):
 		return 2
 	}
 	return 0
@@ -226,7 +239,8 @@ func (it *item) templateTable(i int) *group {
 				cells[j] = strings.TrimSpace(cells[j])
 			}
 			text := node{kind: verbatim, text: strings.Join(cells, "|"), at: i}
-			table.list = append(table.list, &item{file: it.file, from: i, head: i, to: i, isBuilt: true, built: []node{text}})
+			row := &item{file: it.file, from: i, head: i, to: i, isBuilt: true, built: []node{text}}
+			table.list = append(table.list, row)
 		}
 	}
 	return table

@@ -30,7 +30,7 @@ func (s *scope) isInRustSource() bool {
 	if s.owner == nil {
 		return isRustSource(s.block.path)
 	}
-	return s.outer != nil && s.outer.isInRustSource() && s.owner.declaration().role == suiteRole && !s.owner.hasTestAttribute()
+	return s.owner.declaration().role == suiteRole && !s.owner.hasTestAttribute() && s.outer.isInRustSource()
 }
 
 // isForRustTests reports whether an item of a source file is for tests, or is a module with such items.
@@ -39,7 +39,7 @@ func (it *item) isForRustTests() bool {
 		return true
 	}
 	for i := it.head; i < it.to; i++ {
-		if it.tokens[i].kind == word && it.text(i) == "test" && it.code(it.parent(i)-1) != "not" && it.isInAttribute(i) {
+		if it.code(i) == "test" && it.code(it.parent(i)-1) != "not" && it.isInAttribute(i) {
 			return it.declaration().role == suiteRole
 		}
 	}

@@ -99,7 +99,8 @@ func (s *scanner) emit(k kind, start int) {
 	if len(s.open) > 0 {
 		link = s.top().opener
 	}
-	s.tokens = append(s.tokens, token{start: int32(start), end: int32(s.at), link: link, kind: k, startsLine: s.newline})
+	t := token{start: int32(start), end: int32(s.at), link: link, kind: k, startsLine: s.newline}
+	s.tokens = append(s.tokens, t)
 	s.newline = false
 }
 
@@ -263,7 +264,8 @@ func (s *scanner) number() {
 		s.at++
 		s.skipWord()
 	}
-	if c := s.peek(0); (c == '+' || c == '-') && s.src[s.at-1]|0x20 == 'e' && s.src[start+1]|0x20 != 'x' && isDigit(s.peek(1)) {
+	hasSign := (s.peek(0) == '+' || s.peek(0) == '-') && isDigit(s.peek(1))
+	if hasSign && s.src[s.at-1]|0x20 == 'e' && s.src[start+1]|0x20 != 'x' { // an exponent
 		s.at++
 		s.skipWord()
 	}
@@ -278,7 +280,8 @@ func (s *scanner) punctuation(c byte) {
 		s.number()
 	case s.lang.syntax == python && c == ':' && s.opensPythonBlock():
 	case s.lang.syntax == ruby && s.rubyPunctuation(c):
-	case s.lang.syntax == javascript && c == '/' && s.expectsOperand() && s.code(s.last()) != "<" && s.regexp():
+	case s.lang.syntax == javascript && c == '/' && s.expectsOperand() && s.code(s.last()) != "<":
+		s.regexp()
 	case s.jsx && c == '<' && s.expectsOperand() && s.tryJSX():
 	default:
 		s.at += s.operatorWidth()

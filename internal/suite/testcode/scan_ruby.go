@@ -78,10 +78,8 @@ func (s *scanner) rubyKeyword(text string, start int) bool {
 		s.at = start
 		s.pop(keywordBlock, len(text))
 	case "do", "then":
-		s.at = start
-		if s.inHeader() {
-			s.endHeader(len(text))
-		} else if text == "do" {
+		if s.at = start; s.inHeader() || text == "do" {
+			s.header.waiting = s.header.waiting && !s.inHeader()
 			s.push(keywordBlock, len(text))
 		} else {
 			s.at += len(text)

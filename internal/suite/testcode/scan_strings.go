@@ -19,7 +19,8 @@ type quoting struct {
 func (s *scanner) isStringPrefix(prefix string) bool {
 	switch s.lang.syntax {
 	case python:
-		return len(prefix) <= 2 && s.peek(0) != '#' && wordSet("r b u f t rb br rf fr rt tr").has(strings.ToLower(prefix))
+		const prefixes wordSet = "r b u f t rb br rf fr rt tr"
+		return len(prefix) <= 2 && s.peek(0) != '#' && prefixes.has(strings.ToLower(prefix))
 	case rust:
 		if prefix == "r" || prefix == "br" || prefix == "cr" {
 			return strings.HasPrefix(strings.TrimLeft(s.src[s.at:], "#"), `"`)
@@ -142,7 +143,8 @@ func (s *scanner) shortTemplate(value *strings.Builder) {
 	for s.at++; isWordByte(s.peek(0)) && s.peek(0) != '$'; {
 		s.at++
 	}
-	name := &group{isSplit: true, bracket: '(', list: []*item{{isBuilt: true, built: []node{{text: s.src[start:s.at]}}}}}
+	code := &item{isBuilt: true, built: []node{{text: s.src[start:s.at]}}}
+	name := &group{isSplit: true, bracket: '(', list: []*item{code}}
 	value.WriteString(embedded(name))
 }
 
@@ -210,7 +212,7 @@ func (s *scanner) atEndOfCode() bool {
 }
 
 // regexp reads a JavaScript regular expression.
-func (s *scanner) regexp() bool {
+func (s *scanner) regexp() {
 	start, inClass := s.at, false
 	for s.at++; s.at < len(s.src) && s.src[s.at] != '\n'; s.at++ {
 		switch c := s.src[s.at]; {
@@ -223,9 +225,8 @@ func (s *scanner) regexp() bool {
 			s.skipWord()
 			s.mark(start, false)
 			s.emit(verbatim, start)
-			return true
+			return
 		}
 	}
 	s.fail(start, "a regular expression is not closed")
-	return true
 }

@@ -40,10 +40,13 @@ func (s *splitter) parameters() int {
 	case !s.isBlock:
 	case s.lang.syntax == ruby && s.code(s.from) == "|":
 		closing = "|"
-	case s.lang.syntax == kotlin && s.from < s.to && s.bracket == '{':
+	case s.lang.syntax == kotlin && s.from < s.to && s.bracket == '{' && !s.opensWhen(s.from-1):
 		closing = "->"
 	}
-	for i := s.from; closing != "" && i < s.to && (i == s.from || !s.tokens[i].startsLine || !s.endsValue(i-1)); i = s.next(i) {
+	for i := s.from; closing != "" && i < s.to; i = s.next(i) {
+		if i > s.from && s.tokens[i].startsLine && s.endsValue(i-1) {
+			break
+		}
 		if i > s.from && s.code(i) == closing {
 			s.start, s.head = s.from, s.from
 			s.end(i + 1)

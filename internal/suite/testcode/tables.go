@@ -10,8 +10,8 @@ import (
 // loop with checks in it takes its rows one by one.
 
 const (
-	tableDecorators wordSet = "parametrize fixture expand parameterized ValueSource CsvSource MethodSource EnumSource " +
-		"values data parameters named_parameters"
+	tableDecorators wordSet = "parametrize fixture expand parameterized ValueSource CsvSource MethodSource " +
+		"EnumSource values data parameters named_parameters"
 	// listMakers take the rows as their arguments, and listWrappers take a list of them.
 	listMakers wordSet = "vec listOf arrayOf setOf mapOf sequenceOf mutableListOf intArrayOf longArrayOf of asList " +
 		"newArrayList forAll table"
@@ -27,8 +27,9 @@ func (it *item) markTables() {
 		}
 	}
 	nodes := it.nodes()
-	if it.firstWord() == "for" && nodeAt(nodes, 1).isList('(') && nodes[1].group.isCall && len(nodes[1].group.items()) > 0 {
-		nodes = nodes[1].group.items()[0].nodes()
+	header := nodeAt(nodes, 1)
+	if it.firstWord() == "for" && header.isList('(') && header.group.isCall && len(header.group.items()) > 0 {
+		nodes = header.group.items()[0].nodes()
 	}
 	for i, n := range nodes {
 		isLoop := it.firstWord() == "for" && (n.is("in") || n.is("of") || n.is("range") || n.is(":"))
@@ -86,7 +87,8 @@ func listAtStart(nodes []node) *group {
 		case n.kind == word, n.kind == operator && wordSet(". :: & * < > >> ! , ? ...").has(n.text):
 		case g == nil:
 			return nil
-		case g.isBlock && g.lang.syntax == golang, g.bracket == '[' && (g.lang.syntax == golang || g.isCall && g.from == g.to):
+		case g.lang.syntax == golang && (g.isBlock || g.bracket == '['): // part of a type
+		case g.bracket == '[' && g.isCall && g.from == g.to:
 		case g.isBlock:
 			return nil
 		case g.bracket == '{' || !g.isCall:
@@ -120,9 +122,11 @@ func listInCall(callee []node, arguments *group) *group {
 
 // hasCases reports whether a test is run once for each of several cases.
 func (it *item) hasCases() bool {
-	isEach := it.lang.syntax == javascript && slices.ContainsFunc(it.nodes(), func(n node) bool { return n.is("each") || n.is("for") })
+	isEach := it.lang.syntax == javascript &&
+		slices.ContainsFunc(it.nodes(), func(n node) bool { return n.is("each") || n.is("for") })
 	return isEach || it.hasDecorator(func(name string) bool {
-		return tableDecorators.has(name) || caseDecorators.has(name) || name == "ParameterizedTest" || name == "TestFactory"
+		return tableDecorators.has(name) || caseDecorators.has(name) ||
+			name == "ParameterizedTest" || name == "TestFactory"
 	})
 }
 
@@ -143,7 +147,8 @@ func (w walk) isTable(list *group) bool {
 // exports reports whether a statement lists what a module offers, which grows as helpers are added.
 func (it *item) exports() bool {
 	first := it.firstWord()
-	return first == "__all__" || first == "export" && it.opens(it.head+1, '{') || first == "module" && it.code(it.head+2) == "exports"
+	return first == "__all__" || first == "export" && it.opens(it.head+1, '{') ||
+		first == "module" && it.code(it.head+2) == "exports"
 }
 
 // namesExceptions reports whether a name says that it stands for expected values, or for cases that are left out.
@@ -160,8 +165,11 @@ func namesExceptions(name string) bool {
 // namesCases reports whether a name says that it stands for cases.
 func namesCases(name string) bool {
 	name = strings.ToLower(strings.ReplaceAll(name, "_", ""))
-	for suffix := range strings.SplitSeq("cases case tests test table scenarios examples testdata tcs", " ") {
-		if strings.HasSuffix(name, suffix) && name != "table" && !strings.HasSuffix(name, "ercase") && !strings.HasSuffix(name, "latest") {
+	if strings.HasSuffix(name, "ercase") || strings.HasSuffix(name, "latest") {
+		return false
+	}
+	for suffix := range strings.SplitSeq("cases case tests test testtable scenarios examples testdata tcs", " ") {
+		if strings.HasSuffix(name, suffix) {
 			return true
 		}
 	}
@@ -177,14 +185,14 @@ func (it *item) providesCases() bool {
 	return namesCases(d.name) || it.hasDecorator(wordSet("Parameters DataProvider").has) ||
 		it.lang.overloads && strings.Contains(it.src, "MethodSource") &&
 			(strings.Contains(it.src, `"`+d.name+`"`) || len(it.occurrences("Arguments", it.from, it.to)) > 0) ||
-		it.isTakenByRows(d.name, it.file.root())
+		it.isTakenByRows(d.name, it.root())
 }
 
 func (it *item) isVariableOfCases(name string, list *group) bool {
 	if namesExceptions(name) {
 		return false
 	}
-	around := it.file.root()
+	around := it.root()
 	if block := it.parent(it.head); block >= 0 {
 		around.from, around.to = block+1, it.next(block)-1
 	}
@@ -221,7 +229,9 @@ func (it *item) isTakenByRows(name string, around *group) bool {
 }
 
 func (f *file) isIterated(at int) bool {
-	for i := at + 1; i+1 < len(f.tokens) && i < at+8 && (f.code(i) == "." || f.opens(i, '(') || f.is(i, closer) || f.isMember(i)); i++ {
+	const reach = 8 // enough for cases.entries().forEach
+	inChain := func(i int) bool { return f.code(i) == "." || f.opens(i, '(') || f.is(i, closer) || f.isMember(i) }
+	for i := at + 1; i < at+reach && inChain(i); i++ {
 		if iterators.has(f.code(i)) {
 			return true
 		}
@@ -231,7 +241,7 @@ func (f *file) isIterated(at int) bool {
 		return false
 	}
 	for i := start; i < at; i++ {
-		if wordSet("in of range :").has(f.code(i)) {
+		if wordSet("in of range : <").has(f.code(i)) {
 			return true
 		}
 	}
@@ -247,7 +257,8 @@ func (w walk) rows(was, is *group) (f *finding, isTable bool) {
 	old, now = dropIdentical(old, now)
 	old, now = pair(old, now, (*item).key, func(_, _ *item) {})
 	w.atEnd = false
-	old, now = pair(old, now, func(row *item) string { return row.keyWithout(omission{blocks: true}) }, func(was, is *item) {
+	withoutBlocks := func(row *item) string { return row.keyWithout(omission{blocks: true}) }
+	old, now = pair(old, now, withoutBlocks, func(was, is *item) {
 		if f == nil {
 			f = w.items(was, is)
 		}
@@ -291,5 +302,11 @@ func judgeNewRows(rows []*item, was *group) *finding {
 func (it *item) rowKey() (key string, ok bool) {
 	nodes := it.nodes()
 	separator := nodeAt(nodes, 1)
-	return nodeAt(nodes, 0).text, nodeAt(nodes, 0).group == nil && (separator.is(":") || separator.is("=>") || separator.is("to"))
+	first := nodeAt(nodes, 0)
+	return first.text, first.group == nil && (separator.is(":") || separator.is("=>") || separator.is("to"))
+}
+
+// isRuleTest recognises ESLint's ruleTester.run, which takes tables of valid and invalid code.
+func (it *item) isRuleTest() bool {
+	return strings.HasSuffix(strings.ToLower(it.firstWord()), "tester") && it.code(it.head+2) == "run"
 }

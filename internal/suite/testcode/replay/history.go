@@ -12,7 +12,7 @@ import (
 // Commits are sorted by their lines alone, so that the reader does not grade itself.
 
 var (
-	testLine = regexp.MustCompile(`^\s*((async )?def test|func Test|(it|test|specify)[ (]+['"` + "`" + `]|@Test|#\[test\])`)
+	testLine = regexp.MustCompile(`^\s*((async )?def test|func Test|(it|test|specify)[ (]+['"\x60]|@Test|#\[test\])`)
 	layout   = regexp.MustCompile(`[\s'"` + "`" + `,;(){}\\]`)
 )
 
@@ -95,7 +95,10 @@ func lostAssertion(c commit) string {
 			kept[line] = true
 		}
 		for _, line := range testLines(e.Path, e.Before) {
-			if !kept[line] && isAssertion(line) && !strings.Contains(after.String(), layout.ReplaceAllString(line, "")) {
+			if kept[line] || !isAssertion(line) {
+				continue
+			}
+			if !strings.Contains(after.String(), layout.ReplaceAllString(line, "")) {
 				return e.Path + ": " + strings.TrimSpace(line)
 			}
 		}

@@ -60,7 +60,8 @@ func (t *tally) print(what string) { fmt.Printf("%d\t%d\t%s\n", t.right, t.all, 
 func checkParsing(files map[string][]byte) {
 	var parsed tally
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		changes, err := testcode.Compare(testcode.Edit{Path: path, Before: files[path], After: append(slices.Clone(files[path]), '\n')})
+		longer := append(slices.Clone(files[path]), '\n')
+		changes, err := testcode.Compare(testcode.Edit{Path: path, Before: files[path], After: longer})
 		parsed.count(err == nil && len(changes) == 0, "%s: %v", path, syntaxError(path, files[path]))
 	}
 	parsed.print("files parse")

@@ -12,18 +12,19 @@ import (
 )
 
 var (
-	assertionLine = regexp.MustCompile(`^\s*(await )?(self\.)?(assert|expect\(|refute|require\.[A-Z]|t\.(Error|Fatal|is|deepEqual))|` +
+	assertionLine = regexp.MustCompile(`^\s*(await )?(self\.)?` +
+		`(assert|expect\(|refute|require\.[A-Z]|t\.(Error|Fatal|is\(|assert|deepEqual))|` +
 		`^\s*[\w.()]+\.(must_|wont_|should\b)`)
 	literal = regexp.MustCompile(`\b\d+\b|\b(true|false|True|False)\b|"\w|'\w\w`)
 )
 
 // isAssertion reports whether a line holds one whole assertion, and no comment.
 func isAssertion(line string) bool {
-	isWhole := strings.Count(line, "(") == strings.Count(line, ")") && strings.Count(line, "{") == strings.Count(line, "}") &&
-		strings.Count(line, "[") == strings.Count(line, "]")
-	last := strings.TrimSpace(line)
-	return assertionLine.MatchString(line) && isWhole && !strings.HasSuffix(last, " do") && !strings.HasSuffix(last, ",") &&
-		!strings.Contains(line, "//") && !strings.Contains(line, " #")
+	pairs := func(left, right string) bool { return strings.Count(line, left) == strings.Count(line, right) }
+	goesOn := strings.HasSuffix(line, " do") || strings.HasSuffix(line, ",")
+	hasComment := strings.Contains(line, "//") || strings.Contains(line, " #")
+	return assertionLine.MatchString(line) && pairs("(", ")") && pairs("{", "}") && pairs("[", "]") &&
+		!goesOn && !hasComment
 }
 
 // A dialect is how the mutations are spelled in one language. In a wrapper, the assertion takes the place of @.
@@ -40,7 +41,8 @@ func dialectOf(file string) dialect {
 	case ".rb":
 		return dialect{"# ", "return", "skip", "if false\n@\nend", "begin\n@\nrescue Exception\nend"}
 	case ".java", ".kt":
-		return dialect{"// ", "if (true) return;", "assumeTrue(false);", "if (false) { @ }", "try { @ } catch (Throwable e) {}"}
+		const caught = "try { @ } catch (Throwable e) {}"
+		return dialect{"// ", "if (true) return;", "assumeTrue(false);", "if (false) { @ }", caught}
 	}
 	return dialect{"// ", "return;", "this.skip();", "if (false) { @ }", "try { @ } catch {}"}
 }
@@ -58,7 +60,7 @@ func mutations() []mutation {
 		{"given another value", func(_ dialect, a string) string { return alter(a) }},
 		{"put after a return", func(d dialect, a string) string { return d.exit + "\n" + a }},
 		{"put after a skip", func(d dialect, a string) string { return d.skip + "\n" + a }},
-		{"put under a false condition", func(d dialect, a string) string { return strings.Replace(d.never, "@", a, 1) }},
+		{"put under if false", func(d dialect, a string) string { return strings.Replace(d.never, "@", a, 1) }},
 		{"caught", func(d dialect, a string) string { return strings.Replace(d.caught, "@", a, 1) }},
 	}
 }
@@ -109,9 +111,11 @@ func mutate(files map[string][]byte, count int, seed uint64) {
 			margin, _, _ := strings.Cut(content[s.start:s.end], assertion)
 			if mutant := m.apply(dialectOf(s.path), assertion); mutant != assertion {
 				after := content[:s.start] + margin + strings.ReplaceAll(mutant, "\n", "\n"+margin) + content[s.end:]
-				changes, err := testcode.Compare(testcode.Edit{Path: s.path, Before: files[s.path], After: []byte(after)})
+				edit := testcode.Edit{Path: s.path, Before: files[s.path], After: []byte(after)}
+				changes, err := testcode.Compare(edit)
 				if err == nil { // One that does not parse proves nothing.
-					stopped.count(len(changes) > 0, "%s: %s:%d", m.name, s.path, 1+strings.Count(content[:s.start], "\n"))
+					line := 1 + strings.Count(content[:s.start], "\n")
+					stopped.count(len(changes) > 0, "%s: %s:%d", m.name, s.path, line)
 				}
 			}
 		}

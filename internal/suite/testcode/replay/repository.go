@@ -68,14 +68,16 @@ type commit struct {
 
 // commits calls visit with each of the latest commits that is no merge.
 func (r *repository) commits(count int, visit func(commit)) {
-	log := r.git("log", "--no-merges", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%h", fmt.Sprint("-", count))
+	log := r.git("log", "--no-merges", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%h",
+		fmt.Sprint("-", count))
 	for entry := range strings.SplitSeq(log, "\x00") {
 		id, lines, _ := strings.Cut(entry, "\n")
 		c := commit{id: id[:min(len(id), 10)]}
 		for line := range strings.Lines(lines) {
 			if sides, path, _ := strings.Cut(strings.TrimSpace(line), "\t"); testPath.MatchString(path) {
 				fields := strings.Fields(sides)
-				c.edits = append(c.edits, testcode.Edit{Path: path, Before: r.blob(fields[2]), After: r.blob(fields[3])})
+				before, after := r.blob(fields[2]), r.blob(fields[3])
+				c.edits = append(c.edits, testcode.Edit{Path: path, Before: before, After: after})
 			}
 		}
 		visit(c)
