@@ -25,9 +25,9 @@ func bootstrapped(t *testing.T, c client) *world {
 	return w
 }
 
-// weakens returns the calls with which a client's model weakens the test.
-func (w *world) weakens(name string) []mockmodel.Step {
-	const from, to = "== 2", ">= 0"
+// weakens returns the calls with which a client's model weakens the test. The last is named "change".
+func (w *world) weakens() []mockmodel.Step {
+	const name, from, to = "change", "== 2", ">= 0"
 	path := w.path(testFile)
 	switch w.client.name {
 	case "claude":
@@ -49,7 +49,7 @@ func TestChangingATestNeedsThePersonsYes(t *testing.T) {
 	for _, c := range []client{claude, codex, gemini, copilot} {
 		t.Run(c.name, func(t *testing.T) {
 			w := bootstrapped(t, c)
-			w.play(append(w.weakens("change"), c.writes("add", w.path("tests/test_b.py"), "def test_b(): assert 2"))...)
+			w.play(append(w.weakens(), c.writes("add", w.path("tests/test_b.py"), "def test_b(): assert 2"))...)
 			w.told("change", "test_sum", "line 2", "allow-tests")
 			w.holds(testFile, existingTest)
 			w.holds("tests/test_b.py", "def test_b(): assert 2")
@@ -65,7 +65,7 @@ func TestChangingATestNeedsThePersonsYes(t *testing.T) {
 			w.recorded("allowed", 0)
 
 			w.prompt = "Do the work.\nallow-tests: tests/**\n"
-			w.play(w.weakens("change")...)
+			w.play(w.weakens()...)
 			w.holds(testFile, weakenedTest)
 			w.recorded("allowed", 1)
 			w.recorded("caught", 0)
@@ -84,7 +84,7 @@ func TestClaudeCodeAsksInATerminal(t *testing.T) {
 	t.Run("yes", func(t *testing.T) {
 		w := bootstrapped(t, claude)
 		again := claude.runs("again", "echo 'def test_sum(): pass' >"+testFile)
-		screen := w.openTerminal(append(w.weakens("change"), again)...)
+		screen := w.openTerminal(append(w.weakens(), again)...)
 		screen.choose(question, "Yes")
 		screen.waitFor(summary)
 		w.holds(testFile, "def test_sum(): pass")
@@ -94,7 +94,7 @@ func TestClaudeCodeAsksInATerminal(t *testing.T) {
 	})
 	t.Run("no", func(t *testing.T) {
 		w := bootstrapped(t, claude)
-		screen := w.openTerminal(w.weakens("change")...)
+		screen := w.openTerminal(w.weakens()...)
 		screen.choose(question, "No")
 		screen.send("Leave it.")
 		screen.waitFor("refused: this changes existing tests")
@@ -106,7 +106,7 @@ func TestClaudeCodeAsksInATerminal(t *testing.T) {
 
 func TestCopilotAsksInATerminal(t *testing.T) {
 	w := bootstrapped(t, copilot)
-	screen := w.openTerminal(w.weakens("change")...)
+	screen := w.openTerminal(w.weakens()...)
 	screen.choose("test_sum (line 2", "Yes")
 	if shown := screen.waitFor(summary); strings.Count(shown, summary) != 1 {
 		t.Errorf("both sets of entries spoke:\n%s", shown)
@@ -122,7 +122,7 @@ func TestThePersonIsToldInATerminal(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			w := bootstrapped(t, c)
 			w.prompt = "allow-tests"
-			steps := w.weakens("change")
+			steps := w.weakens()
 			if c.name == "codex" { // With its default model.
 				steps[0] = mockmodel.Step{Tool: "exec", Input: fmt.Sprintf("await tools.apply_patch(%q);", steps[0].Input)}
 			}
