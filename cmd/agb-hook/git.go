@@ -7,6 +7,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -68,6 +69,7 @@ func judgeForGit(refusal string, judge func(*git.Repo) (*diff.Report, error)) er
 	if err != nil {
 		return err
 	}
+	session.FollowCaller(repo)
 	report, err := judge(repo)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/rules"
 )
@@ -60,9 +59,8 @@ func (c *call) bringRules() {
 		case c.dryRun:
 		case len(origins) == 0 && c.unseen:
 			c.takeRulesAway(p) // A session that left them here may never have ended its turn.
-		case len(origins) == 0:
-		case rules.NoteOrigins(p.Repo, repos(origins)...) == nil:
-			p.session().Note(session.Visited, "", "")
+		case len(origins) > 0:
+			p.session().BringRules(repos(origins)...)
 		}
 	}
 }

@@ -158,6 +158,23 @@ func TestTheRulesFollowASubagentIntoAWorktreeOfTrunk(t *testing.T) {
 	}
 }
 
+func TestTheRulesHoldAtACommitInAWorktreeThatTheSameCommandMakes(t *testing.T) {
+	t.Parallel()
+	for _, c := range []client{claude, codex} {
+		t.Run(c.name, func(t *testing.T) {
+			w := bootstrapped(t, c)
+			w.Sh("git switch -qc fix; agb ticket add T1 --title Sum --rails 'tests/**'; git add -A; git commit -qm ticket")
+			w.play(c.runs("commit",
+				"git worktree add -qb side ../side main && cd ../side && echo pass >"+testFile+" && git commit -qam weak"))
+			w.told("commit", testFile, "T1")
+			if got := w.Sh("git rev-list --count main..side"); got != "0" {
+				t.Errorf("the branch gained %s commits", got)
+			}
+			w.Sh("git -C ../side commit -qam 'The person is free there.'")
+		})
+	}
+}
+
 func TestATeammateWithoutTheBinaries(t *testing.T) {
 	eachClient(t, func(w *world, c client) {
 		w.Env = append(w.Env, testenv.Env(w.Home, w.bin)...)
