@@ -39,7 +39,7 @@ func monorepoCases() (cases []benchCase) {
 		diff := baseline{name: "git diff --stat", prepare: m.running("git", "diff", "--stat")}
 		command := baseline{name: "the command", prepare: m.running("sh", "-c", renameCommand)}
 		cases = append(cases,
-			benchCase{name: name + "grep -rl | xargs sed -i", prepare: m.rename, against: command, atMost: 0.5},
+			benchCase{name: name + "grep -rl into sed -i", prepare: m.rename, against: command, atMost: 0.5},
 			benchCase{name: name + "50,000 tests formatted", prepare: m.formatted, against: diff, atMost: 2})
 	}
 	return cases
