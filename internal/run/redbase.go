@@ -78,26 +78,22 @@ func (g *gates) testBase(ctx context.Context, commit string, rails []string) (fa
 		return "", err
 	}
 	g.basePasses = base.Exit == 0
+	unexpected := slices.DeleteFunc(slices.Clone(base.Failing), func(t verify.Test) bool { return t.Frozen })
+	// A test with a name says more than the files that its crash took along.
+	slices.SortStableFunc(unexpected, func(a, b verify.Test) int { return min(len(b.Name), 1) - min(len(a.Name), 1) })
 	var names []string
-	var output string
-	for _, t := range base.Failing {
-		if !t.Frozen && t.File+t.Name != "" {
-			if names = append(names, t.String()); output == "" {
-				output = t.Output
-			}
-		}
-	}
-	failsWhole := base.Exit != 0 && len(base.Failing) == 0 ||
-		slices.ContainsFunc(base.Failing, func(t verify.Test) bool { return t.File+t.Name == "" })
-	for _, t := range base.Failing {
-		if t.File+t.Name == "" {
+	for _, t := range unexpected {
+		if t.File+t.Name != "" {
+			names = append(names, t.String())
+		} else { // the whole run
 			base.Output = t.Output + "\n" + base.Output
 		}
 	}
+	failsWhole := len(unexpected) > 0 || base.Exit != 0 && len(base.Failing) == 0
 	switch {
 	case len(names) > 0:
 		failure = fmt.Sprintf("the gate `%s` fails in %s%s\n%s", g.commands[len(g.commands)-1],
-			cli.Abridge(names, "; ", shownTests), withAdvice(base.Advice), output)
+			cli.Abridge(names, "; ", shownTests), withAdvice(base.Advice), unexpected[0].Output)
 	case failsWhole && !mentionsRailedFile(g.repo, commit, rails, base.Output):
 		failure = g.describeExit(base.Exit, base.BuildFailed, base.Output)
 	default:

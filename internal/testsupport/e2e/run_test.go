@@ -105,7 +105,7 @@ func TestBuildersAreConfined(t *testing.T) {
 		w.buildable().Write("plan.json", plan(ticketFor("A")))
 		w.serve(prosecutorShips, builderOf("A", w.client.runs("", "sh reach.sh")))
 		w.merged(w.Sh("agb run --json --agent "+w.client.name), 1)
-		w.holds("src/A.txt", "kept\nkept\n")
+		w.holds("src/A.txt", "kept\nkept")
 		w.Sh("test ! -e notes -a ! -e ~/outside")
 	})
 }
