@@ -1,5 +1,7 @@
 package git
 
+import "strings"
+
 // Blobs returns the content of objects named by id or as "rev:path", in one
 // process. A missing object is nil; an empty one is not.
 func (r *Repo) Blobs(names []string) ([][]byte, error) {
@@ -27,4 +29,16 @@ func (r *Repo) Contents(rev string, paths ...string) (map[string][]byte, error) 
 		files[found[i]] = blob
 	}
 	return files, err
+}
+
+// Entries returns all that a commit or tree holds, by path.
+func (r *Repo) Entries(rev string) (map[string]Entry, error) {
+	listing, err := r.Output("ls-tree", "-r", "-z", "--full-tree", rev)
+	entries := map[string]Entry{}
+	for _, line := range SplitZ(listing) {
+		about, path, _ := strings.Cut(line, "\t")
+		fields := strings.Fields(about) // mode, type and id
+		entries[path] = Entry{Mode: fields[0], ID: fields[2]}
+	}
+	return entries, err
 }

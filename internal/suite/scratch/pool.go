@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -32,9 +33,15 @@ type Pool struct {
 
 	mu      sync.Mutex
 	box     sandbox.Box // what the trees' boxes have in common
-	spares  []string
+	spares  []spare
 	made    int
 	leftOut []string // of the tree that was closed last
+}
+
+// A spare is the place of a closed tree.
+type spare struct {
+	place   string
+	indexed string // the id of the git tree that its index holds
 }
 
 // NewPool takes stock of the checkout. The caller must close the pool.
@@ -117,9 +124,13 @@ func (p *Pool) OpenForAgent(commit string) (*Tree, error) {
 
 // checkOut returns a tree that has its tracked files and nothing else.
 func (p *Pool) checkOut(treeish string) (*Tree, error) {
+	treeID, head, err := p.resolve(treeish)
+	if err != nil {
+		return nil, err
+	}
 	for {
-		t, isSpare := p.take()
-		err := t.fill(treeish, isSpare)
+		t, isSpare := p.take(treeID)
+		err := t.fill(treeID, head, isSpare)
 		if err == nil {
 			return t, nil
 		}
@@ -131,12 +142,18 @@ func (p *Pool) checkOut(treeish string) (*Tree, error) {
 	}
 }
 
-func (p *Pool) take() (t *Tree, isSpare bool) {
+// take prefers a spare that holds the wanted tree, and otherwise the one closed last.
+func (p *Pool) take(treeID string) (t *Tree, isSpare bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	t = &Tree{pool: p, box: p.box}
-	if last := len(p.spares) - 1; last >= 0 {
-		t.place, p.spares, isSpare = p.spares[last], p.spares[:last], true
+	if isSpare = len(p.spares) > 0; isSpare {
+		i := slices.IndexFunc(p.spares, func(s spare) bool { return s.indexed == treeID })
+		if i < 0 {
+			i = len(p.spares) - 1
+		}
+		t.place, t.indexed = p.spares[i].place, p.spares[i].indexed
+		p.spares = slices.Delete(p.spares, i, i+1)
 	} else {
 		p.made++
 		t.place = filepath.Join(p.Dir, fmt.Sprint(p.made))
@@ -155,6 +172,6 @@ func (p *Pool) takeBack(t *Tree) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.spares, p.leftOut = append(p.spares, t.place), t.leftOut
+	p.spares, p.leftOut = append(p.spares, spare{t.place, t.indexed}), t.leftOut
 	return nil
 }

@@ -69,28 +69,46 @@ func gitFiles(repo *git.Repo) (map[string][]byte, error) {
 	return files, nil
 }
 
+// resolve returns the id of a tree, and the commit to show as checked out: the
+// one that is named, or else the checkout's, on top of which the tree is then staged.
+func (p *Pool) resolve(treeish string) (treeID, head string, err error) {
+	objects := p.repo.NewReader()
+	defer objects.Close()
+	found, err := objects.Get(treeish+"^{tree}", treeish+"^{commit}", "HEAD^{commit}")
+	if err == nil && found[0].Type != "tree" {
+		err = fmt.Errorf("%q is neither a commit nor a tree", treeish)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	return found[0].ID, cmp.Or(found[1].ID, found[2].ID, "ref: refs/heads/main"), nil
+}
+
 // fill checks a tree out, starting from the files of a spare if it is one.
-func (t *Tree) fill(treeish string, isSpare bool) error {
+func (t *Tree) fill(treeID, head string, isSpare bool) error {
 	for _, dir := range []string{t.Dir, t.box.Private, t.path(objectsName)} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
 	}
 	if isSpare {
+		// Cleaning comes first: git would take files behind a link for those of the folder that it replaced.
+		if _, err := t.git().Output("clean", "-ffdxq"); err != nil {
+			return err
+		}
 		if err := t.emptySubmodules(); err != nil {
 			return err
 		}
 	}
-	// Names such as HEAD are resolved in the checkout.
-	if _, err := t.git().Output("read-tree", "--reset", "-u", "--no-recurse-submodules", treeish); err != nil {
+	checkOut := []string{"read-tree", "--reset", "-u", "--no-recurse-submodules", treeID}
+	if t.indexed == treeID { // This reads no trees, and so is several times quicker.
+		checkOut = []string{"checkout-index", "--all", "--force", "--index"}
+	}
+	if _, err := t.git().Output(checkOut...); err != nil {
 		return err
 	}
-	if isSpare {
-		if _, err := t.git().Output("clean", "-ffdxq"); err != nil {
-			return err
-		}
-	}
-	return t.makeGitDir(treeish)
+	t.indexed = treeID
+	return t.makeGitDir(head)
 }
 
 // emptySubmodules is needed because git does not clean inside them.
@@ -106,14 +124,9 @@ func (t *Tree) emptySubmodules() error {
 	return err
 }
 
-// makeGitDir shows a commit as checked out, and a tree as staged on top of the checkout's commit.
-func (t *Tree) makeGitDir(treeish string) error {
-	head, _ := t.pool.repo.Commit(treeish)
-	if head == "" {
-		head, _ = t.pool.repo.Commit("HEAD")
-	}
+func (t *Tree) makeGitDir(head string) error {
 	files := maps.Clone(t.pool.gitFiles)
-	files["HEAD"] = []byte(cmp.Or(head, "ref: refs/heads/main") + "\n")
+	files["HEAD"] = []byte(head + "\n")
 	files["objects/info/alternates"] = fmt.Appendf(nil, "%s\n%s\n", t.pool.objects(), t.path(objectsName))
 	for _, dir := range []string{"refs/heads", "objects/info", "objects/pack", "info", "hooks"} {
 		if err := os.MkdirAll(filepath.Join(t.gitDir(), dir), 0o755); err != nil {
@@ -157,5 +170,6 @@ func (t *Tree) Snapshot() (string, error) {
 	}
 	_, skipped := t.git().Feed(paths, "add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
 	tree, err := t.git().Output("write-tree")
+	t.indexed = tree
 	return tree, cmp.Or(skipped, err)
 }

@@ -35,6 +35,7 @@ type Tree struct {
 	ownsPool bool
 	closed   bool
 	place    string // holds Dir, and our files about it
+	indexed  string // the id of the git tree that our index holds
 	box      sandbox.Box
 	// leftOut lists what the checkout has and the tree lacks, for want of the copy setting.
 	leftOut []string

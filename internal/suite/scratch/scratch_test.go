@@ -174,6 +174,19 @@ func TestDependenciesAreWritableAndTheCheckoutsStay(t *testing.T) {
 a"; done`)
 }
 
+func TestASpareKeepsNothingOfItsLastUse(t *testing.T) {
+	c := newCheckout(t, `mkdir dir; echo 1 | tee a b dir/c; commit; echo 2 >a; commit`, settings.Scratch{})
+	for _, commit := range []string{"HEAD", "HEAD", "HEAD~", "HEAD~"} {
+		tree := c.open(commit)
+		c.run(tree, `test -z "$(git status --porcelain --ignored)"; test -f dir/c -a ! -L dir
+			echo 3 >a; rm b; mkdir b; touch b/d new; mv dir moved; ln -s moved dir; git init -q inner`, true)
+		_ = tree.Close()
+	}
+	if c.made != 1 {
+		t.Errorf("%d places were made", c.made)
+	}
+}
+
 func TestLargeFoldersAreLentWithoutACopy(t *testing.T) {
 	c := newCheckout(t, fmt.Sprintf(`printf 'data\nnode_modules\n' >.gitignore; commit; mkdir -p data node_modules/tool
 		for dir in data node_modules/tool; do (cd $dir; seq %d | xargs touch); done; touch data/.env`, smallEntries+1),

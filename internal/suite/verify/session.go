@@ -79,12 +79,12 @@ func (s *Session) entry(key string) (entry *remembered, isFirst bool) {
 
 // executeInSession is execute for a trial whose tree is stored under id.
 func (v *verifier) executeInSession(t trial, id, home string, retry func(runners.Report) bool) (trialResult, error) {
-	treeID, err := v.repo.Output("rev-parse", id+"^{tree}")
+	found, err := v.work.Objects.Get(id + "^{tree}")
 	if err != nil {
 		return trialResult{}, err
 	}
 	entry, isFirst := v.Session.entry(textfile.Hash(fmt.Appendf(nil, "%q %q %#v %q %q",
-		treeID, t.onlyPlant, t.settings.Suite, t.plants(v.subject), slices.Concat(v.ignored, t.leftOut))))
+		found[0].ID, t.onlyPlant, t.settings.Suite, t.plants(v.subject), slices.Concat(v.ignored, t.leftOut))))
 	entry.mu.Lock()
 	defer entry.mu.Unlock()
 	if known := entry.result; known != nil && (known.Second != nil || !retry(known.First)) {

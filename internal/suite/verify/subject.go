@@ -67,7 +67,7 @@ func newSubject(repo *git.Repo, o Options) (*subject, error) {
 		return nil, err
 	}
 	s := &subject{Options: o, repo: repo, work: work, trusted: files{}, changed: files{}, contents: map[string][]byte{}}
-	s.committed, err = work.Objects.List(work.Base, "", func(string) bool { return true })
+	s.committed, err = repo.Entries(work.Base)
 	work.Fail(err)
 	s.findTickets()
 	s.sortChanges()
