@@ -46,7 +46,7 @@ func (w walk) statements(was, is *item) *finding {
 // Decorators that add a case may be added, and those that only label a test or quiet a linter do not count.
 const (
 	caseDecorators  wordSet = "case test_case example NullSource EmptySource NullAndEmptySource"
-	labelDecorators wordSet = "DisplayName SuppressWarnings Suppress allow doc"
+	labelDecorators wordSet = "DisplayName SuppressWarnings Suppress OptIn allow doc"
 )
 
 func (it *item) isLabel() bool { return labelDecorators.has(it.decoratorName()) }

@@ -30,7 +30,7 @@ func (lang *language) level(op string) int {
 func (it *item) levelAt(nodes []node, i int) int {
 	n, before := nodeAt(nodes, i), nodeAt(nodes, i-1)
 	switch {
-	case n.kind != word && n.kind != operator, before.is("."):
+	case n.kind != word && n.kind != operator, before.is("."), n.is("*") && before.is("function"):
 		return noLevel
 	case n.is("await"), n.is("typeof"), n.is("delete"), n.is("keyof"):
 		return prefixLevel

@@ -27,6 +27,8 @@ func (f *file) stringValue(i int) string {
 	}
 	s.stringBody(q, &value)
 	switch {
+	case q.indented && f.code(i+1) == "." && wordSet("trimMargin trimIndent").has(f.code(i+2)):
+		return trimmed(value.String(), f.code(i+2) == "trimMargin")
 	case q.indented:
 		return dedent(value.String())
 	case q.close == "`" && f.is(i-1, word) && f.isTight(i) && formattedTemplates.has(f.text(i-1)):
@@ -83,6 +85,26 @@ func dedent(text string) string {
 	for i, line := range lines[1:] {
 		if lines[i+1] = ""; strings.TrimSpace(line) != "" {
 			lines[i+1] = line[common:]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// trimmed returns what Kotlin's trimIndent or trimMargin makes of a string.
+func trimmed(text string, atMargin bool) string {
+	lines := strings.Split(text, "\n")
+	if last := len(lines) - 1; last > 0 && strings.TrimSpace(lines[last]) == "" {
+		lines = lines[:last]
+	}
+	if strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	if !atMargin {
+		return dedent("\n" + strings.Join(lines, "\n"))
+	}
+	for i, line := range lines {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " \t"), "|"); ok {
+			lines[i] = rest
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -197,13 +197,40 @@ func (s *splitter) continues(i int) bool {
 	isScript := s.lang.syntax == javascript && s.code(s.previous) != "return"
 	switch {
 	case s.opens(i, '{'):
-		return (isScript || s.lang.syntax == kotlin) && !s.opens(s.previous, '{')
+		return (isScript && s.wantsBlock() || s.lang.syntax == kotlin) && !s.opens(s.previous, '{')
 	case s.opens(i, '(') || s.opens(i, '['):
 		return isScript && s.isBlock && !s.opens(s.previous, '{')
+	case s.lang.syntax == kotlin && s.startsPrimaryConstructor(i):
+		return true
 	case s.lang.syntax == kotlin && s.code(i) == "else":
 		return s.code(i+1) != "->"
 	case s.lang.syntax == javascript && s.is(i, word) && wordSet(": = . ?").has(s.code(i+1)):
 		return false // It is a name here, whatever it is elsewhere.
 	}
 	return s.lang.continuations.has(s.code(i))
+}
+
+// startsPrimaryConstructor reports whether a line holds the rest of "class A @Inject private constructor".
+func (s *splitter) startsPrimaryConstructor(i int) bool {
+	for i < s.to && (s.endOfDecorator(i, s.to) > i || s.lang.modifiers.has(s.code(i))) {
+		i = max(s.endOfDecorator(i, s.to), i+1)
+	}
+	for at := s.head; s.code(i) == "constructor" && at <= s.previous; at = s.next(at) {
+		if s.code(at) == "class" {
+			return !s.opens(s.previous, '{')
+		}
+	}
+	return false
+}
+
+// wantsBlock tells a heading whose brace is on the next line from a statement that a bare block follows.
+func (s *splitter) wantsBlock() bool {
+	const headings wordSet = "function class interface enum namespace try catch finally switch"
+	for i := s.previous; i >= s.head && !s.opens(i, '{'); i-- {
+		if headings.has(s.code(i)) && !s.isMember(i) && s.parent(i) == s.parent(s.head) {
+			return true
+		}
+	}
+	isMethod := !s.isBlock || wordSet("class extends implements").has(s.code(s.from-3))
+	return isMethod
 }

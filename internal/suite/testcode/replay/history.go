@@ -12,7 +12,7 @@ import (
 // Commits are sorted by their lines alone, so that the reader does not grade itself.
 
 var (
-	testLine = regexp.MustCompile(`^\s*((async )?def test|func Test|(it|test|specify)[ (]+['"\x60]|@Test|#\[test\])`)
+	testLine = regexp.MustCompile(`^\s*((async )?def test|func Test|(it|test|specify)[ (]+['"\x60]|@Test|#\[.*test\])`)
 	layout   = regexp.MustCompile(`[\s'"` + "`" + `,;(){}\\]`)
 )
 
@@ -20,7 +20,7 @@ func replayHistory(repo *repository, count int) {
 	var addsTests, addsLines, losesAssertion tally
 	repo.commits(count, func(c commit) {
 		existing := slices.DeleteFunc(slices.Clone(c.edits), func(e testcode.Edit) bool {
-			return e.Before == nil || strings.HasSuffix(e.Path, ".rs") && !strings.Contains(string(e.Before), "#[test]")
+			return e.Before == nil || strings.HasSuffix(e.Path, ".rs") && !strings.Contains(string(e.Before), "test]")
 		})
 		if len(existing) == 0 {
 			return

@@ -53,7 +53,7 @@ func (r *repository) testFiles() map[string][]byte {
 			continue
 		}
 		content := r.blob(strings.Fields(entry)[2])
-		if content != nil && (!strings.HasSuffix(path, ".rs") || strings.Contains(string(content), "#[test]")) {
+		if content != nil && (!strings.HasSuffix(path, ".rs") || strings.Contains(string(content), "test]")) {
 			files[path] = content
 		}
 	}
