@@ -9,7 +9,8 @@ import (
 
 func testEditCases() []benchCase {
 	const python = "def test_adds_%d():\n    total = add(%[1]d, 1)\n    assert total == %[1]d + 1\n\n\n"
-	const script = "  it('adds %d', () => {\n    const total = add(%[1]d, 1);\n    expect(total).toBe(%[1]d + 1);\n  });\n\n"
+	const script = "  it('adds %d', () => {\n    const total = add(%[1]d, 1);\n" +
+		"    expect(total).toBe(%[1]d + 1);\n  });\n\n"
 	return []benchCase{
 		{name: "edit: add a test to 1,000 lines of Python", atMost: 3.5,
 			prepare: addedTest("tests/test_add.py", "from app import add\n\n\n", python, "")},

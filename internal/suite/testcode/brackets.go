@@ -30,7 +30,9 @@ func (lang *language) level(op string) int {
 func (it *item) levelAt(nodes []node, i int) int {
 	n, before := nodeAt(nodes, i), nodeAt(nodes, i-1)
 	switch {
-	case n.kind != word && n.kind != operator, before.is("."), n.is("*") && before.is("function"):
+	case n.kind != word && n.kind != operator, before.is("."):
+		return noLevel
+	case n.is("*") && before.is("function"), n.is("extends") && nodeAt(nodes, 0).is("class"):
 		return noLevel
 	case n.is("await"), n.is("typeof"), n.is("delete"), n.is("keyof"):
 		return prefixLevel

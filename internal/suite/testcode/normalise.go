@@ -120,6 +120,9 @@ func (it *item) isRustItem() bool { return it.lang.syntax == rust && it.isStatem
 // endsWithNew reports whether nodes end with "new Name", after which empty brackets may be left out.
 func endsWithNew(nodes []node) bool {
 	i := len(nodes) - 2
+	if nodeAt(nodes, i+1).isBlock() {
+		i = slices.IndexFunc(nodes, func(n node) bool { return n.is("class") }) - 1
+	}
 	for nodeAt(nodes, i).is(".") {
 		i -= 2
 	}

@@ -80,6 +80,7 @@ func TestLayoutsOfTheSameCode(t *testing.T) {
 		{"a.ts", "const a = [1] as const;\nconst b = a&&c||d", "const a = [1] as const\nconst b = (a && c) || d;"},
 		{"a.js", "f()\n{ g() }\nfunction h()\n{ }", "f();\n{\n  g();\n}\nfunction h() {}"},
 		{"a.js", "f(function * () {}())", "f((function* () {})())"},
+		{"a.js", "f(new class extends A {}())", "f(new (class extends A {})())"},
 		{"a.py", "class A():\n  x = u'a', 1.; y = 0XFF", "class A:\n    x = (\"a\", 1.0)\n    y = 0xff"},
 		{"a.rb", "def a.b(c) c end", "def a.b(c)\n  c\nend"},
 		{"a_test.go", "// +build a,b\n\npackage a\nvar x = 1", "//go:build a && b\n// +build a,b\n\npackage a\nvar x = 1"},
