@@ -25,11 +25,11 @@ func TestKilledAtEachPhase(t *testing.T) {
 		phase, file, script  string
 		builds, prosecutions int // of the two tickets, over both runs
 	}{
-		{"making a worktree", "repo/.git/hooks/post-index-change", `case $GIT_INDEX_FILE in *agb-run*) die ;; esac`, 2, 2},
+		{"making a tree", "smudge.sh", "die", 2, 2},
 		{"building", "builder.sh", "git switch -qc mine-$ADLC_TICKET || exit; build; " + linger + "true", 3, 2},
 		{"gating", "gate.sh", linger + "true", 2, 2},
 		{"prosecuting", "prosecutor.sh", linger + "ship", 2, 3},
-		{"in the merge queue", "gate.sh", `if grep -q prosecutor $WORK/out/calls; then die "sleep 600"; fi`, 2, 2},
+		{"gating after a merge", "gate.sh", `if grep -q prosecutor $WORK/out/calls; then die "sleep 600"; fi`, 2, 2},
 		{"before the base moves", refHook, onRef("prepared", " refs/heads/main", "exit 1"), 2, 2},
 		{"as the base moves", refHook, onRef("prepared", " refs/heads/main", "sleep 0.3"), 2, 2},
 		{"with git, as the base moves", refHook, onRef("prepared", " refs/heads/main", "kill -9 $PPID"), 2, 2},
@@ -45,6 +45,8 @@ func TestKilledAtEachPhase(t *testing.T) {
 			repo.Write("check.sh", "[ ! -f $WORK/gate.sh ] || . $WORK/gate.sh")
 			repo.Sh(`sh $FIXTURES/init.sh A:B B; echo mine >notes; git add notes
 				agb ticket add A --title 'write A' --body 'Write A.txt.' --scope A.txt`)
+			repo.Sh(`echo 'check.sh filter=spy' >.git/info/attributes
+				git config filter.spy.smudge '[ ! -f $WORK/smudge.sh ] || $WORK/smudge.sh; cat'`)
 			repo.Write("../"+c.file, "#!/bin/sh\n"+die+c.script+"\n")
 			repo.Sh("chmod +x ../" + c.file)
 

@@ -53,6 +53,8 @@ func gitFiles(repo *git.Repo) (map[string][]byte, error) {
 	// Git takes the layout of a repository from this file alone, not from one that it includes.
 	config := "[include]\npath = config.inherited\n[core]\nrepositoryformatversion = 0\n" +
 		"bare = false\nsparseCheckout = false\nsplitIndex = false\nfsmonitor = false\n[gc]\nauto = 0\n"
+	// A habitual push is sent nowhere, and not to the user's remote.
+	config += "[url \"/dev/null/a-scratch-tree-is-not-pushed/\"]\npushInsteadOf = \"\"\n"
 	if format != "sha1" {
 		config += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + format + "\n"
 	}

@@ -214,6 +214,7 @@ func TestAnEditableInstallLoadsTheTree(t *testing.T) {
 
 func TestGitWorksAndIsTheTreesOwn(t *testing.T) {
 	c := newCheckout(t, `echo 1 >a; commit first; git tag v1; git remote add origin https://u:DUMMY@example.com/a.git
+		git init -q --bare ../near.git; git remote add near "$PWD/../near.git"
 		echo 2 >a; git stash -q; echo 3 >a; git add a; git write-tree >../tree; cp .git/config ../config`, settings.Scratch{})
 	staged, err := os.ReadFile("../tree")
 	if err != nil {
@@ -221,7 +222,8 @@ func TestGitWorksAndIsTheTreesOwn(t *testing.T) {
 	}
 	c.withEachOffer(func() {
 		got := c.run(c.open(strings.TrimSpace(string(staged))), `git describe --tags; git status --porcelain; git show main:a
-			git remote get-url origin; git stash list; git stash -q; git stash clear; git branch -q mine; git config a.b c`, true)
+			git remote get-url origin; git stash list; git stash -q; git stash clear; git branch -q mine; git config a.b c
+			git fetch -q near 2>/dev/null; ! git push -q near main 2>/dev/null`, true)
 		if want := "v1\nM  a\n1\nhttps://example.com/a.git\n"; got != want {
 			t.Errorf("git said %q", got)
 		}
