@@ -38,7 +38,7 @@ type cacheEntry struct {
 	Made   time.Time
 }
 
-func openCache(repo *git.Repo, fresh bool) *cache {
+func openCache(repo *git.Repo, fresh bool, ignored ignoredList) *cache {
 	c := &cache{
 		dir: filepath.Join(repo.SharedStateDir(), "verify"), reads: !fresh, start: time.Now(),
 		memory: map[string]trialResult{}, surroundings: func() fingerprint { return fingerprint{isUnsure: true} },
@@ -48,7 +48,7 @@ func openCache(repo *git.Repo, fresh bool) *cache {
 		c.secret = []byte(rand.Text())
 		return c
 	}
-	c.surroundings = sync.OnceValue(func() fingerprint { return surroundings(repo, c.start) })
+	c.surroundings = sync.OnceValue(func() fingerprint { return surroundings(repo, ignored, c.start) })
 	go c.surroundings()
 	return c
 }

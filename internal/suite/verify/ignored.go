@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -12,15 +13,19 @@ import (
 	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
-// listIgnored returns what git ignores. A folder's name ends in a slash, and stands for all that it holds.
-func listIgnored(repo *git.Repo) ([]string, error) {
-	return repo.ListFiles("--others", "--ignored", "--exclude-standard", "--directory")
+// An ignoredList gives what git ignores. A folder's name ends in a slash, and stands for all that it holds.
+type ignoredList func() ([]string, error)
+
+func listIgnored(repo *git.Repo) ignoredList {
+	return sync.OnceValues(func() ([]string, error) {
+		return repo.ListFiles("--others", "--ignored", "--exclude-standard", "--directory")
+	})
 }
 
 // sortIgnored finds the ignored files that would steer the runner or add tests. No reviewer sees them, so
 // they are left out of every run, unless the setting "copy" lists them. It also finds other code among the tests.
-func (s *subject) sortIgnored() {
-	ignored, err := listIgnored(s.repo)
+func (s *subject) sortIgnored(list ignoredList) {
+	ignored, err := list()
 	s.work.Fail(err)
 	listed := decide.NewRules(nil, decide.Standing{Frozen: s.baseSettings.Scratch.Copy}, s.repo.IgnoreCase())
 	change := s.harnessChange()

@@ -54,7 +54,7 @@ type subject struct {
 	baseSettings, nowSettings settings.Settings
 }
 
-func newSubject(repo *git.Repo, o Options) (*subject, error) {
+func newSubject(repo *git.Repo, o Options, ignored ignoredList) (*subject, error) {
 	which := diff.WorkOptions{Base: o.Base, Commit: o.Commit, AcceptOverrides: o.AcceptOverrides}
 	if o.Ticket != nil {
 		which.Ticket = o.Ticket.ID
@@ -74,7 +74,8 @@ func newSubject(repo *git.Repo, o Options) (*subject, error) {
 	if !s.chooseSettings() {
 		work.Fail(ErrNoCommand)
 	}
-	if s.findHarness(); work.Err != nil {
+	s.findHarness()
+	if s.sortIgnored(ignored); work.Err != nil {
 		work.Close()
 		return nil, work.Err
 	}
@@ -215,7 +216,6 @@ func (s *subject) findHarness() {
 			s.harness = append(s.harness, item)
 		}
 	}
-	s.sortIgnored()
 }
 
 // trustHarnessAsTicketFoundIt goes by the commit that added the ticket, or the last one if none has yet.

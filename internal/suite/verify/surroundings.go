@@ -40,8 +40,8 @@ const (
 
 // surroundings fingerprints the variables, the programs on the path, the tools' settings, and
 // every file that git ignores or that is in a submodule, which takes in the dependencies.
-func surroundings(repo *git.Repo, start time.Time) fingerprint {
-	ignored, err := listIgnored(repo)
+func surroundings(repo *git.Repo, list ignoredList, start time.Time) fingerprint {
+	ignored, err := list()
 	w := walker{root: repo.Root, seen: map[string]bool{}}
 	for _, name := range slices.Concat(ignored, submodules(repo)) {
 		if !strings.HasPrefix(name, adlc.Dir+"/") && !slices.ContainsFunc(strings.Split(name, "/"), isOutput) {
@@ -58,7 +58,9 @@ func surroundings(repo *git.Repo, start time.Time) fingerprint {
 	return fingerprint{sum[:], f.isUnsure || err != nil || len(w.files) > mostFiles}
 }
 
-func isOutput(name string) bool { return cmdline.Among(name, outputs) }
+func isOutput(name string) bool {
+	return strings.IndexAny(name, "._") == 0 && cmdline.Among(name, outputs) // It is asked of every file.
+}
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
 
@@ -141,9 +143,11 @@ func (w *walker) walk(dir string) {
 // stampAll fingerprints files by their absolute paths. It is unsure if one has changed since about the start.
 func stampAll(paths []string, start time.Time) (f fingerprint) {
 	hash := sha256.New()
+	var line []byte
 	for _, name := range paths {
 		s := stamp.Follow(name)
-		hash.Write(binary.LittleEndian.AppendUint64([]byte(name), s.Sum))
+		line = binary.LittleEndian.AppendUint64(append(line[:0], name...), s.Sum)
+		hash.Write(line)
 		f.isUnsure = f.isUnsure || s.Exists() && !s.SettledBy(start)
 	}
 	f.sum = hash.Sum(nil)

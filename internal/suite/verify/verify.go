@@ -110,12 +110,13 @@ type verifier struct {
 
 func open(ctx context.Context, repo *git.Repo, o Options) (*verifier, error) {
 	var cache *cache
+	ignored := listIgnored(repo)
 	if o.Session != nil {
 		cache = o.Session.cache()
 	} else {
-		cache = openCache(repo, o.Fresh) // It looks at the disk while git works.
+		cache = openCache(repo, o.Fresh, ignored) // It looks at the disk while git works.
 	}
-	s, err := newSubject(repo, o)
+	s, err := newSubject(repo, o, ignored)
 	if err != nil {
 		return nil, err
 	}
