@@ -76,6 +76,9 @@ func MaySteer(c Change, file string) bool {
 	return r.formatOf(file) != nil || r.steers(file)
 }
 
+// Words returns the words of the base's test command and of the scripts behind it.
+func Words(c Change) map[string]bool { return follow(c).words }
+
 // Scripts returns the base's makefiles, shell scripts and package.json files that the test command runs.
 func Scripts(c Change) []string { return follow(c).commandFiles }
 

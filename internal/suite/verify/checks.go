@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 
@@ -24,6 +25,11 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 	r.Check, r.Runners, r.Problems = ByName, j.now.Runners, j.problems()
 	for _, t := range j.now.Tests {
 		if failed(t) && j.failedBefore(t) {
+			r.FailOnBase = append(r.FailOnBase, v.test(t))
+		}
+	}
+	for _, t := range j.base.Tests { // Nor is the change blamed for hiding one, but the person is told.
+		if failed(t) && t.Name != "" && !j.mustPass(t) && !ran(j.now.find(t)) && declares(t, v.after(t.File)) {
 			r.FailOnBase = append(r.FailOnBase, v.test(t))
 		}
 	}
@@ -63,6 +69,16 @@ func (v *verifier) judgeByStatus(r *Result, j judge, old *results) {
 		return
 	case old != nil && old.Exit != 0:
 		r.Problems, r.Causes = []Problem{{Kind: NeedsNewHarness, Output: old.Output}}, v.harness
+	}
+	words := harness.Words(v.harnessChange())
+	for _, file := range slices.Sorted(maps.Keys(j.now.Planted)) {
+		if v.isRailed(file) && runners.ShouldReport(file, words) {
+			r.Problems = append(r.Problems, Problem{Kind: DidNotRun, File: file, Output: j.now.Output})
+		}
+	}
+	if r.has(DidNotRun) {
+		r.Notes = append(r.Notes, "The runner that the test command names never started. Install it again.")
+		return
 	}
 	r.Notes = append(r.Notes, "This is the weaker check: only the exit status is known, since no runner named its "+
 		`tests. Set "junit" to where the command writes JUnit XML.`)

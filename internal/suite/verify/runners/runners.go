@@ -18,6 +18,8 @@ type family struct {
 	name       string
 	runners    string // for people
 	extensions string // of its test files, separated by spaces
+	// programs are the runners that the probe reaches on every system, however a command names them.
+	programs string
 	// manifest is the file that shows that a tree uses the program which a script of ours stands in for.
 	manifest string
 	// plant returns a file with a failing test of that name added, or "" if the file holds no tests.
@@ -27,10 +29,10 @@ type family struct {
 }
 
 var families = [...]family{
-	{name: "python", runners: "pytest, unittest", extensions: ".py", plant: plantPython},
+	{name: "python", runners: "pytest, unittest", extensions: ".py", programs: "pytest unittest", plant: plantPython},
 	{
 		name: "node", runners: "node:test, Jest, Vitest, Mocha", extensions: ".js .cjs .mjs .jsx .ts .cts .mts .tsx",
-		plant: plantJavaScript,
+		programs: "jest vitest mocha", plant: plantJavaScript,
 	},
 	{name: "go", runners: "go test", extensions: ".go", manifest: "go.mod", plant: plantGo, read: (*reader).goEvents},
 	{
@@ -46,6 +48,20 @@ func familyOf(file string) (family, bool) {
 		}
 	}
 	return family{}, false
+}
+
+// blinds are the programs and options that keep the probe's variables from a runner.
+const blinds = "docker docker-compose podman nerdctl kubectl ssh vagrant sudo nix nix-shell tox nox hatch bazel pants " +
+	"turbo nx moon bun bunx deno -i -I -E"
+
+// ShouldReport reports whether a command with these words would start a known runner on a file.
+// If none then reports, something has taken the runner's place.
+func ShouldReport(file string, words map[string]bool) bool {
+	has := func(list string) bool {
+		return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return words[word] })
+	}
+	f, known := familyOf(file)
+	return known && has(f.programs) && !has(blinds)
 }
 
 // Known lists the runners whose results can be read by name.
