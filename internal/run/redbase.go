@@ -121,8 +121,8 @@ func mentionsRailedFile(repo *git.Repo, commit string, rails []string, output st
 }
 
 func (g *gates) likelyCause() string {
-	cause := "If it passes in your checkout, it may need files that are not committed, " +
-		`or one of the settings "copy", "setup" and "network".`
+	cause := "Check that the dependencies are installed in your checkout. If the gates pass there, " +
+		`they may need files that are not committed, or one of the settings "copy", "setup" and "network".`
 	if advice := g.trees.CopyAdvice(); advice != "" {
 		cause += " Note that " + advice + "."
 	}

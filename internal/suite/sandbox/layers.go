@@ -16,6 +16,8 @@ type Loan struct {
 	Omit   []string // names of entries that it is shown without
 	// ReadOnly must be set for a single file.
 	ReadOnly bool
+	// Cache says that, should it take no overlay, the real folder may be written.
+	Cache bool
 }
 
 // A layer is a loan with the folders of its overlay mount.
@@ -64,7 +66,7 @@ func (b Box) cacheLoans(caches, temporary []string) []Loan {
 	var loans []Loan
 	for _, dir := range caches {
 		if !liesIn(dir, lent...) && !holdsAny(dir, temporary) {
-			lent, loans = append(lent, dir), append(loans, Loan{Source: dir, At: dir})
+			lent, loans = append(lent, dir), append(loans, Loan{Source: dir, At: dir, Cache: true})
 		}
 	}
 	return loans

@@ -167,8 +167,12 @@ func (l layer) mount() (int, error) {
 	}
 	mount, err := l.overlay()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) { // as when another file system is mounted inside it
-		fmt.Fprintf(os.Stderr, "sandbox: %s is read-only, since it takes no overlay: %v\n", l.Source, err)
-		return copyOf(l.Source, true)
+		outcome := "it is read-only"
+		if l.Cache { // a build cannot do without it
+			outcome = "the command writes to the real one"
+		}
+		fmt.Fprintf(os.Stderr, "sandbox: %s takes no overlay (%v), so %s\n", l.Source, err, outcome)
+		return copyOf(l.Source, !l.Cache)
 	}
 	return mount, err
 }

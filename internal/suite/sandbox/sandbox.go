@@ -18,6 +18,7 @@ const envSwitch = "AGB_SANDBOX_GATES"
 // A Reach is what a command can connect to.
 type Reach int
 
+// The reaches, from the narrowest.
 const (
 	Loopback   Reach = iota // only servers that it started itself
 	Network                 // any server, but no Unix socket outside

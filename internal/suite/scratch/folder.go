@@ -21,7 +21,8 @@ const folderPrefix = "agb-scratch-"
 // empty for a user without a home.
 func StateHome() string {
 	home, _ := os.UserHomeDir()
-	for _, dir := range []string{os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"), filepath.Join(home, ".local/state")} {
+	usual := filepath.Join(home, ".local", "state")
+	for _, dir := range []string{os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"), usual} {
 		if filepath.IsAbs(dir) {
 			return filepath.Join(dir, "gatehouse")
 		}

@@ -42,7 +42,8 @@ func (t *Tree) git() git.Writer {
 
 // gitFiles returns the files of a git folder with the user's refs and settings.
 func gitFiles(repo *git.Repo) (map[string][]byte, error) {
-	refs, err := repo.Output("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	refs, err := repo.Output("for-each-ref", "--format=%(objectname) %(refname)",
+		"refs/heads", "refs/remotes", "refs/tags")
 	if err != nil {
 		return nil, err
 	}
