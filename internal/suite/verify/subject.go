@@ -51,6 +51,8 @@ type subject struct {
 	unseen   []string          // other ignored code among the tests
 	contents map[string][]byte // by blob
 
+	mayHoldTests map[string]bool // by path; each trial asks about every file
+
 	baseSettings, nowSettings settings.Settings
 }
 
@@ -67,6 +69,7 @@ func newSubject(repo *git.Repo, o Options, ignored ignoredList) (*subject, error
 		return nil, err
 	}
 	s := &subject{Options: o, repo: repo, work: work, trusted: files{}, changed: files{}, contents: map[string][]byte{}}
+	s.mayHoldTests = map[string]bool{}
 	s.committed, err = repo.Entries(work.Base)
 	work.Fail(err)
 	s.findTickets()

@@ -80,7 +80,12 @@ func (t trial) plants(s *subject) []string {
 		return []string{t.onlyPlant}
 	}
 	return slices.DeleteFunc(s.paths(t.files), func(file string) bool {
-		return !isCode(file) || !harness.IsSupport(file) && !s.isUnderRule(file)
+		may, known := s.mayHoldTests[file]
+		if !known {
+			may = isCode(file) && (harness.IsSupport(file) || s.isUnderRule(file))
+			s.mayHoldTests[file] = may
+		}
+		return !may
 	})
 }
 
