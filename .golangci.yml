@@ -116,7 +116,7 @@ linters:
             - {pkg: github.com/gatehouse/gatehouse/internal/mcpserver, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/plan, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/run, desc: *agb}
-            - {pkg: github.com/gatehouse/gatehouse/internal/suite/commands, desc: *agb}
+            - {pkg: github.com/gatehouse/gatehouse/internal/suite/scratch, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/suite/sandbox, desc: *agb}
         heavy-libraries:
           files:
