@@ -16,8 +16,9 @@ type Entry struct {
 	ID   string
 }
 
-// Modes that are not those of a regular file.
+// The modes that git records.
 const (
+	ModeFile       = "100644"
 	ModeExecutable = "100755"
 	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
@@ -114,5 +115,5 @@ func ModeOf(mode fs.FileMode) string {
 	case mode&0o100 != 0:
 		return ModeExecutable
 	}
-	return "100644"
+	return ModeFile
 }

@@ -92,3 +92,9 @@ func (r *Repo) ExpectMerge() {
 func (r *Repo) ShallowEdges() []string {
 	return strings.Fields(readLine(filepath.Join(r.CommonDir, "shallow")))
 }
+
+// IsAncestor reports whether a commit is in the history of another. It is false if either cannot be found.
+func (r *Repo) IsAncestor(commit, of string) bool {
+	_, err := r.Output("merge-base", "--is-ancestor", "--end-of-options", commit, of)
+	return err == nil
+}

@@ -14,11 +14,10 @@ func (r *Repo) Blobs(names []string) ([][]byte, error) {
 // Contents returns the files of a commit or tree that are at or beneath the
 // given paths, by their path.
 func (r *Repo) Contents(rev string, paths ...string) (map[string][]byte, error) {
-	listing, err := r.Output(append([]string{"ls-tree", "-r", "-z", "--name-only", "--full-tree", rev, "--"}, paths...)...)
+	found, err := r.FilesAt(rev, paths...)
 	if err != nil {
 		return nil, err
 	}
-	found := SplitZ(listing)
 	names := make([]string, len(found))
 	for i, path := range found {
 		names[i] = rev + ":" + path

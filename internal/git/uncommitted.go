@@ -70,13 +70,14 @@ func (r *Repo) unseenFiles() (unseen unseenFiles, err error) {
 		}
 	}
 	// In a sparse checkout, git itself takes the mark off each file that is on disk.
-	if unseen.skipped != nil && r.isSparse() {
+	if unseen.skipped != nil && r.IsSparse() {
 		unseen.skipped = nil
 	}
 	return unseen, err
 }
 
-func (r *Repo) isSparse() bool {
+// IsSparse reports whether the worktree is a sparse checkout now.
+func (r *Repo) IsSparse() bool {
 	value, _ := r.Output("config", "--bool", "core.sparseCheckout") // Git fails if it is not set.
 	return value == "true"
 }

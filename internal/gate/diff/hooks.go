@@ -18,7 +18,7 @@ type hookTrees struct {
 // switchesOff returns the check of whether a change switches our hooks off, or nil if it cannot.
 func (j *judgement) switchesOff(c git.Change) func() string {
 	var names []string
-	isLink := c.Old.Mode == hookfiles.LinkMode || c.New.Mode == hookfiles.LinkMode
+	isLink := c.Old.Mode == git.ModeLink || c.New.Mode == git.ModeLink
 	if isLink || hookfiles.MayBeReached(c.Path) {
 		names = slices.Concat(j.trees().atBase[c.Path], j.trees().now[c.Path])
 	}

@@ -30,7 +30,7 @@ func (g *gate) describeForReview(report *Report, from origin, l *local, named st
 }
 
 func (g *gate) harnessChanges(from origin, net []git.Change) []harness.Item {
-	listing, err := g.repo.Output("ls-tree", "-r", "-z", "--name-only", "--full-tree", from.base)
+	files, err := g.repo.FilesAt(from.base)
 	g.Fail(err)
 	changed := byPath(net)
 	before := func(path string) []byte {
@@ -47,7 +47,7 @@ func (g *gate) harnessChanges(from origin, net []git.Change) []harness.Item {
 	}
 	return harness.Changes(harness.Change{
 		Command: g.At(from.base).Settings.Suite.Command,
-		Files:   git.SplitZ(listing), Paths: pathsOf(net), Before: before, After: after,
+		Files:   files, Paths: pathsOf(net), Before: before, After: after,
 	})
 }
 

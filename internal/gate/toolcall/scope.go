@@ -9,7 +9,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/gate/session"
-	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -78,11 +77,10 @@ func (end *turnEnd) tellScope(p *project, turn session.Turn) {
 
 // uncommittedSince returns the uncommitted files that were written since the turn's first command began.
 func (p *project) uncommittedSince(turn session.Turn) (paths []string) {
-	status, _ := p.Output("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-	for _, line := range git.SplitZ(status) {
-		rel := line[len("XY "):]
-		if info, err := os.Lstat(p.Abs(rel)); err == nil && !info.ModTime().Before(turn.FirstCommand) {
-			paths = append(paths, rel)
+	files, _ := p.Status("--ignore-submodules")
+	for _, file := range files {
+		if info, err := os.Lstat(p.Abs(file.Path)); err == nil && !info.ModTime().Before(turn.FirstCommand) {
+			paths = append(paths, file.Path)
 		}
 	}
 	return paths

@@ -128,8 +128,7 @@ func (p *project) rewinds(revision string) bool {
 	if revision == "ORIG_HEAD" || strings.HasSuffix(revision, "@{1}") {
 		return false
 	}
-	_, err := p.Output("merge-base", "--is-ancestor", revision, "HEAD")
-	return err == nil
+	return p.IsAncestor(revision, "HEAD")
 }
 
 func setOf(items []string) map[string]bool {

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -136,12 +135,7 @@ func (c *comparison) findConvertedIDs() map[string]string {
 // tree returns what a commit holds at the changed paths. What cannot be read excuses nothing.
 func (c *comparison) tree(commit string) map[string]git.Entry {
 	if _, read := c.trees[commit]; !read && commit != "" {
-		above := map[string]bool{}
-		for _, change := range c.changes {
-			for dir := path.Dir(change.Path); dir != "." && !above[dir]; dir = path.Dir(dir) {
-				above[dir] = true
-			}
-		}
+		above := git.FoldersAbove(pathsOf(c.changes))
 		if len(above) > manyFolders {
 			c.trees[commit] = c.wholeTree(commit)
 		} else {
@@ -208,7 +202,7 @@ func (c *comparison) leftSparseCheckout(change Change) bool {
 // notCheckedOut returns the files that a sparse checkout leaves out.
 func notCheckedOut(repo *git.Repo) map[string]bool {
 	paths := map[string]bool{}
-	if value, _ := repo.Output("config", "--bool", "core.sparseCheckout"); value != "true" {
+	if !repo.IsSparse() {
 		return paths
 	}
 	lines, _ := repo.ListFiles("-t")

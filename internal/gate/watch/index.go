@@ -3,7 +3,6 @@ package watch
 import (
 	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,13 +127,9 @@ func converted(repo *git.Repo, paths []string) map[string]bool {
 // hasSpecialAttributesFile reports whether git, to find the attributes of some paths, would open
 // a pipe and wait for ever.
 func hasSpecialAttributesFile(repo *git.Repo, paths []string) bool {
-	seen := map[string]bool{}
-	for _, file := range paths {
-		for dir := path.Dir(file); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir] = true
-			if stamp.Follow(repo.Abs(dir+"/.gitattributes")).Mode&fs.ModeIrregular != 0 {
-				return true
-			}
+	for dir := range git.FoldersAbove(paths) {
+		if stamp.Follow(repo.Abs(dir+"/.gitattributes")).Mode&fs.ModeIrregular != 0 {
+			return true
 		}
 	}
 	return false

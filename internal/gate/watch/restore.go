@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
@@ -58,17 +59,17 @@ func pathsOf(changes []Change) []string {
 
 // dropDamagedHolds ends the holds that cannot be read, but only if no watched file differs from the last commit.
 func dropDamagedHolds(repo *git.Repo) error {
-	out, err := repo.Output("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	uncommitted, err := repo.Status()
 	if err != nil {
 		return err
 	}
 	now := current(repo, loadSnapshot(latestFile(repo)))
 	c := newComparison(repo, now, now, sinceHold, "")
 	defer c.commits.Close()
-	for _, line := range git.SplitZ(out) {
-		path := line[len("XY "):]
+	for _, status := range uncommitted {
+		path := status.Path
 		_, isWatched := now.find(path)
-		isDeleted := slices.Contains([]byte(line[:2]), 'D')
+		isDeleted := strings.Contains(status.Letters, "D")
 		if isWatched || isDeleted && !c.protection(Change{Path: path}).IsEmpty() {
 			return fmt.Errorf("the record of what a call changed is damaged, and %s differs from the last commit; "+
 				"look at `git status`, then restore the files with git, or name the record to `agb approve`", path)

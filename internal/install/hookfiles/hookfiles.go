@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 	"github.com/gatehouse/gatehouse/internal/install/lefthook"
@@ -92,7 +93,7 @@ func scriptSwitchesOff(file string, before, after Content) string {
 		return hookLost
 	}
 	callsOurs := slices.ContainsFunc(program.GitHooks(), func(hook string) bool { return githook.Calls(script, hook) })
-	lostRunBit := before.Mode == "100755" && after.Mode == "100644"
+	lostRunBit := before.Mode == git.ModeExecutable && after.Mode == git.ModeFile
 	if callsOurs && lostRunBit && needsRunBit(file, script) {
 		return "our git hook is no longer executable, so git would skip it"
 	}

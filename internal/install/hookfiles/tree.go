@@ -15,9 +15,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/install/lefthook"
 )
 
-// LinkMode is git's mode for a symbolic link, whose content is its target.
-const LinkMode = "120000"
-
 // A Tree is a commit or a worktree. A file of any name in it can switch our hooks off, if a link or lefthook's
 // `extends` leads to it.
 type Tree struct {
@@ -39,7 +36,7 @@ func Disk(repo *git.Repo) Tree {
 	}
 	mode := func(name string) string {
 		if stamp.Follow(place(name)).Mode.IsRegular() && stamp.Exists(place(name)) {
-			return "100644"
+			return git.ModeFile
 		}
 		return ""
 	}
@@ -69,7 +66,7 @@ func readPlain(file string) []byte {
 func (t Tree) With(changed string, content Content) Tree {
 	mode := ""
 	if content.Data != nil {
-		mode = cmp.Or(content.Mode, "100644")
+		mode = cmp.Or(content.Mode, git.ModeFile)
 	}
 	return Tree{
 		Mode: func(name string) string {
@@ -115,7 +112,7 @@ func (t Tree) way(name string) []string {
 	const maxLinks = 16
 	var way []string
 	for end := 0; end <= len(name) && len(way) < maxLinks; end++ {
-		if end < len(name) && name[end] != '/' || end == 0 || t.Mode(name[:end]) != LinkMode {
+		if end < len(name) && name[end] != '/' || end == 0 || t.Mode(name[:end]) != git.ModeLink {
 			continue
 		}
 		link := name[:end]

@@ -8,7 +8,6 @@ package approval
 import (
 	"errors"
 	"fmt"
-	"path"
 
 	"github.com/tidwall/sjson"
 
@@ -76,12 +75,11 @@ func AtFork(repo *git.Repo, changes []Change) (fork string, files map[string]git
 	} else if !errors.Is(err, git.ErrNoTrunk) {
 		return "", nil, err
 	}
-	above := map[string]bool{}
+	var paths []string
 	for _, c := range changes {
-		for dir := path.Dir(c.Path); !above[dir]; dir = path.Dir(dir) {
-			above[dir] = true
-		}
+		paths = append(paths, c.Path)
 	}
+	above := git.FoldersAbove(paths)
 	objects := repo.NewReader()
 	defer objects.Close()
 	files, err = objects.List(fork, "", func(dir string) bool { return above[dir] })

@@ -69,17 +69,12 @@ func (s *Signatures) Signer(ledger override.History, e override.Entry) string {
 	})
 	name, err := sshkey.Verify(s.list, message(together), signature)
 	s.commits.Fail(err)
-	if name != "" && !s.baseHas(together[0].Detail(keyFork)) {
+	// The fork must be in the base's history, which ties an approval to its repository.
+	if name != "" && !s.repo.IsAncestor(together[0].Detail(keyFork), s.base) {
 		name = ""
 	}
 	for _, other := range together {
 		s.checked[signature+string(message([]override.Entry{other}))] = name
 	}
 	return s.checked[key]
-}
-
-// baseHas reports whether a commit is in the base's history, which ties an approval to its repository.
-func (s *Signatures) baseHas(fork string) bool {
-	_, err := s.repo.Output("merge-base", "--is-ancestor", "--end-of-options", fork, s.base)
-	return err == nil
 }
