@@ -108,3 +108,12 @@ func (list tokens) globText() string {
 	}
 	return b.String()
 }
+
+// MatchesAny reports whether one of some patterns, as they are written, covers path. One that cannot be
+// understood covers nothing.
+func MatchesAny(texts []string, path string, fold bool) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		p, err := Parse(text)
+		return err == nil && p.Match(path, fold)
+	})
+}

@@ -87,3 +87,13 @@ func Hash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
+
+// ReadPlain returns the exact bytes of an ordinary file, or of a link to one. It returns nil for anything else,
+// such as a folder or a pipe, and for what cannot be read.
+func ReadPlain(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, _ := ReadBytes(path)
+	return data
+}

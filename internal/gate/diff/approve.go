@@ -186,9 +186,8 @@ func (g *gate) choose(names []string) (choice, error) {
 }
 
 func (c choice) matches(name, path string) bool {
-	typed, err := pattern.Parse(name)
 	return name == path || pattern.Pattern(pattern.Escape(name)).Match(path, c.fold) ||
-		err == nil && typed.Match(path, c.fold)
+		pattern.MatchesAny([]string{name}, path, c.fold)
 }
 
 func (c choice) covers(path string) bool {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
-	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
@@ -18,12 +17,15 @@ const historyFormat = "file 1"
 // A version is a file's content, or nil for a missing file.
 type version []byte
 
-func (v version) file() decide.File {
-	if v == nil {
+// FileOf returns an ordinary file with that content, or a missing one for nil.
+func FileOf(content []byte) decide.File {
+	if content == nil {
 		return decide.File{}
 	}
-	return decide.Holding(v)
+	return decide.Holding(content)
 }
+
+func (v version) file() decide.File { return FileOf(v) }
 
 func (v version) hash() string {
 	if v == nil {
@@ -136,13 +138,7 @@ func (s *Session) Changes(latest []decide.Change) (all []decide.Change) {
 }
 
 // onDisk returns a file's content. What is not an ordinary file that can be read counts as missing.
-func onDisk(repo *git.Repo, path string) version {
-	if !stamp.Follow(repo.Abs(path)).Mode.IsRegular() {
-		return nil
-	}
-	data, _ := textfile.ReadBytes(repo.Abs(path))
-	return data
-}
+func onDisk(repo *git.Repo, path string) version { return textfile.ReadPlain(repo.Abs(path)) }
 
 // Remembers reports whether a file under these rules has a history: they tell new content from existing.
 func Remembers(rules []decide.Rule) bool {

@@ -8,10 +8,10 @@ const verifiedFormat = "verified 1"
 func (s *Session) Verified(state string) {
 	w := cachefile.NewWriter(verifiedFormat)
 	w.String(state)
-	s.save(w, "verified", s.repo.Root)
+	s.save(w, "verified", nameOf(s.repo.Root))
 }
 
 // LastVerified returns what Verified kept, or "".
 func (s *Session) LastVerified() string {
-	return cachefile.Open(s.place("verified", s.repo.Root), verifiedFormat).String()
+	return cachefile.Open(s.place("verified", nameOf(s.repo.Root)), verifiedFormat).String()
 }

@@ -93,9 +93,4 @@ func (c *call) refusal() string {
 	return strings.Join(append(whats, advice...), "\n")
 }
 
-func briefList(items []string) string {
-	if len(items) > maxListed {
-		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
-	}
-	return strings.Join(items, "; ")
-}
+func briefList(items []string) string { return cli.Abridge(items, "; ", maxListed) }

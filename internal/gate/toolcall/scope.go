@@ -31,13 +31,8 @@ func (p *project) scoped() *ticket.Ticket {
 
 // isOutside reports whether a path is outside a ticket's scope. Our own files are in every scope.
 func (p *project) isOutside(t *ticket.Ticket, rel string) bool {
-	fold := p.IgnoreCase()
-	covers := func(text string) bool {
-		scope, err := pattern.Parse(text)
-		return err == nil && scope.Match(pattern.Key(rel, fold), fold)
-	}
-	return !slices.ContainsFunc(t.Scope, covers) && !strings.HasPrefix(rel, adlc.Dir+"/") &&
-		!strings.HasPrefix(rel+"/", ".git/")
+	isOurs := strings.HasPrefix(rel, adlc.Dir+"/") || strings.HasPrefix(rel+"/", ".git/")
+	return !isOurs && !pattern.MatchesAny(t.Scope, rel, p.IgnoreCase())
 }
 
 func (p *project) stampOf(rel string) string { return strconv.FormatUint(stamp.Of(p.Abs(rel)).Sum, 16) }

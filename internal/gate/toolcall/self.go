@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
@@ -133,7 +134,7 @@ func (c *call) configChanged() {
 			why = hooks.Weakened(place, before, now)
 		}
 	}
-	if why != "" && !p.approves(rel, fileOf(now), decide.Anyone) {
+	if why != "" && !p.approves(rel, session.FileOf(now), decide.Anyone) {
 		c.refuse(c.ConfigFile+" is not loaded: "+why,
 			"This session keeps its hooks. "+
 				"If the user made the change, it applies to their next session; otherwise undo it.")

@@ -129,14 +129,6 @@ func (w write) change(rel, place string) decide.Change {
 	return change
 }
 
-// fileOf returns an ordinary file with that content, or a missing one for nil.
-func fileOf(content []byte) decide.File {
-	if content == nil {
-		return decide.File{}
-	}
-	return decide.Holding(content)
-}
-
 func versionOf(rel string, f decide.File) (v rules.Version, known bool) {
 	data, known := f.Content()
 	return rules.VersionOf(rel, git.Entry{Mode: f.Mode}, data), known

@@ -10,9 +10,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/bootstrap"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
@@ -126,15 +126,11 @@ func (e *exam) leftToSetUp() {
 	for _, change := range result.Changes {
 		missing = append(missing, change.Path+" ("+change.What+")")
 	}
-	const shown = 4
-	if len(missing) > shown {
-		missing = append(missing[:shown], fmt.Sprintf("and %d more", len(missing)-shown))
-	}
 	switch {
 	case err != nil:
 		e.note(Warn, "set-up", runBootstrap, "%v", err)
 	case len(missing) > 0:
-		e.note(Warn, "set-up", runBootstrap, "missing or out of date: %s", strings.Join(missing, ", "))
+		e.note(Warn, "set-up", runBootstrap, "missing or out of date: %s", cli.Abridge(missing, ", ", 4))
 	}
 }
 

@@ -81,7 +81,7 @@ func OffSwitches(repo *git.Repo) []OffSwitch {
 		}
 	}
 	for _, file := range files {
-		if reason := hooks.Disabled(file, readPlain(file)); reason != "" {
+		if reason := hooks.Disabled(file, textfile.ReadPlain(file)); reason != "" {
 			found = append(found, OffSwitch{file, reason})
 		}
 	}

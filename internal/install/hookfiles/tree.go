@@ -50,16 +50,7 @@ func Disk(repo *git.Repo) Tree {
 		}
 		return names
 	}
-	return Tree{mode, func(name string) []byte { return readPlain(place(name)) }, matches}
-}
-
-// readPlain returns a plain file's content, or nil. A .env may be a folder, or a pipe that would never end.
-func readPlain(file string) []byte {
-	if !stamp.Follow(file).Mode.IsRegular() {
-		return nil
-	}
-	data, _ := textfile.ReadBytes(file) // What cannot be read sets nothing.
-	return data
+	return Tree{mode, func(name string) []byte { return textfile.ReadPlain(place(name)) }, matches}
 }
 
 // With returns the tree with other content at one path.
