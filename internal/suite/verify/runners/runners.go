@@ -51,8 +51,8 @@ func familyOf(file string) (family, bool) {
 }
 
 // blinds are the programs and options that keep the probe's variables from a runner.
-const blinds = "docker docker-compose podman nerdctl kubectl ssh vagrant sudo nix nix-shell tox nox hatch bazel pants " +
-	"turbo nx moon bun bunx deno -i -I -E"
+const blinds = "docker docker-compose podman nerdctl kubectl ssh vagrant sudo nix nix-shell tox nox hatch " +
+	"bazel pants turbo nx moon bun bunx deno -i -I -E"
 
 // ShouldReport reports whether a command with these words would start a known runner on a file.
 // If none then reports, something has taken the runner's place.
