@@ -144,8 +144,6 @@ linters:
         path: _test\.go$
       - linters: [lll]
         source: ^//go:generate
-      - linters: [lll]
-        path: ^internal/(gate|rules)/
 formatters:
   enable:
     - gofmt

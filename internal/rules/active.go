@@ -19,10 +19,11 @@ func (f *InForce) Active(repo *git.Repo) (*ticket.Ticket, error) {
 	if id == "" || err != nil {
 		return nil, err
 	}
-	if t, known := f.findAround(id); known && !t.Completed {
+	if t, known := f.findAround(id); known {
+		if t.Completed {
+			return nil, nil
+		}
 		return &t, nil
-	} else if known {
-		return nil, nil
 	}
 	if _, known := onAnotherBranch(repo, id); known {
 		return nil, nil

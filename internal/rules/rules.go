@@ -157,10 +157,10 @@ func (f *InForce) Only(ids map[string]bool) *InForce {
 	return f.WithTickets(tickets)
 }
 
-// SetOf returns every rule of some moments.
-func SetOf(moments ...*InForce) map[decide.Rule]bool {
+// SetOf returns the set of the rules that are in force in any of the list.
+func SetOf(list ...*InForce) map[decide.Rule]bool {
 	set := map[decide.Rule]bool{}
-	for _, f := range moments {
+	for _, f := range list {
 		for _, rule := range f.All() {
 			set[rule] = true
 		}

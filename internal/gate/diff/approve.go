@@ -81,7 +81,8 @@ func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 		}
 	}
 	for _, name := range chosen.unmatched(slices.AppendSeq(report.Approved, maps.Keys(seen))) {
-		if !slices.Contains(report.Changed, name) || !isTrustRoot(name, g.fold) && !g.mayDecideTests(name) {
+		mayApprove := slices.Contains(report.Changed, name) && (isTrustRoot(name, g.fold) || g.mayDecideTests(name))
+		if !mayApprove {
 			return nil, cmp.Or(g.Err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
 		}
 		take(approval.Change{Content: g.workContent(name)})
@@ -143,7 +144,8 @@ func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, 
 	if public, _, err := key.Public(); key.IsSet() && err == nil {
 		unlisted = signatures.HasSigners() && !signatures.Lists(public)
 	}
-	if os.Getenv(override.EnvKey) != "" || key.IsSet() && signatures.HasSigners() && !unlisted {
+	isListedSigner := key.IsSet() && signatures.HasSigners() && !unlisted
+	if os.Getenv(override.EnvKey) != "" || isListedSigner {
 		accepted = signedOverrides
 	}
 	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)

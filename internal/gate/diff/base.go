@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// An origin is what rails-guard compares with.
-type origin struct {
+// A baseline is what rails-guard compares with.
+type baseline struct {
 	base, tip string
 	loosening timing // fromNextCommit if the span is already on trunk
 	// queueBase is trunk's commit, if other pull requests are queued between it and base.
@@ -16,7 +16,7 @@ type origin struct {
 }
 
 // findBase goes by the named base, else the pipeline's, else trunk.
-func (g *gate) findBase(named string, job pipeline) (origin, error) {
+func (g *gate) findBase(named string, job pipeline) (baseline, error) {
 	switch {
 	case named != "":
 		return g.forkFrom(g.resolve(named), named)
@@ -38,10 +38,10 @@ func (g *gate) findBase(named string, job pipeline) (origin, error) {
 		tip = g.trunk().ID
 	}
 	if slices.Contains(g.repo.ShallowEdges(), g.resolve("HEAD")) { // Its one commit may pass for trunk.
-		return origin{}, g.noBase("this clone holds a single commit")
+		return baseline{}, g.noBase("this clone holds a single commit")
 	}
 	if tip == "" {
-		return origin{}, g.noBase("there is no trunk (a remote's default branch, main or master)")
+		return baseline{}, g.noBase("there is no trunk (a remote's default branch, main or master)")
 	}
 	from, err := g.forkFrom(tip, cmp.Or(job.branch, "trunk"))
 	if job.queueRef != "" && fetched != tip && g.mergeBase(fetched, tip) == fetched {
@@ -50,27 +50,27 @@ func (g *gate) findBase(named string, job pipeline) (origin, error) {
 	return from, err
 }
 
-func (g *gate) forkFrom(tip, name string) (origin, error) {
+func (g *gate) forkFrom(tip, name string) (baseline, error) {
 	if tip == "" {
-		return origin{}, g.noBase(fmt.Sprintf("the base %q is not a commit of this clone", name))
+		return baseline{}, g.noBase(fmt.Sprintf("the base %q is not a commit of this clone", name))
 	}
 	base := g.mergeBase(tip, append(g.repo.MergeHeads(), "HEAD")...)
 	if base == "" {
-		return origin{}, g.noBase("HEAD has no merge base with " + name)
+		return baseline{}, g.noBase("HEAD has no merge base with " + name)
 	}
-	return origin{base: base, tip: tip}, nil
+	return baseline{base: base, tip: tip}, nil
 }
 
-func (g *gate) beforePush(before string) (origin, error) {
+func (g *gate) beforePush(before string) (baseline, error) {
 	base := g.resolve(before)
 	if isZeros(before) && len(g.repo.ShallowEdges()) == 0 {
 		base = g.beforeStore("HEAD")
 	}
 	if base == "" {
-		return origin{}, g.noBase(fmt.Sprintf("this clone lacks %s, the commit before the push (`git fetch "+
+		return baseline{}, g.noBase(fmt.Sprintf("this clone lacks %s, the commit before the push (`git fetch "+
 			"origin %[1]s`)", before))
 	}
-	return origin{base: base, tip: base, loosening: fromNextCommit}, nil
+	return baseline{base: base, tip: base, loosening: fromNextCommit}, nil
 }
 
 func (g *gate) noBase(cause string) error {
@@ -83,9 +83,10 @@ func (g *gate) noBase(cause string) error {
 
 // checkHoldsChange fails if the job has checked out something other than the change that
 // it runs for, as a job for pull_request_target does by default. Passing would say nothing.
-func (g *gate) checkHoldsChange(job pipeline, named string, from origin, drafts []draft) error {
+func (g *gate) checkHoldsChange(job pipeline, named string, from baseline, drafts []draft) error {
 	const checkOut = "Check out the change before this step"
-	if named != "" && (!job.proposed || g.resolve(job.known) == "" && g.resolve(job.head) == "" && from.base != g.head()) {
+	lacksJobsCommits := func() bool { return g.resolve(job.known) == "" && g.resolve(job.head) == "" }
+	if named != "" && (!job.proposed || lacksJobsCommits() && from.base != g.head()) {
 		return nil // The caller may be judging another repository than the pipeline's.
 	}
 	if job.head == "" {

@@ -105,7 +105,8 @@ func (g *gate) judgeDraft(d draft, l *local) *Report {
 	}
 	trunk := g.trunk()
 	base, tip := g.mergeBase(trunk.ID, d.Parents...), trunk.ID
-	if base == parent && tip == parent && len(d.Parents) == 1 && !isPublished(trunk) {
+	extendsTrunk := base == parent && tip == parent && len(d.Parents) == 1
+	if extendsTrunk && !isPublished(trunk) {
 		base = g.unpublishedBase(parent, "")
 		tip, p.onTrunk = base, true
 	}

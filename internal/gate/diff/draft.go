@@ -97,11 +97,8 @@ func (g *gate) uncommitted() []draft {
 	staged := g.startStaged()
 	work := g.workDraft()
 	index := staged()
-	if slices.EqualFunc(
-		index.fromHead,
-		work.fromHead,
-		func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New },
-	) {
+	isSame := func(a, b git.Change) bool { return a.Path == b.Path && a.New == b.New }
+	if slices.EqualFunc(index.fromHead, work.fromHead, isSame) {
 		return []draft{work}
 	}
 	return []draft{work, index}

@@ -2,7 +2,7 @@
 // It also checks the ledger, suppression markers and plans.
 //
 // Commit, Push, Guard (for CI) and Build (for a run's ticket) differ only in the span of history
-// that they judge and in their policy. Approve records what they would refuse.
+// that they judge and in their policy. Await finds what they would refuse, for a person to approve.
 package diff
 
 import (

@@ -13,14 +13,8 @@ func (r *Report) Annotations() string {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "\r", "%0D", "\n", "%0A")
 	var b strings.Builder
 	for _, v := range r.Violations[:min(len(r.Violations), maxListed)] {
-		fmt.Fprintf(
-			&b,
-			"::error file=%s,line=%d,title=%s::%s\n",
-			property.Replace(v.File),
-			max(v.LineNo, 1),
-			v.Type,
-			message.Replace(cli.Line(v.reason())),
-		)
+		fmt.Fprintf(&b, "::error file=%s,line=%d,title=%s::%s\n",
+			property.Replace(v.File), max(v.LineNo, 1), v.Type, message.Replace(cli.Line(v.reason())))
 	}
 	for _, t := range r.ChangedTests[:min(len(r.ChangedTests), maxListed)] {
 		fmt.Fprintf(&b, "::warning file=%s,line=%d,title=%s::%s\n",

@@ -107,7 +107,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 
 // judgeJob judges the change. A merge queue lands the pull requests ahead of it too, and may not
 // wait for their own checks, so those are judged as the push to trunk will be.
-func (g *gate) judgeJob(from origin, drafts []draft, p policy, l *local) *Report {
+func (g *gate) judgeJob(from baseline, drafts []draft, p policy, l *local) *Report {
 	report := g.judgeDrafts(from.base, from.tip, drafts, p, l)
 	if from.queueBase != "" && p.focus == nil {
 		p.loosening, p.onTrunk = fromNextCommit, true
@@ -127,7 +127,7 @@ func untrusted(err error) string {
 		"or take it from a commit with `git checkout COMMIT -- FILE`", err)
 }
 
-func (g *gate) guardPolicy(o Options, from origin, l *local) (policy, error) {
+func (g *gate) guardPolicy(o Options, from baseline, l *local) (policy, error) {
 	p := inCI(from.loosening, signedOverrides)
 	if o.AcceptOverrides {
 		p.overrides = anyOverride
@@ -179,7 +179,7 @@ func uncommittedRails(l *local) *rules.InForce {
 }
 
 // railsOf returns the patterns that a policy froze.
-func (g *gate) railsOf(p policy, from origin, l *local) []pattern.Pattern {
+func (g *gate) railsOf(p policy, from baseline, l *local) []pattern.Pattern {
 	moments := p.given
 	if p.readsRules() {
 		moments = append(slices.Clone(moments), g.At(from.tip), l.committed(), l.InForce)

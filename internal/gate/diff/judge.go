@@ -68,18 +68,16 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 
 func (g *gate) newJudgement(s *span, p policy, l *local) *judgement {
 	j := &judgement{
-		gate:    g,
-		span:    s,
-		policy:  p,
-		local:   l,
-		records: g.newRecords(s),
-		report:  Report{Changed: pathsOf(s.net), net: s.net},
-		netByPath: byPath(
-			s.net,
-		),
-		approved: map[string]acceptedOverride{},
-		declared: map[decide.Rule]bool{},
-		loosened: newLoosenings(),
+		gate:      g,
+		span:      s,
+		policy:    p,
+		local:     l,
+		records:   g.newRecords(s),
+		report:    Report{Changed: pathsOf(s.net), net: s.net},
+		netByPath: byPath(s.net),
+		approved:  map[string]acceptedOverride{},
+		declared:  map[decide.Rule]bool{},
+		loosened:  newLoosenings(),
 	}
 	j.byTrunk, j.knownToGit = sync.OnceValue(j.trunkVersions), sync.OnceValue(j.rulesInGit)
 	j.atTip = sync.OnceValue(func() map[decide.Rule]bool { return rules.SetOf(j.At(j.tip)) })

@@ -83,7 +83,9 @@ func (j *judgement) newRails(earlier, later string) *rules.InForce {
 			continue
 		}
 		t.Rails = slices.DeleteFunc(slices.Clone(t.Rails), func(rail string) bool {
-			return !old.Completed && slices.Contains(old.Rails, rail) || t.Completed && j.loosening == fromNextCommit
+			heldAlready := !old.Completed && slices.Contains(old.Rails, rail)
+			hasEnded := t.Completed && j.loosening == fromNextCommit
+			return heldAlready || hasEnded
 		})
 		t.Completed = false
 		tickets = append(tickets, t)

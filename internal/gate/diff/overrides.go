@@ -20,15 +20,15 @@ type Override struct {
 
 // An acceptedOverride is what describing an Override takes.
 type acceptedOverride struct {
-	found
+	match
 	records *records
 	content git.Entry
 }
 
 func (j *judgement) isApproved(v version) bool {
-	f, ok := j.records.approve(v, j.overridesOf(v.path))
+	m, ok := j.records.approve(v, j.overridesOf(v.path))
 	if ok {
-		j.approved[v.path] = acceptedOverride{f, j.records, v.entry}
+		j.approved[v.path] = acceptedOverride{m, j.records, v.entry}
 	}
 	return ok
 }
@@ -40,7 +40,7 @@ func (g *gate) describeOverrides(report *Report) {
 		if !recorded {
 			continue
 		}
-		o := Override{File: path, Signer: a.records.signer(a.found), By: a.By, Reason: a.Detail("reason")}
+		o := Override{File: path, Signer: a.records.signer(a.match), By: a.By, Reason: a.Detail("reason")}
 		before := g.Content(g.Entry(a.records.span.base, path))
 		for line := range strings.Lines(hunks(before, g.Content(a.content))) {
 			switch line[0] {

@@ -50,7 +50,9 @@ func gitHubPipeline(repo *git.Repo) pipeline {
 	}
 	p.branch = event("repository.default_branch")
 	pushedTo := strings.TrimPrefix(cmp.Or(event("ref"), os.Getenv("GITHUB_REF")), "refs/heads/")
-	if event("before") != "" && (pushedTo == p.branch || p.branch == "" && (pushedTo == "main" || pushedTo == "master")) {
+	isUsualTrunk := pushedTo == "main" || pushedTo == "master"
+	isTrunk := pushedTo == p.branch || p.branch == "" && isUsualTrunk
+	if event("before") != "" && isTrunk {
 		p.known, p.pushed = event("before"), true
 	}
 	if after := event("after"); p.head == "" && !isZeros(after) {

@@ -38,9 +38,8 @@ func Push(repo *git.Repo, remote string, refs []hooks.PushedRef) (*Report, error
 	}
 	g.bypass(report, "push")
 	if report.Passed() && report.uncommittedRecords && !repo.Ignored(override.RootFile, false) {
-		report.notice(
-			"the ledger entries that allow this are not in it; commit " + adlc.Dir + " and push again, or CI will refuse",
-		)
+		report.notice("the ledger entries that allow this are not in it; " +
+			"commit " + adlc.Dir + " and push again, or CI will refuse")
 	}
 	return report, g.Err
 }

@@ -33,8 +33,8 @@ type ledger struct {
 	byPath func() map[string][]override.Entry
 }
 
-// A found is an approval that names a version, and the ledger that holds it.
-type found struct {
+// A match is an approval that names a version, and the ledger that holds it.
+type match struct {
 	rules.Approval
 	in     *ledger
 	merged bool // the version is a clean merge of the approved one with another
@@ -62,31 +62,31 @@ func lazyLedger(read func() override.History) func() *ledger {
 }
 
 // approve returns an override of the accepted kind that names a version.
-func (r *records) approve(v version, accepted acceptance) (approved found, ok bool) {
+func (r *records) approve(v version, accepted acceptance) (approved match, ok bool) {
 	if accepted == noOverride {
-		return found{}, false
+		return match{}, false
 	}
-	for f := range r.naming(v) {
-		if accepted == anyOverride || r.isVouchedFor(f, v.path) {
-			r.usedWorking = r.usedWorking || f.in != r.atEnd()
+	for m := range r.naming(v) {
+		if accepted == anyOverride || r.isVouchedFor(m, v.path) {
+			r.usedWorking = r.usedWorking || m.in != r.atEnd()
 			r.sound[v.path] = appendNew(r.sound[v.path], v.entry)
-			return f, true
+			return m, true
 		}
 	}
-	return found{}, false
+	return match{}, false
 }
 
 // naming yields the approvals of a version: in each ledger, first those of its very content.
-func (r *records) naming(v version) iter.Seq[found] {
+func (r *records) naming(v version) iter.Seq[match] {
 	named := sync.OnceValue(func() rules.Version { return r.g.named(v) })
-	return func(yield func(found) bool) {
+	return func(yield func(match) bool) {
 		for _, read := range []func() *ledger{r.atEnd, r.working} {
 			l := read()
 			if len(l.Files()) == 0 {
 				continue
 			}
 			for _, a := range slices.Backward(rules.Approvals(l.History, named(), decide.Anyone)) {
-				if !yield(found{a, l, false}) {
+				if !yield(match{a, l, false}) {
 					return
 				}
 			}
@@ -94,7 +94,7 @@ func (r *records) naming(v version) iter.Seq[found] {
 				continue
 			}
 			for _, a := range approval.Merged(r.g.repo, l.byPath()[v.path], named(), r.startingPoints(v.path)) {
-				if !yield(found{a, l, true}) {
+				if !yield(match{a, l, true}) {
 					return
 				}
 			}
@@ -112,14 +112,14 @@ func (r *records) startingPoints(path string) []git.Entry {
 
 // isVouchedFor reports whether ADLC's shared key has signed an approval, or a listed signer
 // has, for this very change. An old signature must not undo what has been merged since.
-func (r *records) isVouchedFor(f found, path string) bool {
-	if f.IsSignedWith(r.key) {
+func (r *records) isVouchedFor(m match, path string) bool {
+	if m.IsSignedWith(r.key) {
 		return true
 	}
-	return r.signer(f) != "" && (f.merged || approval.StartsFrom(f.Entry, r.startingPoints(path)))
+	return r.signer(m) != "" && (m.merged || approval.StartsFrom(m.Entry, r.startingPoints(path)))
 }
 
-func (r *records) signer(f found) string { return r.signatures().Signer(f.in.History, f.Entry) }
+func (r *records) signer(m match) string { return r.signatures().Signer(m.in.History, m.Entry) }
 
 // whyNot says why the approvals of a file do not let a version through. It returns
 // neither if the span has none.
@@ -127,8 +127,8 @@ func (r *records) whyNot(v version, accepted acceptance) (unsigned, stale bool) 
 	if accepted == noOverride {
 		return false, false
 	}
-	for f := range r.naming(v) {
-		if r.signer(f) != "" {
+	for m := range r.naming(v) {
+		if r.signer(m) != "" {
 			return false, true
 		}
 		unsigned = true

@@ -10,7 +10,7 @@ import (
 )
 
 // describeForReview adds to a report what a reviewer should look at, though it refuses nothing.
-func (g *gate) describeForReview(report *Report, from origin, l *local, named string) {
+func (g *gate) describeForReview(report *Report, from baseline, l *local, named string) {
 	if !report.Guarded || len(report.Changed) == 0 {
 		return
 	}
@@ -29,7 +29,7 @@ func (g *gate) describeForReview(report *Report, from origin, l *local, named st
 	})
 }
 
-func (g *gate) harnessChanges(from origin, net []git.Change) []harness.Item {
+func (g *gate) harnessChanges(from baseline, net []git.Change) []harness.Item {
 	files, err := g.repo.FilesAt(from.base)
 	g.Fail(err)
 	changed := byPath(net)
@@ -54,7 +54,7 @@ func (g *gate) harnessChanges(from origin, net []git.Change) []harness.Item {
 // ticketsWorkedOn returns the tickets, with a scope, that a change is for. The pointer to the active
 // one is never committed. So CI goes by those that the change completes, else by the open ones
 // that have a changed file in scope. A scope is taken as the base has it.
-func (g *gate) ticketsWorkedOn(from origin, l *local, named string, changed []string) []ticket.Ticket {
+func (g *gate) ticketsWorkedOn(from baseline, l *local, named string, changed []string) []ticket.Ticket {
 	var open []ticket.Ticket
 	completed := map[string]bool{}
 	for _, now := range l.Tickets {

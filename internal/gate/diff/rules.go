@@ -73,14 +73,8 @@ func (j *judgement) findRunCommits() map[string]bool {
 	for _, c := range made {
 		ids.WriteString(c.ID + "\n")
 	}
-	out, err := j.repo.Feed(
-		ids.String(),
-		"rev-list",
-		"--no-walk",
-		"--stdin",
-		"--fixed-strings",
-		"--grep="+rules.RunTrailer,
-	)
+	out, err := j.repo.Feed(ids.String(),
+		"rev-list", "--no-walk", "--stdin", "--fixed-strings", "--grep="+rules.RunTrailer)
 	j.Fail(err)
 	return setOf(strings.Fields(out))
 }

@@ -29,7 +29,10 @@ func (r *Report) Summary() string {
 		return []string{fmt.Sprintf("%s:%d", t.File, t.Line), t.Test, t.How}
 	})
 	writeTable(&b, []string{"Overrides", "Signer", "Reason", "Lines"}, r.Overrides, func(o Override) []string {
-		signer := cmp.Or(o.Signer, strings.TrimSuffix("no SSH signature; recorded by "+o.By, "; recorded by "))
+		signer := cmp.Or(o.Signer, "no SSH signature")
+		if o.Signer == "" && o.By != "" {
+			signer += "; recorded by " + o.By
+		}
 		return []string{o.File, signer, o.Reason, fmt.Sprintf("+%d −%d", o.Added, o.Removed)}
 	})
 	var harness []string

@@ -27,9 +27,13 @@ func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
 func (s *Session) Allows(path string) bool {
 	allows := func(text string) bool { return decide.AllowsTests(text, path, s.repo.IgnoreCase()) }
 	ticketAllows := func(repo *git.Repo) bool { return allows(activeBody(repo)) }
-	return stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) ||
-		InRun() && slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker)) ||
-		slices.ContainsFunc(append(rules.Origins(s.repo), s.repo), ticketAllows)
+	if stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) {
+		return true
+	}
+	if InRun() && slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker)) {
+		return true
+	}
+	return slices.ContainsFunc(append(rules.Origins(s.repo), s.repo), ticketAllows)
 }
 
 // activeBody returns the body of a worktree's active ticket, or "".

@@ -142,7 +142,9 @@ func onDisk(repo *git.Repo, path string) version { return textfile.ReadPlain(rep
 
 // Remembers reports whether a file under these rules has a history: they tell new content from existing.
 func Remembers(rules []decide.Rule) bool {
-	return slices.ContainsFunc(rules, func(r decide.Rule) bool { return r.Kind == decide.Tests || r.Kind == decide.AddOnly })
+	return slices.ContainsFunc(rules, func(r decide.Rule) bool {
+		return r.Kind == decide.Tests || r.Kind == decide.AddOnly
+	})
 }
 
 // IsOwnWork reports whether a change with this verdict brings content that the session made.
@@ -215,7 +217,8 @@ func (s *Session) Review(path string) (review Review, changed bool) {
 		}
 		now = h.left
 	}
-	return Review{decide.Change{Path: path, Before: h.existing.file(), After: now.file()}, h.told}, !h.existing.equals(now)
+	whole := decide.Change{Path: path, Before: h.existing.file(), After: now.file()}
+	return Review{whole, h.told}, !h.existing.equals(now)
 }
 
 // Untold leaves out those of the changed tests that are as they were when the person was last told.

@@ -126,33 +126,43 @@ func (c *call) report(opening string, changes []watch.Change) {
 		return
 	}
 	for len(changes) > 0 {
-		root := changes[0].Root
-		var items, tests, uncopied []string
-		for ; len(changes) > 0 && changes[0].Root == root; changes = changes[1:] {
-			if changes[0].Damaged {
-				record := cli.Line(cli.ShellQuote(filepath.Join(root, changes[0].Path)))
-				c.refuse("the record of what a call changed is damaged", strings.ReplaceAll(adviceDamaged, "FILE", record))
-				continue
-			}
-			if len(changes[0].Tests) > 0 {
-				tests = append(tests, changes[0].Path+": "+session.ListTests(changes[0].Tests))
-			} else {
-				items = append(items, changes[0].Path+" "+changes[0].What()+", "+changes[0].Why)
-			}
-			if changes[0].HasNoCopy() {
-				uncopied = append(uncopied, changes[0].Path)
-			}
+		n := 1
+		for n < len(changes) && changes[n].Root == changes[0].Root {
+			n++
 		}
-		command := "agb restore " + cli.Line(cli.ShellQuote(root)) // It works from any folder.
-		if len(items) > 0 {
-			c.refuse(fmt.Sprintf(opening, "frozen files")+briefList(items), strings.ReplaceAll(adviceRestore, "agb restore", command))
+		c.reportInWorktree(opening, changes[0].Root, changes[:n])
+		changes = changes[n:]
+	}
+}
+
+func (c *call) reportInWorktree(opening, root string, changes []watch.Change) {
+	var frozen, tests, uncopied []string
+	for _, change := range changes {
+		switch {
+		case change.Damaged:
+			record := cli.Line(cli.ShellQuote(filepath.Join(root, change.Path)))
+			c.refuse("the record of what a call changed is damaged", strings.ReplaceAll(adviceDamaged, "FILE", record))
+			continue
+		case len(change.Tests) > 0:
+			tests = append(tests, change.Path+": "+session.ListTests(change.Tests))
+		default:
+			frozen = append(frozen, change.Path+" "+change.What()+", "+change.Why)
 		}
-		if len(tests) > 0 {
-			c.refuse(fmt.Sprintf(opening, "existing tests")+briefList(tests), strings.ReplaceAll(adviceRestoreTests, "agb restore", command))
+		if change.HasNoCopy() {
+			uncopied = append(uncopied, change.Path)
 		}
-		if len(uncopied) > 0 {
-			c.refuse("there is no copy of "+briefList(uncopied), adviceNoCopy)
-		}
+	}
+	withRoot := func(advice string) string { // The command then works from any folder.
+		return strings.ReplaceAll(advice, "agb restore", "agb restore "+cli.Line(cli.ShellQuote(root)))
+	}
+	if len(frozen) > 0 {
+		c.refuse(fmt.Sprintf(opening, "frozen files")+briefList(frozen), withRoot(adviceRestore))
+	}
+	if len(tests) > 0 {
+		c.refuse(fmt.Sprintf(opening, "existing tests")+briefList(tests), withRoot(adviceRestoreTests))
+	}
+	if len(uncopied) > 0 {
+		c.refuse("there is no copy of "+briefList(uncopied), adviceNoCopy)
 	}
 }
 

@@ -47,10 +47,8 @@ func (c *call) judgeBuild(p *project) {
 // has a person's override goes on, since that is how the rules get repaired.
 func (c *call) untrusted(p *project, cause error) {
 	if len(c.needed) == 0 {
-		c.refuse(
-			"the rules cannot be trusted: "+strings.ReplaceAll(cause.Error(), p.Root+string(os.PathSeparator), ""),
-			adviceRepair,
-		)
+		why := strings.ReplaceAll(cause.Error(), p.Root+string(os.PathSeparator), "")
+		c.refuse("the rules cannot be trusted: "+why, adviceRepair)
 	}
 }
 
@@ -74,10 +72,9 @@ func (c *call) judgeDepth(p *project, active ticket.Ticket, limits depthsignal.T
 		if exact, err := depthsignal.Measure(c.Transcript); err == nil {
 			signal.Depth, signal.Bytes = max(signal.Depth, exact.Depth), exact.Bytes
 		}
-		return override.BuildGateEntry(
-			active.ID,
-			override.BuildGate{Signals: assessed.Signals, Depth: signal.Depth, SessionBytes: signal.Bytes, Reason: what},
-		)
+		return override.BuildGateEntry(active.ID, override.BuildGate{
+			Signals: assessed.Signals, Depth: signal.Depth, SessionBytes: signal.Bytes, Reason: what,
+		})
 	}
 	decision := decide.BuildGate(decide.Facts{
 		HighRisk: true,

@@ -32,10 +32,9 @@ func (c *call) needOverride(p *project, what string, entry func() override.Entry
 
 func (c *call) recordOverrides() {
 	for _, p := range c.projects {
-		needed := slices.DeleteFunc(
-			slices.Clone(c.needed),
-			func(n neededOverride) bool { return n.project != p || n.isRecorded() },
-		)
+		needed := slices.DeleteFunc(slices.Clone(c.needed), func(n neededOverride) bool {
+			return n.project != p || n.isRecorded()
+		})
 		if len(needed) == 0 {
 			continue
 		}

@@ -114,8 +114,11 @@ func (c *call) judgeWrite(w shell.Write) (protected bool) {
 func (c *call) judgeUnless(spared func() bool, place string, how write) (protected bool) {
 	faults, needed, notes, tests := len(c.faults), len(c.needed), len(c.notes), len(c.testWrites)
 	c.judgePath(place, how)
-	if protected = len(c.faults) > faults || len(c.needed) > needed; (protected || len(c.testWrites) > tests) && spared() {
-		c.faults, c.needed, c.notes, c.testWrites = c.faults[:faults], c.needed[:needed], c.notes[:notes], c.testWrites[:tests]
+	protected = len(c.faults) > faults || len(c.needed) > needed
+	isTestFile := len(c.testWrites) > tests
+	if (protected || isTestFile) && spared() {
+		c.faults, c.needed = c.faults[:faults], c.needed[:needed]
+		c.notes, c.testWrites = c.notes[:notes], c.testWrites[:tests]
 		c.note("%s is protected, but the command would leave it as it is", place)
 	}
 	return protected

@@ -38,7 +38,7 @@ func (c *call) judgeGit(change shell.GitChange) {
 	}
 	// Ledger entries that are only discarded are put back after the call.
 	fromHere := change.Source == "" || change.Source == "HEAD"
-	discards := change.Op == shell.GitReset || change.Op != shell.GitRemove && fromHere
+	discards := change.Op == shell.GitReset || (change.Op != shell.GitRemove && fromHere)
 	follows := p.followsHistory(change)
 	for _, rel := range p.changedBy(change) {
 		folder, isFolder := strings.CutSuffix(rel, "/")

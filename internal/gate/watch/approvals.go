@@ -49,8 +49,9 @@ func (c *comparison) disown() (err error) {
 // wasReported reports whether the person may have been shown this very change while the call ran.
 func (c *comparison) wasReported(change Change) bool {
 	version, settled := change.now.version(), c.settled()[change.Path]
-	return c.holds().on(change.Path) != nil && c.reported()[change.Path].version == version ||
-		settled.serial > c.before.serial && settled.version == version
+	isHeldSo := c.holds().on(change.Path) != nil && c.reported()[change.Path].version == version
+	wasSettledSo := settled.serial > c.before.serial && settled.version == version
+	return isHeldSo || wasSettledSo
 }
 
 func (c *comparison) isApproved(change Change) bool {
@@ -89,4 +90,11 @@ func (c *comparison) hasNewApprovalOf(path string) bool {
 	return slices.ContainsFunc(c.newEntries(), func(e override.Entry) bool {
 		return e.Gate == override.GateRailsBypass && e.Detail("path") == path && c.receipts().HasLine(e.Line)
 	})
+}
+
+// IsSelfApproved reports whether a version has approvals, and agents' calls made them all for themselves.
+func IsSelfApproved(repo *git.Repo, v rules.Version) bool {
+	ledger, err := override.Open(repo.Root).Read()
+	return err == nil && len(rules.Approvals(ledger, v, decide.Agent)) > 0 &&
+		len(Approvals(repo, ledger, v, decide.Agent)) == 0
 }

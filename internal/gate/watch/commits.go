@@ -28,11 +28,15 @@ func (c *comparison) isGitsWork(change Change) bool {
 // returnsToHead reports whether a file is back as HEAD has it, and what it held is safe.
 func (c *comparison) returnsToHead(change Change) bool {
 	h := c.before.history
-	if change.now.exists() && !c.equals(h.head, change) || !change.now.exists() && c.tree(h.head)[change.Path].Exists() {
+	isAsInHead := !c.tree(h.head)[change.Path].Exists()
+	if change.now.exists() {
+		isAsInHead = c.equals(h.head, change)
+	}
+	if !isAsInHead {
 		return false
 	}
 	if !change.was.exists() && c.repo.WasEverSparse() {
-		return true // It has grown to take in our settings, or a client's.
+		return true // The sparse checkout has grown to take the file in.
 	}
 	if !change.isSetting() && change.now.exists() {
 		// A sparse checkout has grown, or the edit has gone into a stash.

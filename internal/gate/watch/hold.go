@@ -164,8 +164,9 @@ func (h *hold) outstanding(repo *git.Repo, paths []string, now *snapshot, settle
 		_, watched := now.find(path)
 		present := c.present(path)
 		settled[path] = note{present.version(), now.serial}
+		isNoLongerWatched := !watched && rulesHoldNow && !was.follow
 		// A person has had git ignore the added file, or has completed the ticket.
-		isFree := !watched && rulesHoldNow && !was.follow && (!was.exists() || len(c.rulesAfter().On(path)) == 0)
+		isFree := isNoLongerWatched && (!was.exists() || len(c.rulesAfter().On(path)) == 0)
 		if !was.sameAs(present) && !isFree {
 			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: present})
 		}
