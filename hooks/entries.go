@@ -106,7 +106,7 @@ func entries(client Client, user bool) []entry {
 		start = export(program.EnvDenyAsJSON, "1")
 	}
 	before := start.then(ifMissing(refuseEdits(client))).then(runProgram(client))
-	return append(calls(client, before, call), sessionEntries(client, call)...)
+	return append(calls(client, before, exitUnlessAwaited(client).then(call), call), sessionEntries(client, call)...)
 }
 
 // sessionEntries returns the entries for a session's start, the person's prompts and the end of a turn.
@@ -126,15 +126,15 @@ func sessionEntries(client Client, command script) []entry {
 }
 
 // calls returns the entries around a tool call, which run their command with the client's name.
-func calls(client Client, before, after script) []entry {
+func calls(client Client, before, after, configChange script) []entry {
 	l := layoutOf(client)
 	all := []entry{{l.before, entryJSON(client, l.before, l.matcher(), before.with(string(client)))}}
 	for _, event := range l.after {
-		matcher := l.matcher()
+		matcher, command := l.matcher(), after
 		if phaseOf(event) != After {
-			matcher = ".*"
+			matcher, command = ".*", configChange
 		}
-		all = append(all, entry{event, entryJSON(client, event, matcher, after.with(string(client)))})
+		all = append(all, entry{event, entryJSON(client, event, matcher, command.with(string(client)))})
 	}
 	return all
 }

@@ -98,7 +98,7 @@ func SessionSettings(client Client, binary string) []byte {
 		base = `{"disableAllHooks":false}`
 	}
 	run := script{binary, "& " + binary}
-	entries := calls(client, run, run)
+	entries := calls(client, run, run, run)
 	settings, _ := add(client, jsonedit.New(base), entries) // Only a person's settings can make it fail.
 	return pretty.Ugly(settings)
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"path"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/install/program"
@@ -36,6 +37,19 @@ func ifMissing(command script) script {
 		program.SearchPath + "; " + posixFinds + " || " + command.posix + "; ",
 		"if (!(Get-Command " + program.Name + " -ErrorAction Ignore)) { " + command.powerShell + " }; ",
 	}
+}
+
+// exitUnlessAwaited spares the hook's start after a call of which the hook has nothing more to learn. It looks in
+// the folder where the session started. Where that has no .git folder, as in a linked worktree, the hook starts.
+func exitUnlessAwaited(client Client) script {
+	awaited := ".git/" + program.AwaitedCalls
+	switch client {
+	case Claude: // Its hooks run in the folder that the agent has moved to.
+		awaited = `"$CLAUDE_PROJECT_DIR"/` + awaited
+	case Copilot, Cursor, Antigravity: // They are not known to accept a hook that leaves its input unread.
+		return script{}
+	}
+	return script{posix: "[ -w " + path.Dir(awaited) + " ] && [ ! -e " + awaited + " ] && exit 0; "}
 }
 
 func runProgram(client Client) script {

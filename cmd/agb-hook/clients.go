@@ -33,8 +33,15 @@ func answer(client hooks.Client, args []string) error {
 	}
 	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, hooks.MaxPayload+1)) // A payload cut short is malformed.
 	event, malformed := parse(client, payload)
-	answer := hooks.Respond(client, event, toolcall.Judge(client, event, malformed))
+	judged := toolcall.OnTimeOut(event, func(reply hooks.Reply) { os.Exit(respond(client, event, reply)) })
+	reply := toolcall.Judge(client, event, malformed)
+	judged()
+	return cli.RefuseUnless(respond(client, event, reply) == 0, nil)
+}
+
+func respond(client hooks.Client, event hooks.Event, reply hooks.Reply) (exit int) {
+	answer := hooks.Respond(client, event, reply)
 	cli.Printf("%s", answer.Stdout)
 	cli.Notef("%s", answer.Stderr)
-	return cli.RefuseUnless(answer.Exit == 0, nil)
+	return answer.Exit
 }

@@ -171,6 +171,12 @@ func (s *Session) Record(change decide.Change) {
 	s.Note(Touched, change.Path, "")
 }
 
+// HasRecord reports whether a file was recorded before a call.
+func (s *Session) HasRecord(path string) bool {
+	_, found := s.load(path)
+	return found
+}
+
 // Wrote notes what a call really left in a file that was recorded before the call.
 func (s *Session) Wrote(path string) {
 	if h, found := s.load(path); found {

@@ -3,7 +3,6 @@ package toolcall
 import (
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,12 +63,16 @@ func (c *call) finishChecks() (found watch.Findings) {
 	if c.dryRun {
 		return found
 	}
-	return c.watchedSession().BeforeCall(repos(c.homes())...)
+	found = c.watchedSession().BeforeCall(repos(c.homes())...)
+	c.checksWait = found.Waited
+	return found
 }
 
 // finishChecksOfTurn is finishChecks for the end of a turn.
 func (c *call) finishChecksOfTurn(end *turnEnd) {
-	c.reportFindings(c.watchedSession().EndTurn(repos(c.homes())...))
+	found := c.watchedSession().EndTurn(repos(c.homes())...)
+	c.checksWait = found.Waited
+	c.reportFindings(found)
 	if len(c.faults) > 0 {
 		end.sendBack = append(end.sendBack, c.refusal())
 	}
@@ -189,13 +192,19 @@ func (c *call) writtenPlaces() []string {
 	return slices.Compact(places)
 }
 
-func (c *call) checkPlan(place string) {
-	if !strings.EqualFold(filepath.Ext(place), ".json") {
-		return
+// locatePlan is locate for a file of a guarded worktree that may be a plan. For any other, the project is nil.
+func (c *call) locatePlan(place string) (p *project, rel string) {
+	if strings.EqualFold(filepath.Ext(place), ".json") {
+		if p, rel = c.locate(place); p != nil && planfile.MayBePlan(rel) && p.guarded() {
+			return p, rel
+		}
 	}
-	p, dir := c.projectOf(filepath.Dir(place))
-	rel := path.Join(dir, filepath.Base(place))
-	if p == nil || !planfile.MayBePlan(rel) || !p.guarded() {
+	return nil, ""
+}
+
+func (c *call) checkPlan(place string) {
+	p, rel := c.locatePlan(place)
+	if p == nil {
 		return
 	}
 	data, err := textfile.ReadBytes(place)

@@ -5,25 +5,25 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/hooks"
-	"github.com/gatehouse/gatehouse/internal/files/lockfile"
 )
 
-// inTime refuses a call whose judgement takes too long, as it may on a special file or a stalled disk.
-// A client would end the hook a little later, and let the call through.
-func inTime(event hooks.Event, judge func() hooks.Reply) hooks.Reply {
-	lockfile.Hurry()
+// OnTimeOut has answer called with a refusal if the judgement of a call takes too long, as it may on a special file
+// or a stalled disk. A client would end the hook a little later, and let the call through.
+//
+// Call judged before you give the real answer. It does not return once the time is up, so answer must end the process.
+func OnTimeOut(event hooks.Event, answer func(hooks.Reply)) (judged func()) {
 	if event.Phase != hooks.Before && event.Phase != hooks.After || event.Kind == hooks.Reads {
-		return judge()
+		return func() {}
 	}
 	limit := timeLimit(event.Client)
-	replies := make(chan hooks.Reply, 1)
-	go func() { replies <- judge() }()
-	select {
-	case reply := <-replies:
-		return reply
-	case <-time.After(limit):
-		return hooks.Reply{Refusal: fmt.Sprintf("Gatehouse: this call could not be judged within %s.\n"+
-			"The next call goes on where this one stopped. If this happens again, tell the user.", limit)}
+	timer := time.AfterFunc(limit, func() {
+		answer(hooks.Reply{Refusal: fmt.Sprintf("Gatehouse: this call could not be judged within %s.\n"+
+			"The next call goes on where this one stopped. If this happens again, tell the user.", limit)})
+	})
+	return func() {
+		if !timer.Stop() {
+			select {}
+		}
 	}
 }
 

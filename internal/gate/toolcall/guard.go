@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/lockfile"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/program"
@@ -31,6 +32,8 @@ type call struct {
 	notes    []string // why things pass, for Explain
 	targets  []target
 
+	checksWait bool // the session has calls or commands that are still watched
+
 	testWrites        []testWrite
 	writesUnseenTests bool // it also writes test files whose content is not known beforehand
 	questions         []question
@@ -39,11 +42,8 @@ type call struct {
 
 // Judge returns the reply to an event that came through an entry written for client. malformed is the error from
 // reading its payload, if there was one. In a repository that is not guarded everything passes.
-func Judge(client hooks.Client, event hooks.Event, malformed error) hooks.Reply {
-	return inTime(event, func() hooks.Reply { return judge(client, event, malformed) })
-}
-
-func judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
+func Judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
+	lockfile.Hurry()
 	c := &call{Event: event, entry: string(client) + os.Getenv(program.EnvEntry)}
 	defer func() {
 		if cause := recover(); cause != nil { // A crash would let the call through.
@@ -60,6 +60,7 @@ func judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks
 	case hooks.After:
 		c.takeAnswers()
 		c.after()
+		c.noteEnd()
 	case hooks.ConfigChange:
 		c.configChanged()
 	case hooks.Start:
@@ -106,6 +107,7 @@ func (c *call) recordAnswer() {
 	c.recordChanges()
 	c.noteScope()
 	c.noteEdits()
+	c.awaitEnd()
 	if len(c.questions) > 0 {
 		c.ask()
 		c.logQuestion()

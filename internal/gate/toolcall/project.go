@@ -2,6 +2,8 @@ package toolcall
 
 import (
 	"errors"
+	"path"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -87,6 +89,12 @@ func (c *call) projectOf(dir string) (p *project, rel string) {
 		c.folders[dir] = found
 	}
 	return found.project, found.rel
+}
+
+// locate returns the worktree that contains a file, or nil, and the file's path in it.
+func (c *call) locate(place string) (p *project, rel string) {
+	p, dir := c.projectOf(filepath.Dir(place))
+	return p, path.Join(dir, filepath.Base(place))
 }
 
 type folder struct {

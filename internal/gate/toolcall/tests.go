@@ -2,8 +2,6 @@ package toolcall
 
 import (
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -215,9 +213,8 @@ func (c *call) withdrawQuestions() {
 func (c *call) takeAnswers() {
 	projects := c.visited()
 	for _, edit := range c.Edits {
-		place := git.RealPath(edit.Path)
-		if p, dir := c.projectOf(filepath.Dir(place)); p != nil {
-			p.session().Wrote(path.Join(dir, filepath.Base(place)))
+		if p, rel := c.locate(git.RealPath(edit.Path)); p != nil {
+			p.session().Wrote(rel)
 			projects = c.withProjectsOf(projects, p.Root)
 		}
 	}

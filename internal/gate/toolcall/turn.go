@@ -39,6 +39,7 @@ func (c *call) endTurn() hooks.Reply {
 	}
 	var end turnEnd
 	c.finishChecksOfTurn(&end)
+	c.stopAwaiting()
 	c.reviewTurn(&end, workspace)
 	if len(end.sendBack) > 0 && !c.SentBack && !home.session().Turn().Has(session.SentBack) {
 		home.session().Note(session.SentBack, "", "")

@@ -30,6 +30,7 @@ type Findings struct {
 	ByCall     []Change // made during the call that has just ended
 	ByEarlier  []Change // made since a call whose check did not finish
 	Background []Change // made while a command that the session left running may have run
+	Waited     bool     // a call or a command was still watched, so a later check may find more
 	Err        error    // why they could not be stored
 }
 
@@ -120,6 +121,7 @@ func (s Session) finish(list []pending, beforeCall bool) (found Findings) {
 	count := map[stage]int{}
 	for _, p := range list {
 		count[p.stage]++
+		found.Waited = found.Waited || p.stage != dormant
 	}
 	for _, p := range list {
 		var changes []Change

@@ -17,6 +17,9 @@ const (
 	// SearchPath is a shell statement that adds the folder where bootstrap links agb-hook if it is not on the PATH.
 	SearchPath = `PATH="$PATH:${HOME-}/.local/bin"`
 
+	// AwaitedCalls is a folder in the git directory. It exists while the hook must see the end of some call.
+	AwaitedCalls = "gatehouse/ends/awaited"
+
 	// EnvEntry tells a user-wide hook entry from a repository's. A client that gives its calls no id runs both,
 	// and each must count a call once.
 	EnvEntry = "AGB_HOOK_ENTRY"
