@@ -32,27 +32,15 @@ func entryCases() []benchCase {
 	} {
 		name := fmt.Sprintf("entries: all around %s, %s", c.tool, c.client.Title())
 		all := func(l *lab) job { return l.everyEntry(c.client, c.shell, c.tool, c.input) }
-		idle := baseline{name: "idle hook", prepare: func(l *lab) job { return l.idleHook(c.shell) }}
-		cases = append(cases, benchCase{name: name, prepare: all, against: idle, atMost: c.atMost})
-		if c.tool == "Edit" {
-			empty := baseline{name: "empty, in sh", prepare: (*lab).emptyProgramInShell}
-			cases = append(cases, benchCase{name: name + ", beside an empty program", prepare: all, against: empty})
-		}
+		empty := baseline{name: "empty, in " + c.shell, prepare: func(l *lab) job { return l.emptyProgramIn(c.shell) }}
+		cases = append(cases, benchCase{name: name, prepare: all, against: empty, atMost: c.atMost})
 	}
 	return cases
 }
 
-// idleHook is agb-hook with nothing to judge, in a repository that is not guarded.
-func (l *lab) idleHook(shell string) job {
-	const read = `"tool_name":"Read","tool_input":{}`
-	hook := l.newProject().claude(session{"s", sampleTranscript()}, "PreToolUse", 0, read)
-	hook.args = []string{shell, "-c", "exec agb-hook claude"}
-	return always(hook)
-}
-
-func (l *lab) emptyProgramInShell() job {
+func (l *lab) emptyProgramIn(shell string) job {
 	top := &project{l, l.dir}
-	return always(process{in: top, args: []string{"sh", "-c", `exec "$0"`, top.path("empty")}})
+	return always(process{in: top, args: []string{shell, "-c", `exec "$0"`, top.path("empty")}})
 }
 
 func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
@@ -70,6 +58,9 @@ func (l *lab) everyEntry(client hooks.Client, shell, tool, input string) job {
 			if isAroundCall && !strings.HasSuffix(entry.Event, "Failure") && entry.Matches(tool) {
 				hook := p.claude(s, entry.Event, round, fields)
 				hook.args = []string{shell, "-c", entry.Command}
+				if client != hooks.Codex {
+					hook.env = []string{"CLAUDE_PROJECT_DIR=" + p.dir}
+				}
 				processes = append(processes, hook)
 			}
 		}

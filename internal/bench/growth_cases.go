@@ -9,7 +9,7 @@ import (
 
 // growthCases time every command and hook event on an input ten times larger
 // than a small one, which has 20 tickets, 500 files of which 100 are frozen, 10
-// changes on a branch and 10 staged, 200 ledger entries and plans of 100 tickets.
+// changes on a branch and 10 staged, 200 entries each in the ledger and the log, and plans of 100 tickets.
 func growthCases() []benchCase {
 	var cases []benchCase
 	add := func(name string, prepare func(l *lab, scale int) job) {
@@ -24,7 +24,7 @@ func growthCases() []benchCase {
 		"agb bootstrap", "agb doctor", "agb explain src/app.js", "agb explain --command make",
 		"agb ticket list", "agb ticket show T2", "agb ledger verify", "agb ledger show",
 		"agb validate", preflight, "agb sweep --dry-run", "agb plan tasks.md . --agent none --force --out compiled.json",
-		"agb brains",
+		"agb brains", "agb freeze", "agb log", "agb log --summary", "agb signers list",
 		"agb completion bash", "agb mcp", // The server starts, and ends with its empty input.
 	} {
 		add(line, func(l *lab, scale int) job { return always(l.busyProject(scale).command(line)) })
@@ -35,6 +35,14 @@ func growthCases() []benchCase {
 			return func(round int) []process { return c.round(p, round) }
 		})
 	}
+	add("agb verify", func(l *lab, scale int) job {
+		p := l.busyProject(scale)
+		return func(round int) []process {
+			p.write("src/app.js", fmt.Sprintln("//", round))
+			verify := p.command("agb verify")
+			return []process{verify}
+		}
+	})
 	add("agb sweep, 40 targets", func(l *lab, scale int) job { return sweep(4*scale, 0, 0)(l) })
 	add("agb run, 40 tickets", func(l *lab, scale int) job {
 		return func(int) []process { return []process{l.plannedRun(4 * scale)} }
@@ -65,6 +73,21 @@ func hookEvents() []growthCase {
 				p.claude(fresh, "ConfigChange", n, fmt.Sprintf(`"source":"project_settings","file_path":%q`,
 					p.path(".claude/settings.json"))),
 			}
+		}},
+		{"agb-hook claude, start", func(p *project, n int) []process {
+			return []process{p.claude(session{fmt.Sprint("s", n), fresh.transcript}, "SessionStart", n, `"source":"startup"`)}
+		}},
+		{"agb-hook claude, prompt", func(p *project, n int) []process {
+			return []process{p.claude(fresh, "UserPromptSubmit", n, `"prompt":"Go on."`)}
+		}},
+		{"agb-hook claude, stop after no change", func(p *project, n int) []process {
+			return []process{p.claude(fresh, "Stop", n, `"stop_hook_active":false`)}
+		}},
+		{"agb-hook claude, stop after an edit and a command", func(p *project, n int) []process {
+			for _, event := range append(p.shellEvents(fresh, n, opaqueCommand), p.edit(fresh, n)) {
+				p.run(event)
+			}
+			return []process{p.claude(fresh, "Stop", n, `"stop_hook_active":false`)}
 		}},
 		{"agb-hook pre-push", func(p *project, _ int) []process {
 			push := p.command("agb-hook pre-push origin ../origin.git")
@@ -116,6 +139,12 @@ func changingCommands() []growthCase {
 		{"agb ticket add", after(reset, "agb ticket add NEW --title Work --scope new/** --rails new/tests/**")},
 		{"agb ticket use", after("agb ticket use T2", "agb ticket use T1")},
 		{"agb ticket done", after(reset, "agb ticket done T2")},
+		{"agb ticket edit", after(reset, "agb ticket edit T2 --rails other/** --reason moved")},
+		{"agb ticket drop", after(reset, "agb ticket drop T2 --reason cancelled")},
+		{"agb freeze src/**", after(reset, "agb freeze src/**")},
+		{"agb unfreeze", after(reset+" && agb freeze 'src/**'", "agb unfreeze src/** --reason generated")},
+		{"agb signers add", after(reset+" && rm -f .adlc/allowed_signers", "agb signers add lead.pub")},
+		{"agb bootstrap, with detection", after("rm -rf .adlc .claude .git/gatehouse", "agb bootstrap")},
 		{"agb approve", after("echo more >> tests/app.test.js", "agb approve --reason wrong")},
 		{
 			"agb ledger mend", after("cp .adlc/manifest.jsonl ours; head -n 100 ours > base; cp base theirs",
@@ -150,6 +179,8 @@ func (l *lab) busyProject(scale int) *project {
 	}
 	p.write("tasks.md", "# Port\n\n"+tasks.String())
 	p.write("package.json", `{"scripts":{"test":"true"}}`)
+	p.write("lead.pub", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI"+strings.Repeat("A", 43)+" lead@example.com\n")
+	p.logRefusals(200 * scale)
 	p.commit()
 	p.sh("git remote add origin ../origin.git && git update-ref refs/remotes/origin/main HEAD && git switch -q -c work")
 	p.writeFiles("src/new", 10*scale, "export const added = true;\n")

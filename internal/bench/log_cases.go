@@ -20,15 +20,19 @@ func logCases() []benchCase {
 func readLog(command string) func(*lab) job {
 	return func(l *lab) job {
 		p := l.guardedProject(1)
-		events := make([]activity.Event, 100_000)
-		for n := range events {
-			path := fmt.Sprintf("tests/case%d.test.js", n%500)
-			events[n] = activity.Event{
-				Kind: activity.Refused, Client: "claude", Session: fmt.Sprintf("%036d", n/50), Ticket: "T1",
-				Paths: []string{path}, Text: path + " is frozen by rail tests/** (ticket T1)", Command: "rm " + path,
-			}
-		}
-		activity.Record(must(git.Open(p.dir)), events...)
+		p.logRefusals(100_000)
 		return always(p.command(command))
 	}
+}
+
+func (p *project) logRefusals(count int) {
+	events := make([]activity.Event, count)
+	for n := range events {
+		path := fmt.Sprintf("tests/case%d.test.js", n%500)
+		events[n] = activity.Event{
+			Kind: activity.Refused, Client: "claude", Session: fmt.Sprintf("%036d", n/50), Ticket: "T1",
+			Paths: []string{path}, Text: path + " is frozen by rail tests/** (ticket T1)", Command: "rm " + path,
+		}
+	}
+	activity.Record(must(git.Open(p.dir)), events...)
 }

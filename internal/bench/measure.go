@@ -30,6 +30,8 @@ type process struct {
 	stdin string
 	env   []string
 	exit  int
+
+	mayRefuse bool // exit code 2 is right too
 }
 
 // A job does what a round needs beforehand, and returns the processes to time together.
@@ -132,7 +134,7 @@ func (l *lab) run(p process) time.Duration {
 	cmd.Dir, cmd.Env = p.in.dir, slices.Concat(l.env, p.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, l.output, l.output
 	took := runTimed(cmd)
-	if code := cmd.ProcessState.ExitCode(); code != p.exit {
+	if code := cmd.ProcessState.ExitCode(); code != p.exit && (code != 2 || !p.mayRefuse) {
 		panic(fmt.Errorf("%q: exit %d, want %d\n%.2000s", p.args, code, p.exit, l.lastOutput()))
 	}
 	return took

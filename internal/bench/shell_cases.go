@@ -22,6 +22,7 @@ func shellCases() []benchCase {
 		{name: "shell: before and after, 10,000 frozen files", prepare: shellCall(opaqueCommand, 10_000, true, true),
 			atMost:  10,
 			against: baseline{name: "1,000 files", prepare: shellCall(opaqueCommand, 1000, true, true)}},
+		{name: "shell: the slowest of 10,000 varied commands", prepare: slowestCommand, atMost: 30},
 	}, monorepoCases()...)
 }
 
