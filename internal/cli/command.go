@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	_ "github.com/gatehouse/gatehouse/internal/cli/bigstack" // It makes every program start sooner.
 )
 
 // ErrRefused makes a command exit 2. The command has already said why.

@@ -65,6 +65,9 @@ func PrintJSON[T any](result T) error {
 }
 
 func write(f *os.File, text string) {
+	if text == "" {
+		return
+	}
 	coloured := strings.ContainsRune(text, styleOff) && os.Getenv("NO_COLOR") == "" && IsTerminal(f)
 	var b strings.Builder
 	for _, r := range text {
