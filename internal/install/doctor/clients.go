@@ -94,8 +94,9 @@ func (s session) expect(phase hooks.Phase, c call, refusal bool) error {
 			continue
 		}
 		ran = append(ran, entry.Command)
-		// A command finds its files in the real project, but must judge only the scratch one.
-		command := strings.ReplaceAll(entry.Command, "CLAUDE_PROJECT_DIR", "AGB_REAL_PROJECT")
+		// A command finds its files in the real project, but must judge only the scratch one, and use its state.
+		const state = `CLAUDE_PROJECT_DIR"/.git/gatehouse/`
+		command := strings.NewReplacer(state, state, "CLAUDE_PROJECT_DIR", "AGB_REAL_PROJECT").Replace(entry.Command)
 		result, err := s.run(s.payload(phase, c), "sh", "-c", command)
 		if err != nil {
 			return err

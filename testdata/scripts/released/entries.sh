@@ -8,9 +8,11 @@ for pair; do
 	while read -r HOOK; do
 		export HOOK
 		play="sh $TESTDATA/guard/play $client"
-		$play pre 'rm tests/a.txt' 2>../out/refusal && exit 1
+		before=$play
+		case $HOOK in *awaited*) before="env HOOK= $play" ;; esac # That entry is only for the end of a call.
+		$before pre 'rm tests/a.txt' 2>../out/refusal && exit 1
 		grep 'tests/a.txt is frozen' ../out/refusal
-		$play pre make
+		$before pre make
 		echo changed >tests/a.txt
 		$play post make 2>../out/refusal && exit 1
 		grep 'tests/a.txt' ../out/refusal
