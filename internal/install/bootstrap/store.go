@@ -53,7 +53,7 @@ func (p *plan) ignoreRules() error {
 	for _, shared := range []string{
 		ticket.SingleFile, ticket.Directory + "/", ticket.Directory + "/*.json", settings.File,
 		override.RootFile, override.SegmentDir + "/", override.SegmentDir + "/*.jsonl",
-		override.SegmentDir + "/.store.json", prettierConfigFile,
+		override.SegmentDir + "/.store.json", adlc.SignersFile, prettierConfigFile,
 	} {
 		if allIgnored || p.repo.Ignored(strings.TrimSuffix(shared, "/"), strings.HasSuffix(shared, "/")) {
 			lines = append(lines, "!/"+shared)
