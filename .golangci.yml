@@ -85,9 +85,11 @@ linters:
         below-gates:
           files:
             - "**/hooks/*.go"
+            - "**/internal/install/**"
             - "**/internal/plan/planfile/**"
             - "**/internal/rules/**"
             - "**/internal/settings/**"
+            - "**/internal/suite/harness/**"
             - "!$test"
           deny:
             - {pkg: github.com/gatehouse/gatehouse/internal/gate, desc: the gates import this package}
@@ -105,7 +107,8 @@ linters:
             - "**/internal/plan/planfile/**"
             - "**/internal/rules/**"
             - "**/internal/settings/**"
-            - "**/internal/suite/suppress/**"
+            - "**/internal/suite/harness/**"
+            - "**/internal/suite/testcode/*.go"
             - "!$test"
           allow:
             - github.com/gatehouse/gatehouse/internal/plan/planfile
@@ -115,9 +118,12 @@ linters:
             - {pkg: github.com/gatehouse/gatehouse/internal/install/doctor, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/mcpserver, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/plan, desc: *agb}
+            - {pkg: github.com/gatehouse/gatehouse/internal/proc, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/run, desc: *agb}
-            - {pkg: github.com/gatehouse/gatehouse/internal/suite/scratch, desc: *agb}
             - {pkg: github.com/gatehouse/gatehouse/internal/suite/sandbox, desc: *agb}
+            - {pkg: github.com/gatehouse/gatehouse/internal/suite/scratch, desc: *agb}
+            - {pkg: github.com/gatehouse/gatehouse/internal/suite/testfiles, desc: *agb}
+            - {pkg: github.com/gatehouse/gatehouse/internal/suite/verify, desc: *agb}
         heavy-libraries:
           files:
             - "$all"

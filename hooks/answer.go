@@ -23,7 +23,7 @@ type Reply struct {
 	Question string
 	// Context is given to the agent in phase Start.
 	Context string
-	// Notice is shown to the person in phase Stop: see [Client.CanTell].
+	// Notice is shown to the person in phase Stop, by every client but Cursor and Antigravity.
 	Notice string
 }
 
@@ -31,8 +31,8 @@ type Reply struct {
 // Codex and Cursor would run the tool instead, and Gemini CLI would hang.
 func (c Client) CanAsk() bool { return c == Claude || c == Copilot }
 
-// CanTell reports whether the client shows a hook's notice to the person at the end of a turn.
-func (c Client) CanTell() bool { return c != Cursor && c != Antigravity }
+// canTell reports whether the client shows a hook's notice to the person at the end of a turn.
+func (c Client) canTell() bool { return c != Cursor && c != Antigravity }
 
 // Respond returns the answer that carries a reply. The client is the one given
 // to [Parse], and the event is what Parse returned, even with an error. A
@@ -89,7 +89,7 @@ func endTurn(sender Client, reply Reply) Answer {
 		members = append(members, `"decision":"block"`, member("reason", reply.Refusal))
 	}
 	switch {
-	case reply.Notice == "" || !sender.CanTell():
+	case reply.Notice == "" || !sender.canTell():
 		return jsonAnswer(members...)
 	case sender == Copilot: // It shows the lines of progress that come before the answer.
 		progress := jsonAnswer(`"type":"progress"`, member("message", reply.Notice))

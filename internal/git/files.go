@@ -47,3 +47,8 @@ func FoldersAbove(paths []string) map[string]bool {
 	}
 	return above
 }
+
+// VisibleFiles lists the paths that git tracks or does not ignore.
+func (r *Repo) VisibleFiles() ([]string, error) {
+	return r.ListFiles("--cached", "--others", "--exclude-standard")
+}

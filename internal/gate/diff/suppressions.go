@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/diff/suppress"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/internal/suite/suppress"
 )
 
 // checkSuppressions refuses markers that the span adds while a ticket answers

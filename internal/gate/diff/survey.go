@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/diff/suppress"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
-	"github.com/gatehouse/gatehouse/internal/suite/suppress"
 )
 
 // A step is a commit, with what the committed tickets of its time say about it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
@@ -74,7 +75,7 @@ func (g *gate) work(o WorkOptions) (*Work, error) {
 
 // commitThatAdded returns the first of HEAD's first parents since which the store has had a ticket, else HEAD.
 func (g *gate) commitThatAdded(id string) string {
-	commits, err := g.repo.Commits("--first-parent", "HEAD", "--", ".adlc")
+	commits, err := g.repo.Commits("--first-parent", "HEAD", "--", adlc.Dir)
 	g.Fail(err)
 	added := g.head()
 	for _, c := range slices.Backward(commits) {

@@ -47,7 +47,7 @@ func (e *exam) rails(tickets []ticket.Ticket) {
 		}
 		return
 	}
-	files, err := e.repo.ListFiles("--cached", "--others", "--exclude-standard")
+	files, err := e.repo.VisibleFiles()
 	if err != nil {
 		e.note(Fail, "rails", "", "%v", err)
 		return

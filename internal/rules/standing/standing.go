@@ -18,8 +18,8 @@ import (
 	"github.com/gatehouse/gatehouse/override"
 )
 
-// Kinds returns the kinds of standing rule, the strictest first.
-func Kinds() []decide.Kind { return []decide.Kind{decide.Frozen, decide.AddOnly, decide.Tests} }
+// kinds returns the kinds of standing rule, the strictest first.
+func kinds() []decide.Kind { return []decide.Kind{decide.Frozen, decide.AddOnly, decide.Tests} }
 
 // A Rule is a standing rule, and how many of the project's files it matches.
 type Rule struct {
@@ -34,7 +34,7 @@ func List(repo *git.Repo) ([]Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := repo.ListFiles("--cached", "--others", "--exclude-standard")
+	files, err := repo.VisibleFiles()
 	list, fold := []Rule{}, repo.IgnoreCase()
 	for _, r := range decide.NewRules(nil, decide.Standing(configured.Standing), fold).All() {
 		rule := Rule{Kind: r.Kind, Pattern: r.Pattern}
@@ -53,7 +53,7 @@ func Freeze(repo *git.Repo, kind decide.Kind, patterns []string) error {
 	return edit.Update(repo, receipt.Ordinary, func(d *edit.Draft) error {
 		list := d.List(string(kind))
 		for _, text := range patterns {
-			if held := strictest(d, text); held != "" && slices.Index(Kinds(), held) < slices.Index(Kinds(), kind) {
+			if held := strictest(d, text); held != "" && slices.Index(kinds(), held) < slices.Index(kinds(), kind) {
 				return fmt.Errorf("%s already holds, and is stricter; a person ends it with `agb unfreeze`",
 					decide.Rule{Kind: held, Pattern: text})
 			}
@@ -101,7 +101,7 @@ func has(d *edit.Draft, kind decide.Kind, text string) bool {
 
 // strictest returns the strictest kind of rule that has a pattern, or "".
 func strictest(d *edit.Draft, text string) decide.Kind {
-	for _, kind := range Kinds() {
+	for _, kind := range kinds() {
 		if has(d, kind, text) {
 			return kind
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
 
@@ -68,7 +69,7 @@ func doubtfulNames() []string {
 	return []string{"test.{js,mjs,cjs,ts}", "*-test" + scripts, "*{Test,Tests}.{java,kt}", "test_*.rb"}
 }
 
-func (l language) reads(file string) bool { return among(l.extensions, path.Ext(file)) }
+func (l language) reads(file string) bool { return cmdline.Among(path.Ext(file), l.extensions) }
 
 func (l language) namesATest(file string) bool {
 	matches := func(name string) bool { return isNamed(file, name) }
@@ -77,19 +78,14 @@ func (l language) namesATest(file string) bool {
 
 func isNamed(file, name string) bool { return pattern.Pattern(name).Match(path.Base(file), false) }
 
-// among reports whether word is one of some words that spaces separate.
-func among(words, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
-}
-
 // isVendored reports whether a file is a copy of someone else's code.
 func isVendored(file string) bool {
 	const anywhere = "vendor _vendor vendored third_party third-party thirdparty 3rdparty node_modules " +
 		"bower_components site-packages .venv .yarn godeps"
 	const atTheRoot = "deps extern external" // Further down, these are ordinary names for a package.
 	folders := strings.Split(strings.ToLower(path.Dir(file)), "/")
-	return among(atTheRoot, folders[0]) ||
-		slices.ContainsFunc(folders, func(name string) bool { return among(anywhere, name) })
+	return cmdline.Among(folders[0], atTheRoot) ||
+		slices.ContainsFunc(folders, func(name string) bool { return cmdline.Among(name, anywhere) })
 }
 
 func isRegular(file string) bool {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 const (
@@ -33,7 +35,7 @@ func testFolders(files []string) []*folder {
 	candidates, packageRoots := map[string]*folder{}, map[string]bool{".": true}
 	known, hasTests := languages(), map[string]bool{}
 	for _, file := range files {
-		if among(manifests, path.Base(file)) {
+		if cmdline.Among(path.Base(file), manifests) {
 			packageRoots[path.Dir(file)] = true
 		}
 		// Beside Python's tests, a folder of fixtures is usually the application's own first data.
@@ -70,11 +72,12 @@ func suggestiveName(dir string) string {
 	switch {
 	case strings.Contains("/"+dir, "/src/main/"):
 		return ""
-	case isSourceSet && among("test it testFixtures", name):
+	case isSourceSet && cmdline.Among(name, "test it testFixtures"):
 		return "src/" + name
 	case isSourceSet && strings.HasSuffix(name, "Test"): // Gradle's, such as jvmTest and androidTest.
 		return "src/*Test"
-	case among(sureFolders, name), among(dataFolders, name), among(likelyFolders, strings.ToLower(name)):
+	case cmdline.Among(name, sureFolders), cmdline.Among(name, dataFolders),
+		cmdline.Among(strings.ToLower(name), likelyFolders):
 		return name
 	}
 	return ""
@@ -96,14 +99,14 @@ func (f *folder) count(file string, known []language) {
 
 func (f *folder) holdsTests(atPackageRoot, besideTests bool) bool {
 	switch {
-	case among(sureFolders, f.name), f.onJVM && strings.HasPrefix(f.name, "src/"):
+	case cmdline.Among(f.name, sureFolders), f.onJVM && strings.HasPrefix(f.name, "src/"):
 		return true
-	case among(dataFolders, f.name):
+	case cmdline.Among(f.name, dataFolders):
 		return besideTests && f.code == 0
 	case f.name == "tests" && f.inRust: // A module of tests, which may lie anywhere in src.
 		return true
 	case atPackageRoot && f.name != "testing": // A folder called spec may also hold a specification, and its tools.
-		return f.named > 0 || f.runnable && !among("spec specs", strings.ToLower(f.name))
+		return f.named > 0 || f.runnable && !cmdline.Among(strings.ToLower(f.name), "spec specs")
 	}
 	return f.named*2 > f.code // Where each test lies beside its code, half of the files are tests.
 }

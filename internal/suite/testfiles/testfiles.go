@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -26,7 +27,7 @@ type Found struct {
 
 // Find looks among the files that git tracks or does not ignore.
 func Find(repo *git.Repo) (Found, error) {
-	files, err := repo.ListFiles("--cached", "--others", "--exclude-standard")
+	files, err := repo.VisibleFiles()
 	return findAmong(files, func(file string) []byte {
 		if !isRegular(repo.Abs(file)) {
 			return nil
@@ -89,7 +90,7 @@ func (s *search) takeFolders() {
 	}
 	var patterns []string
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		if folders := byName[name]; len(folders) == 1 && !among(sureFolders, name) {
+		if folders := byName[name]; len(folders) == 1 && !cmdline.Among(name, sureFolders) {
 			patterns = append(patterns, pattern.Escape(folders[0])+"/**")
 			continue
 		}
