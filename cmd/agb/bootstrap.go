@@ -31,9 +31,9 @@ and is safe to run again.`,
 func bootstrapFlags(flags *pflag.FlagSet) cli.Action {
 	var options bootstrap.Options
 	names := flags.StringSlice("client", nil, "also set up `NAME`: codex, gemini, copilot, cursor or antigravity")
-	flags.BoolVar(&options.User, "user", false, "set up your clients for all repositories, in place of this one")
+	flags.BoolVar(&options.User, "user", false, "write your own client settings, which serve every repository")
 	flags.BoolVar(&options.Segments, "segments", false,
-		"start a ledger with one file per branch, which merges without a driver")
+		"keep one ledger file for each branch, so that pull requests do not conflict")
 	flags.BoolVar(&options.Remove, "remove", false,
 		"take the hooks out, or only those of --client; tickets and ledger stay")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would change, and change nothing")

@@ -38,7 +38,7 @@ func unfreezeCommand() cli.Command {
 		Name:    "unfreeze",
 		Args:    "PATTERN...",
 		Summary: "Remove a standing rule, and record that in the ledger.",
-		Help: `This is a person's act. Give the pattern as "agb freeze" lists it. If several kinds
+		Help: `An agent may not do this. Give the pattern as "agb freeze" lists it. If several kinds
 of rule have that pattern, the strictest goes, unless a flag names another.`,
 		Example: "agb unfreeze api/openapi.json --reason 'it is generated now'",
 		Flags:   unfreezeFlags,
@@ -47,8 +47,8 @@ of rule have that pattern, the strictest goes, unless a flag names another.`,
 
 // kindFlags returns the kind of rule that the flags choose, or "" if they choose none.
 func kindFlags(flags *pflag.FlagSet) func() (decide.Kind, error) {
-	addOnly := flags.Bool("add-only", false, "the kind of rule that lets files be added, but not changed")
-	tests := flags.Bool("tests", false, "the kind of rule that lets agents add tests, and has them ask to change one")
+	addOnly := flags.Bool("add-only", false, "the rule lets files be added, but not changed")
+	tests := flags.Bool("tests", false, "the rule lets agents add tests, and has them ask before changing one")
 	return func() (decide.Kind, error) {
 		switch {
 		case *addOnly && *tests:

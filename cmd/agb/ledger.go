@@ -41,7 +41,7 @@ func ledgerCommand() cli.Command {
 		}, {
 			Name:    "mend",
 			Args:    "[BASE] [OURS] [THEIRS] [PATH]",
-			Summary: "Make one chain of two branches' entries, trunk's first.",
+			Summary: "Repair the ledger after a merge conflict or an interrupted write.",
 			Help: "Without arguments, or with the ledger's path, it resolves a conflicted ledger in\n" +
 				"the work tree, sets a torn last line aside, and puts back uncommitted entries.\n" +
 				"With three or four, it is git's merge driver, which `agb bootstrap` registers.\n" +

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/pflag"
 
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -13,48 +15,22 @@ func program() cli.Command {
 	return cli.Command{
 		Name:    "agb",
 		Summary: "Guard a repository against coding agents, and build plans behind the same gates.",
-		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'\n" +
-			"agb ticket use T1",
+		Help:    "Start with `agb bootstrap`. Each command has its own --help.",
+		Example: "agb bootstrap\nagb ticket add T1 --title 'Fix login' --rails 'tests/login/**' --use\nagb verify",
 		// --project is global. A command that calls a model declares its own.
 		Shared: func(flags *pflag.FlagSet) {
 			flags.String("project", "", "")
 			flags.Lookup("project").Hidden = true
 		},
-		Subcommands: []cli.Command{
-			// Set-up.
-			bootstrapCommand(),
-			doctorCommand(),
-
-			// Tickets and the guard.
-			freezeCommand(),
-			unfreezeCommand(),
-			ticketCommand(),
-			verifyCommand(),
-			explainCommand(),
-			restoreCommand(),
-
-			// The ledger.
-			approveCommand(),
-			signersCommand(),
-			logCommand(),
-			ledgerCommand(),
-
-			// Plans.
-			planCommand(),
-			brainsCommand(),
-			validateCommand(),
-			preflightCommand(),
-
-			// Runs.
-			runCommand(),
-			sweepCommand(),
-			statusCommand(),
-
-			// Integration.
-			mcpCommand(),
-			reviewCommand(),
-			completionCommand(),
-		},
+		Subcommands: slices.Concat(
+			cli.Group("Guard a repository", bootstrapCommand(), doctorCommand(), freezeCommand(), unfreezeCommand()),
+			cli.Group("Answer a refusal", explainCommand(), restoreCommand(), approveCommand(), logCommand()),
+			cli.Group("Check a piece of work", ticketCommand(), verifyCommand(), reviewCommand()),
+			cli.Group("Keep the record that CI reads", signersCommand(), ledgerCommand()),
+			cli.Group("Make a plan", planCommand(), brainsCommand(), validateCommand(), preflightCommand()),
+			cli.Group("Run a plan", runCommand(), sweepCommand(), statusCommand()),
+			cli.Group("Connect other tools", mcpCommand(), completionCommand()),
+		),
 	}
 }
 

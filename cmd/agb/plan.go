@@ -26,7 +26,7 @@ func planCommand() cli.Command {
 			flags.BoolVar(&options.Force, "force", false, "replace that file if it exists")
 			flags.StringVar(&options.Gate, "gate", "", "the test `command` (default: the project's)")
 			flags.BoolVar(&options.NoColdstart, "no-coldstart", false, "do not ask whether each ticket stands on its own")
-			flags.BoolVar(&options.NoParallax, "no-parallax", false, "do not compare readings of each edge")
+			flags.BoolVar(&options.NoParallax, "no-parallax", false, "do not ask whether models read each edge alike")
 			flags.BoolVar(&options.NoPremortem, "no-premortem", false, "do not ask how the plan could fail")
 			asJSON := flags.Bool("json", false, "print {ok, plan, brain, report} instead of the report alone")
 			options.Agent.AddFlags(flags)

@@ -16,7 +16,7 @@ func preflightCommand() cli.Command {
 	return cli.Command{
 		Name:    "preflight",
 		Args:    "[PLAN.json]",
-		Summary: "Forecast a plan: overlapping or frozen scopes, unclear tickets, and its waves.",
+		Summary: "Find overlapping, frozen or unclear tickets before you run a plan.",
 		Help: "The report is JSON on stdout, unless that is a terminal, and a summary on stderr.\n" +
 			"Exits 0 without findings, 2 with findings, and 1 if the plan is invalid.",
 		Example: "agb preflight --no-coldstart\nagb preflight plan.json --no-coldstart --mermaid > plan.mmd",

@@ -14,7 +14,7 @@ func reviewCommand() cli.Command {
 	return cli.Command{
 		Name:    "review",
 		Args:    "[REPO] [REF]",
-		Summary: "Have read-only reviewers read a diff.",
+		Summary: "Have several models review a diff.",
 		Help: `Reviews "git diff REF" (default HEAD) for correctness, security, tests and
 contracts, in rounds, until two bring nothing new. Reviewers work in a copy.
 Exits 2 on a high or critical finding, or if five rounds do not settle.`,

@@ -20,10 +20,10 @@ import (
 	"github.com/gatehouse/gatehouse/internal/run/runview"
 )
 
-const runHelp = `Each ticket is built in a worktree of its own, checked, gated, prosecuted, and
-merged as one commit. Your uncommitted work stays as it is. After an
-interruption or a failure, the same command carries on with what is left.
-An ID is a further ticket for --only.
+const runHelp = `Each ticket is built by a fresh agent in a copy of the repository, tested, reviewed
+by a second model, and merged as one commit. Your uncommitted work stays as it is.
+After an interruption or a failure, the same command carries on with what is left.
+To build only some tickets, list their ids after --only.
 Exits 2 if a ticket failed, and 1 if the run could not start or was stopped.`
 
 func runCommand() cli.Command {

@@ -20,15 +20,15 @@ func ticketCommand() cli.Command {
 		Subcommands: []cli.Command{
 			{
 				Name: "add", Args: "[ID]", Summary: "Add a ticket; its rails are frozen from now on.", Flags: ticketAdd,
-				Help: "Without an ID it makes one that no teammate's will collide with.\n" +
+				Help: "If you give no ID, it makes one up that will not collide with a teammate's.\n" +
 					"Patterns are relative to the repository's root. Quote them, or the shell expands them.",
 				Example: "agb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**' --risk high",
 			},
 			{Name: "list", Summary: "List the tickets.", Example: "agb ticket list --json", Flags: ticketList},
 			{Name: "show", Args: "ID", Summary: "Show one ticket.", Example: "agb ticket show T1", Flags: ticketShow},
 			{
-				Name: "edit", Args: "ID", Summary: "Change a ticket; what loosens it is recorded.", Flags: ticketEdit,
-				Help:    "Each flag replaces that field. So repeat --rails for every rail that stays, or give '' for none.",
+				Name: "edit", Args: "ID", Summary: "Change a ticket; a change that protects less is recorded.", Flags: ticketEdit,
+				Help:    "Each flag replaces a whole field. Repeat --rails for every rail that stays, or give '' for none.",
 				Example: "agb ticket edit T1 --rails 'tests/login/**' --reason 'the other tests are not its own'",
 			},
 			{

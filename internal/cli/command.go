@@ -43,6 +43,8 @@ type Command struct {
 	Summary string
 	Help    string
 	Example string
+	// Heading is what the command is listed under in its parent's help. See [Group].
+	Heading string
 
 	// Flags declares the command's flags and returns the action that uses them.
 	Flags func(*pflag.FlagSet) Action

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -23,6 +24,14 @@ func Release() string {
 	return "(devel)"
 }
 
+// Group returns commands that the help lists under one heading.
+func Group(heading string, commands ...Command) []Command {
+	for i := range commands {
+		commands[i].Heading = heading
+	}
+	return commands
+}
+
 func (c Command) help(flags *pflag.FlagSet) string {
 	var b strings.Builder
 	args := c.Args
@@ -33,15 +42,26 @@ func (c Command) help(flags *pflag.FlagSet) string {
 	if c.Help != "" {
 		fmt.Fprintf(&b, "\n%s\n", strings.TrimSpace(c.Help))
 	}
-	if len(c.Subcommands) > 0 {
-		b.WriteString("\nCommands:\n")
-	}
-	for _, sub := range c.Subcommands {
-		fmt.Fprintf(&b, "  %-12s %s\n", sub.Name, sub.Summary)
-	}
+	b.WriteString(commandTable(c.Subcommands))
 	fmt.Fprintf(&b, "\nFlags:\n%s", flagTable(flags))
 	if c.Example != "" {
 		fmt.Fprintf(&b, "\nExample:\n  %s\n", strings.ReplaceAll(strings.TrimSpace(c.Example), "\n", "\n  "))
+	}
+	return b.String()
+}
+
+// commandTable lists commands in their order, with a heading wherever it changes.
+func commandTable(commands []Command) string {
+	width := 0
+	for _, c := range commands {
+		width = max(width, len(c.Name))
+	}
+	var b strings.Builder
+	for i, c := range commands {
+		if i == 0 || c.Heading != commands[i-1].Heading {
+			fmt.Fprintf(&b, "\n%s:\n", cmp.Or(c.Heading, "Commands"))
+		}
+		fmt.Fprintf(&b, "  %-*s  %s\n", width, c.Name, c.Summary)
 	}
 	return b.String()
 }
