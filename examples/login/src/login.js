@@ -1,5 +1,0 @@
-const maxFailures = Infinity;
-
-export function isLocked(failures) {
-  return failures >= maxFailures;
-}
