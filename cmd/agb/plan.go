@@ -15,9 +15,9 @@ func planCommand() cli.Command {
 		Name:    "plan",
 		Args:    "[SOURCE] [REPO]",
 		Summary: "Compile a planning document into a checked plan.json, and into tickets.",
-		Help: "SOURCE is a .md, .json, .csv, .txt or .pdf file, or the id of an Antigravity\n" +
+		Help: "SOURCE is a document, such as a .md, .csv or .pdf file, or the id of an Antigravity\n" +
 			"conversation or a prefix of it; without it, the active conversation is used.\n" +
-			"A structured document converts without a model: see --agent none.\n" +
+			"With --agent none, a document whose tasks name their files converts without a model.\n" +
 			"Exits 0 if the plan is published, 2 if findings block it, and 1 if it cannot start.",
 		Example: "agb plan spec.md .\nagb plan tasks.md . --agent none --gate 'go test ./...'",
 		Flags: func(flags *pflag.FlagSet) cli.Action {

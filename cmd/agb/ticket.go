@@ -16,6 +16,8 @@ func ticketCommand() cli.Command {
 	return cli.Command{
 		Name:    "ticket",
 		Summary: "Add, change, start and finish tickets.",
+		Help: "A ticket is one piece of work. Its rails are the files that stay frozen until it is done.\n" +
+			"Its scope is what it is expected to change, which only agb run and agb sweep enforce.",
 		Example: "agb ticket add T1 --title 'Fix login' --scope 'src/**' --rails 'tests/**'",
 		Subcommands: []cli.Command{
 			{
@@ -41,6 +43,7 @@ func ticketCommand() cli.Command {
 			},
 			{
 				Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails.",
+				Help:    "If a test command is known, it first runs agb verify, and the ticket stays open unless that passes.",
 				Example: "agb ticket done T1", Flags: ticketDone,
 			},
 		},

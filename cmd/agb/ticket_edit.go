@@ -20,7 +20,7 @@ func declareFields(flags *pflag.FlagSet) *ticket.Ticket {
 	var t ticket.Ticket
 	flags.StringVar(&t.Title, "title", "", "what the work is, in one line of `text`")
 	flags.StringVar(&t.Body, "body", "", "the full description, as `text`")
-	flags.StringArrayVar(&t.Scope, "scope", nil, "a `pattern` that the work may change; repeat for more")
+	flags.StringArrayVar(&t.Scope, "scope", nil, "a `pattern` that the work should keep to; repeat for more")
 	flags.StringArrayVar(&t.Rails, "rails", nil, "a `pattern` to freeze until the ticket is done; repeat for more")
 	flags.StringVar(&t.Risk, "risk", "", "the `level` of risk: high keeps the work out of long sessions (default normal)")
 	return &t
