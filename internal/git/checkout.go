@@ -27,7 +27,7 @@ func FindCheckout(dir string) (*Repo, error) {
 		if err != nil {
 			cache = os.TempDir()
 		}
-		state := filepath.Join(cache, "gatehouse", "checkouts", textfile.Hash([]byte(root))[:32])
+		state := filepath.Join(cache, "gatehouse", "checkouts", textfile.NameFor(root))
 		return &Repo{Root: root, GitDir: state, CommonDir: state, withoutGit: true}, nil
 	}
 	return nil, notFound

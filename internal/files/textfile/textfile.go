@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2/maybe"
@@ -97,3 +98,7 @@ func ReadPlain(path string) []byte {
 	data, _ := ReadBytes(path)
 	return data
 }
+
+// NameFor turns any texts into a name that is safe for a file. Stored state and commit messages
+// hold such names, so the way they are made must never change.
+func NameFor(texts ...string) string { return Hash([]byte(strings.Join(texts, "\x00")))[:32] }

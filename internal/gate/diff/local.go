@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -102,7 +103,7 @@ func (j *judgement) isMadeSince(id string, commit *git.Commit, c git.Change) boo
 	if _, listed := j.local.before[since]; !listed {
 		commits, err := j.repo.Output("rev-list", since)
 		j.Fail(err)
-		j.local.before[since] = setOf(strings.Fields(commits))
+		j.local.before[since] = sets.Of(strings.Fields(commits))
 	}
 	// A rebase gives an earlier commit a new id, but leaves its content.
 	return !j.local.before[since][commit.ID] && j.Entry(since, c.Path) != c.New

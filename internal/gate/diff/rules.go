@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 )
@@ -76,7 +77,7 @@ func (j *judgement) findRunCommits() map[string]bool {
 	out, err := j.repo.Feed(ids.String(),
 		"rev-list", "--no-walk", "--stdin", "--fixed-strings", "--grep="+rules.RunTrailer)
 	j.Fail(err)
-	return setOf(strings.Fields(out))
+	return sets.Of(strings.Fields(out))
 }
 
 // counted keeps the rules that the focus takes in. Those on tests are left to checkTests.
@@ -86,12 +87,4 @@ func (j *judgement) counted(found []decide.Rule) []decide.Rule {
 		return nil
 	}
 	return found
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }

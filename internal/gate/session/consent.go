@@ -10,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
@@ -49,7 +50,7 @@ func activeBody(repo *git.Repo) string {
 }
 
 // yesFile is the same for all worktrees, since the person is asked once for a file.
-func (s *Session) yesFile(path string) string { return s.place("yes", nameOf(path)) }
+func (s *Session) yesFile(path string) string { return s.place("yes", textfile.NameFor(path)) }
 
 // Allow notes the person's yes to changing the tests in a file.
 func (s *Session) Allow(path string) {
@@ -87,7 +88,7 @@ func (s *Session) Ask(call string, q Question) {
 	w.String(q.Text)
 	w.Strings(q.Paths)
 	w.Strings(s.hashes(q.Paths))
-	s.save(w, "asked", nameOf(call))
+	s.save(w, "asked", textfile.NameFor(call))
 }
 
 func (s *Session) hashes(paths []string) (hashes []string) {
@@ -99,7 +100,7 @@ func (s *Session) hashes(paths []string) (hashes []string) {
 
 // TakeQuestion removes and returns the question about a call, if there is one.
 func (s *Session) TakeQuestion(call string) (q Question, found bool) {
-	return s.takeQuestion(nameOf(call), func(Question) bool { return true })
+	return s.takeQuestion(textfile.NameFor(call), func(Question) bool { return true })
 }
 
 // TakeUnanswered removes and returns the questions whose calls never ran. It leaves

@@ -48,9 +48,11 @@ type history struct {
 }
 
 // filesDir holds the histories of this worktree's files.
-func (s *Session) filesDir() string { return "files-" + nameOf(s.repo.Root) }
+func (s *Session) filesDir() string { return "files-" + textfile.NameFor(s.repo.Root) }
 
-func (s *Session) load(path string) (h history, found bool) { return s.loadNamed(nameOf(path)) }
+func (s *Session) load(path string) (h history, found bool) {
+	return s.loadNamed(textfile.NameFor(path))
+}
 
 func (s *Session) loadNamed(name string) (h history, found bool) {
 	r := cachefile.Open(s.place(s.filesDir(), name), historyFormat)
@@ -77,10 +79,10 @@ func (s *Session) store(h history) {
 		w.String(string(v))
 	}
 	w.String(h.before)
-	s.save(w, s.filesDir(), nameOf(h.path))
+	s.save(w, s.filesDir(), textfile.NameFor(h.path))
 }
 
-func (s *Session) forget(path string) { _ = os.Remove(s.place(s.filesDir(), nameOf(path))) }
+func (s *Session) forget(path string) { _ = os.Remove(s.place(s.filesDir(), textfile.NameFor(path))) }
 
 // leadsTo reports whether a version is the session's work, give or take a formatter.
 // If it is not, someone else has changed the file since.

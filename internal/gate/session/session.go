@@ -48,11 +48,8 @@ func Open(repo *git.Repo, id string) *Session {
 }
 
 func (s *Session) locate() {
-	s.dir = filepath.Join(statedir.Shared(s.repo, "sessions")[0], nameOf(s.id))
+	s.dir = filepath.Join(statedir.Shared(s.repo, "sessions")[0], textfile.NameFor(s.id))
 }
-
-// nameOf turns any texts into a file's name.
-func nameOf(texts ...string) string { return textfile.Hash([]byte(strings.Join(texts, "\x00")))[:32] }
 
 // place returns where a file of the state is, or "", which names no file, if nothing is remembered.
 func (s *Session) place(name ...string) string {
@@ -128,7 +125,7 @@ const repeatWithin = 2 * time.Second
 // Answered notes that one of our entries has answered an event, which any texts name.
 func (s *Session) Answered(entry string, event ...string) {
 	if s.prepare() {
-		_ = cachefile.Replace(s.place("answered"), []byte(nameOf(event...)+entry))
+		_ = cachefile.Replace(s.place("answered"), []byte(textfile.NameFor(event...)+entry))
 	}
 }
 
@@ -136,6 +133,6 @@ func (s *Session) Answered(entry string, event ...string) {
 // that runs two sets of our entries calls the hook twice for each.
 func (s *Session) WasAnswered(entry string, event ...string) bool {
 	info, err := os.Stat(s.place("answered"))
-	by, same := strings.CutPrefix(s.read("answered"), nameOf(event...))
+	by, same := strings.CutPrefix(s.read("answered"), textfile.NameFor(event...))
 	return err == nil && same && by != entry && time.Since(info.ModTime()) < repeatWithin
 }

@@ -1,6 +1,9 @@
 package session
 
-import "github.com/gatehouse/gatehouse/internal/files/cachefile"
+import (
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
+)
 
 const verifiedFormat = "verified 1"
 
@@ -8,10 +11,10 @@ const verifiedFormat = "verified 1"
 func (s *Session) Verified(state string) {
 	w := cachefile.NewWriter(verifiedFormat)
 	w.String(state)
-	s.save(w, "verified", nameOf(s.repo.Root))
+	s.save(w, "verified", textfile.NameFor(s.repo.Root))
 }
 
 // LastVerified returns what Verified kept, or "".
 func (s *Session) LastVerified() string {
-	return cachefile.Open(s.place("verified", nameOf(s.repo.Root)), verifiedFormat).String()
+	return cachefile.Open(s.place("verified", textfile.NameFor(s.repo.Root)), verifiedFormat).String()
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
@@ -111,10 +112,10 @@ func (p *project) followsHistory(change shell.GitChange) func(rel string) bool {
 	exceptions := sync.OnceValues(func() (map[string]bool, error) {
 		edited := p.listed(diffListing("HEAD")...)
 		if change.Op == shell.GitReset && !p.rewinds(change.Source) {
-			return setOf(edited), nil
+			return sets.Of(edited), nil
 		}
 		trunk, err := p.Trunk()
-		return setOf(append(edited, p.listed(diffListing(trunk.ID, change.Source)...)...)), err
+		return sets.Of(append(edited, p.listed(diffListing(trunk.ID, change.Source)...)...)), err
 	})
 	return func(rel string) bool {
 		except, err := exceptions()
@@ -129,12 +130,4 @@ func (p *project) rewinds(revision string) bool {
 		return false
 	}
 	return p.IsAncestor(revision, "HEAD")
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/git/statedir"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -29,7 +30,7 @@ func Approvals(repo *git.Repo, ledger override.History, v rules.Version, author 
 // disownedNotes returns the places of the note on an entry, which is never removed. It knows
 // the entry by what stays the same when a merge chains it anew.
 func disownedNotes(repo *git.Repo, e override.Entry) []string {
-	return statedir.Shared(repo, filepath.Join("disowned", hashedName(e.Time.String(), string(e.Data))))
+	return statedir.Shared(repo, filepath.Join("disowned", textfile.NameFor(e.Time.String(), string(e.Data))))
 }
 
 func isDisowned(repo *git.Repo, e override.Entry) bool {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 )
 
 const (
@@ -23,8 +24,8 @@ type unread struct {
 }
 
 // readFiles lists the watched files, and describes those that are new or stale.
-func (s *scanner) readFiles(frozenFiles, settings []string) {
-	todo := s.listFiles(frozenFiles, settings)
+func (s *scanner) readFiles(protectedFiles, settings []string) {
+	todo := s.listFiles(protectedFiles, settings)
 	cost := int64(0)
 	for _, u := range todo {
 		if !u.follow && (s.indexChanged || !u.old.exists()) {
@@ -49,12 +50,9 @@ func (s *scanner) readFiles(frozenFiles, settings []string) {
 }
 
 // listFiles takes over the files that are fresh, and returns the others that exist.
-func (s *scanner) listFiles(frozenFiles, settings []string) []unread {
-	follow := make(map[string]bool, len(settings))
-	for _, path := range settings {
-		follow[path] = true
-	}
-	paths := slices.Concat(frozenFiles, settings)
+func (s *scanner) listFiles(protectedFiles, settings []string) []unread {
+	follow := sets.Of(settings)
+	paths := slices.Concat(protectedFiles, settings)
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	s.next.files = make([]file, len(paths))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 )
@@ -45,7 +46,7 @@ func readIndex(repo *git.Repo, rules []decide.Rule) *index {
 	for i, line := range lines {
 		_, paths[i], _ = strings.Cut(line, "\t")
 	}
-	x := &index{lines: lines, doubtful: converted(repo, paths), staged: map[string]bool{}}
+	x := &index{lines: lines, doubtful: converted(repo, paths)}
 	compared.Wait()
 	if errors.Join(err, modifiedErr, stagedErr) != nil || before != stampInGitDir(repo, "index") {
 		return &index{}
@@ -53,9 +54,7 @@ func readIndex(repo *git.Repo, rules []decide.Rule) *index {
 	for _, path := range git.SplitZ(modified) {
 		x.doubtful[path] = true
 	}
-	for _, path := range git.SplitZ(staged) {
-		x.staged[path] = true
-	}
+	x.staged = sets.Of(git.SplitZ(staged))
 	return x
 }
 

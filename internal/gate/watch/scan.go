@@ -77,11 +77,11 @@ func scanOnce(repo *git.Repo, last *snapshot) *snapshot {
 	s.historyRead.Go(s.readHistory)
 	next.gitHooksLive = hookfiles.Live(repo)
 	trustRoot := s.trustRoot()
-	s.readFiles(s.frozenFiles(trustRoot), append(trustRoot, configFiles(repo)...))
+	s.readFiles(s.protectedFiles(trustRoot), append(trustRoot, configFiles(repo)...))
 	return next
 }
 
-func (s *scanner) frozenFiles(trustRoot []string) []string {
+func (s *scanner) protectedFiles(trustRoot []string) []string {
 	sources := relative(s.repo, slices.Concat(s.repo.IgnoreFiles(), s.repo.ConfigFiles(), rules.SourcesAround(s.repo))...)
 	for _, path := range trustRoot {
 		if part := s.next.partOf(path); part == decide.Store || part == decide.Settings {
@@ -94,7 +94,7 @@ func (s *scanner) frozenFiles(trustRoot []string) []string {
 		sameRules := s.isFresh(s.last.rules) && slices.Equal(s.last.rules, s.next.rules) && s.isFresh(s.last.ignores)
 		return s.walk(inForce.Rules, sameRules)
 	}
-	var paths []string // Without rails to go by, keep an eye on what was frozen.
+	var paths []string // Without rules to go by, what was protected stays watched.
 	for _, f := range s.last.files {
 		if !f.follow {
 			paths = append(paths, f.path)

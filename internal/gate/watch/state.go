@@ -27,10 +27,8 @@ func latestFile(repo *git.Repo) string { return ownFiles(repo, "latest")[0] }
 func StateFile(repo *git.Repo, name ...string) string { return stateFiles(repo, name...)[0] }
 
 func stateFiles(repo *git.Repo, name ...string) []string {
-	return statedir.Shared(repo, filepath.Join("calls", hashedName(name...)))
+	return statedir.Shared(repo, filepath.Join("calls", textfile.NameFor(name...)))
 }
-
-func hashedName(name ...string) string { return textfile.Hash([]byte(strings.Join(name, "\x00")))[:32] }
 
 const (
 	sweepInterval = time.Hour

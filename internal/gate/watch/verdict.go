@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/gate/sets"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
@@ -72,13 +73,7 @@ func newComparison(repo *git.Repo, before, after *snapshot, p period, sessionID 
 	c.holds = sync.OnceValue(func() holds { return loadHolds(repo) })
 	notesOf := func(kind string) func() notes { return sync.OnceValue(func() notes { return loadNotes(repo, kind) }) }
 	c.reported, c.settled, c.stashed = notesOf(reportedNotes), notesOf(settledNotes), notesOf(stashedNotes)
-	c.wasIgnored = sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
-		for _, path := range before.ignored() {
-			set[path] = true
-		}
-		return set
-	})
+	c.wasIgnored = sync.OnceValue(func() map[string]bool { return sets.Of(before.ignored()) })
 	c.state = sync.OnceValue(func() *session.Session { return session.Open(repo, sessionID) })
 	c.sessionsChanges = sync.OnceValue(c.findSessionsChanges)
 	c.loosenings = sync.OnceValue(c.findLoosenings)
@@ -100,7 +95,8 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
-		if v.Outcome == decide.Pass && v.Excuse != decide.Bypassed || isUnfinishedTest(v) {
+		passes := v.Outcome == decide.Pass && v.Excuse != decide.Bypassed
+		if passes || isUnfinishedTest(v) {
 			continue
 		}
 		change.Why, change.bypassed = cmp.Or(string(v.Part), v.Reason), v.Excuse == decide.Bypassed
@@ -167,7 +163,7 @@ func (c *comparison) protection(change Change) decide.Protection {
 	return p
 }
 
-// takesFromTrunk reports whether the file now has trunk's content, and may have.
+// takesFromTrunk reports whether the file now has trunk's content, and that excuses the change.
 func (c *comparison) takesFromTrunk(change Change, onPath []decide.Rule) bool {
 	h := c.before.history
 	if !c.equals(h.trunk, change) || !c.losesNoWork(change) {

@@ -18,8 +18,8 @@ const ignoreFile = ".gitignore"
 // manyPathspecs is how many paths cost git more to match than to list every file.
 const manyPathspecs = 32
 
-// A walker finds the frozen files that git's rules do not ignore. It enters only
-// folders that a rail reaches, and reads only those that have changed.
+// A walker finds the protected files that git does not ignore. It enters only
+// folders that a rule reaches, and reads only those that have changed.
 type walker struct {
 	*scanner
 	known    map[string]*folder
@@ -32,7 +32,7 @@ type walker struct {
 type level struct {
 	above   *level
 	path    string
-	rails   *decide.Rules
+	inForce *decide.Rules
 	ignores *git.Ignores
 
 	hasIgnoreFile bool
@@ -49,11 +49,11 @@ func (l *level) load(repo *git.Repo) {
 		if l.hasIgnoreFile {
 			enter = l.above.ignores.Enter
 		}
-		l.rails, l.ignores = l.above.rails.Beneath(l.path), new(enter(path.Base(l.path)))
+		l.inForce, l.ignores = l.above.inForce.Beneath(l.path), new(enter(path.Base(l.path)))
 	}
 }
 
-func (s *scanner) walk(rails *decide.Rules, sameRules bool) []string {
+func (s *scanner) walk(inForce *decide.Rules, sameRules bool) []string {
 	w := &walker{
 		scanner: s,
 		known:   make(map[string]*folder, len(s.last.folders)),
@@ -65,8 +65,8 @@ func (s *scanner) walk(rails *decide.Rules, sameRules bool) []string {
 			w.known[s.last.folders[i].path] = &s.last.folders[i]
 		}
 	}
-	w.visit(&level{path: ".", rails: rails})
-	s.findHidden(rails, sameRules)
+	w.visit(&level{path: ".", inForce: inForce})
+	s.findHidden(inForce, sameRules)
 	return append(w.found, s.next.hidden...)
 }
 
@@ -118,7 +118,7 @@ func (w *walker) list(at *level) folder {
 	at.load(w.repo)
 	if dir != "." && has(".git") {
 		if inner, err := git.Find(w.repo.Abs(dir)); err == nil && inner.Root != w.repo.Root {
-			if at.rails = rules.InNested(at.rails, w.repo, inner); at.rails.IsEmpty() {
+			if at.inForce = rules.InNested(at.inForce, w.repo, inner); at.inForce.IsEmpty() {
 				return f
 			}
 		}
@@ -126,8 +126,8 @@ func (w *walker) list(at *level) folder {
 	for _, entry := range entries {
 		switch name, isDir := entry.Name(), entry.IsDir(); {
 		case name == ".git",
-			isDir && at.rails.Beneath(join(dir, name)).IsEmpty(),
-			!isDir && len(at.rails.On(join(dir, name))) == 0:
+			isDir && at.inForce.Beneath(join(dir, name)).IsEmpty(),
+			!isDir && len(at.inForce.On(join(dir, name))) == 0:
 		case at.ignores.Match(name, isDir), isLitter(name, isDir):
 			f.ignored = append(f.ignored, name)
 		case isDir:
@@ -172,8 +172,8 @@ func (s *snapshot) ignored() []string {
 	return paths
 }
 
-// findHidden asks git for the frozen files that it tracks among what the walk left out.
-func (s *scanner) findHidden(rails *decide.Rules, sameRules bool) {
+// findHidden asks git for the protected files that it tracks among what the walk left out.
+func (s *scanner) findHidden(inForce *decide.Rules, sameRules bool) {
 	ignored := s.next.ignored()
 	if len(ignored) == 0 {
 		return
@@ -197,7 +197,7 @@ func (s *scanner) findHidden(rails *decide.Rules, sameRules bool) {
 		for at != "." && !leftOut[at] {
 			at = path.Dir(at)
 		}
-		if at != "." && len(rails.On(file)) > 0 {
+		if at != "." && len(inForce.On(file)) > 0 {
 			s.next.hidden = append(s.next.hidden, file)
 		}
 	}

@@ -20,7 +20,7 @@ func spare(repo *git.Repo) string {
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(cache, "gatehouse", textfile.Hash([]byte(repo.CommonDir))[:32])
+	return filepath.Join(cache, "gatehouse", textfile.NameFor(repo.CommonDir))
 }
 
 // Homes returns what stands for the git directory that all worktrees share. The first
