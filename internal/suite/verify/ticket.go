@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -17,12 +18,10 @@ func TicketOf(repo *git.Repo, id string) (*ticket.Ticket, error) {
 	case err != nil:
 		return nil, err
 	case id == "":
-		return store.Active(repo.Root)
+		return rules.WithStore(repo, store, nil).Active(repo)
 	}
-	for _, t := range store.Tickets {
-		if t.ID == id {
-			return &t, nil
-		}
+	if t, known := store.Find(id); known {
+		return &t, nil
 	}
 	return nil, fmt.Errorf("there is no ticket %q; `agb ticket list` shows them", id)
 }
