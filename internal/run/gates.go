@@ -10,6 +10,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 	"github.com/gatehouse/gatehouse/internal/suite/verify"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -36,9 +37,12 @@ func newGates(repo *git.Repo, trees *scratch.Pool, gate plancore.Gate) *gates {
 	return g
 }
 
+// testCommand returns the command whose tests are verified.
+func (g *gates) testCommand() string { return g.commands[len(g.commands)-1] }
+
 func (g *gates) options(base string, own ticket.Ticket) verify.Options {
 	return verify.Options{
-		Session: g.session, Command: g.commands[len(g.commands)-1], Base: base, Ticket: &own, HoldsHarness: g.basePasses,
+		Session: g.session, Command: g.testCommand(), Base: base, Ticket: &own, HoldsHarness: g.basePasses,
 	}
 }
 
@@ -54,7 +58,7 @@ func (r *run) test(ctx context.Context, base, commit string, tasks []*task) (fai
 	rails := newRails(r.repo, own.Rails, r.store.current(), ids)
 	options := r.gates.options(base, own)
 	options.Commit, options.Log, options.Awaits = commit, logsOf(tasks), rails.belongToOthers
-	options.MayChange = func(path string) bool { return matchesAny(own.Scope, path, r.repo.IgnoreCase()) }
+	options.MayChange = func(path string) bool { return pattern.MatchesAny(own.Scope, path, r.repo.IgnoreCase()) }
 
 	result, err := verify.Run(ctx, r.repo, options)
 	if err == nil && result.Verdict == verify.Red && rails.areShared(result) {
@@ -91,7 +95,7 @@ func (g *gates) describe(result *verify.Result) string {
 	case result.Output != "" || result.Check == verify.ByStatus || result.BuildFailed || len(problems) == 0:
 		return g.describeExit(result.Exit, result.BuildFailed, result.Output)
 	default:
-		summary = fmt.Sprintf("the gate `%s` failed: %s", g.commands[len(g.commands)-1], summary)
+		summary = fmt.Sprintf("the gate `%s` failed: %s", g.testCommand(), summary)
 	}
 	advice := scratch.AdviceIn(strings.Join(result.Notes, "\n"))
 	return strings.TrimSpace(cli.Line(summary+withAdvice(advice)) + "\n" + result.Explain())
@@ -105,7 +109,7 @@ var tellsOfFailure = regexp.MustCompile(`(?im)^.*(\bfail(ed|ure)?\b|\bnot ok\b|e
 
 // describeExit is for a command that failed without naming its tests.
 func (g *gates) describeExit(exit int, buildFailed bool, output string) string {
-	command := g.commands[len(g.commands)-1]
+	command := g.testCommand()
 	if buildFailed {
 		command = g.commands[0]
 	}

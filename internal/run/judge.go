@@ -11,6 +11,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/agent/review"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -65,7 +66,7 @@ func (r *run) checkDiff(t *task) error {
 }
 
 func outsideScope(scope, paths []string, fold bool) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return matchesAny(scope, path, fold) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return pattern.MatchesAny(scope, path, fold) })
 }
 
 // summarise puts the first few items on one line.

@@ -1,12 +1,12 @@
 package run
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 	"github.com/gatehouse/gatehouse/plancore"
@@ -14,10 +14,7 @@ import (
 
 // A key names a piece of work by what it asks for. Keys are in commit messages,
 // so the way they are made must never change.
-func key(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return fmt.Sprintf("%x", sum[:10])
-}
+func key(parts ...string) string { return textfile.NameFor(parts...)[:20] }
 
 // planKeys returns each ticket's key. It leaves out routing, rails and edges,
 // because changing those asks for no new work.
@@ -68,7 +65,7 @@ func standingChanges(repo *git.Repo, tip, prefix string, history map[string]stri
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	now, err := filesAt(repo, tip)
+	now, err := repo.Entries(tip)
 	if err := errors.Join(err, repo.AddChanges(commits)); err != nil {
 		return nil, err
 	}
@@ -83,19 +80,6 @@ func standingChanges(repo *git.Repo, tip, prefix string, history map[string]stri
 		}
 	}
 	return changes, nil
-}
-
-func filesAt(repo *git.Repo, commit string) (map[string]git.Entry, error) {
-	empty, err := repo.EmptyTree()
-	if err != nil {
-		return nil, err
-	}
-	additions, err := repo.Diff(empty, commit)
-	files := make(map[string]git.Entry, len(additions))
-	for _, addition := range additions {
-		files[addition.Path] = addition.New
-	}
-	return files, err
 }
 
 // filesBefore undoes a sweep's own changes in a list of files, so that a resumed

@@ -1,12 +1,11 @@
 package run
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 )
@@ -22,7 +21,6 @@ func clearWorktrees(repo *git.Repo) {
 		}
 	}
 	if home := scratch.StateHome(); home != "" {
-		id := sha256.Sum256([]byte(repo.CommonDir))
-		_ = os.RemoveAll(filepath.Join(home, fmt.Sprintf("%x", id[:6])))
+		_ = os.RemoveAll(filepath.Join(home, textfile.NameFor(repo.CommonDir)[:12]))
 	}
 }

@@ -25,7 +25,7 @@ func newRails(repo *git.Repo, own []string, tickets []ticket.Ticket, judged []st
 	return r
 }
 
-func (r rails) areOthersToo(file string) bool { return matchesAny(r.others, file, r.fold) }
+func (r rails) areOthersToo(file string) bool { return pattern.MatchesAny(r.others, file, r.fold) }
 
 // belongToOthers reports whether a file's tests are another ticket's alone. A
 // rail that names the very file counts for more than one that only covers it.
@@ -33,7 +33,11 @@ func (r rails) belongToOthers(file string) bool {
 	names := func(rails []string) bool {
 		return slices.ContainsFunc(rails, func(rail string) bool { return pattern.Normalize(rail) == pattern.Escape(file) })
 	}
-	return r.areOthersToo(file) && (!matchesAny(r.own, file, r.fold) || names(r.others) && !names(r.own))
+	if !r.areOthersToo(file) {
+		return false
+	}
+	onlyOthersNameIt := names(r.others) && !names(r.own)
+	return onlyOthersNameIt || !pattern.MatchesAny(r.own, file, r.fold)
 }
 
 // areShared reports whether some problem lies under the rails of another ticket too.
@@ -44,18 +48,13 @@ func (r rails) areShared(result *verify.Result) bool {
 
 // mendsAny reports whether a test under the work's rails has come to pass.
 func mendsAny(result *verify.Result, before *verify.Baseline) bool {
-	failed := map[[2]string]bool{}
+	type fileAndName struct{ file, name string }
+	failed := map[fileAndName]bool{}
 	for _, t := range before.Failing {
-		failed[[2]string{t.File, t.Name}] = true
+		failed[fileAndName{t.File, t.Name}] = true
 	}
 	return slices.ContainsFunc(result.Tests, func(t verify.Test) bool {
-		return t.Frozen && t.Outcome == verify.Passed && (failed[[2]string{t.File, t.Name}] || failed[[2]string{t.File, ""}])
-	})
-}
-
-func matchesAny(patterns []string, path string, fold bool) bool {
-	return slices.ContainsFunc(patterns, func(text string) bool {
-		p, err := pattern.Parse(text)
-		return err == nil && p.Match(path, fold) // the plan and the store were validated
+		failedBefore := failed[fileAndName{t.File, t.Name}] || failed[fileAndName{t.File, ""}]
+		return t.Frozen && t.Outcome == verify.Passed && failedBefore
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/plan/planfile"
 	"github.com/gatehouse/gatehouse/internal/run/runstate"
 	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
@@ -92,7 +93,7 @@ func (g *gates) testBase(ctx context.Context, commit string, rails []string) (fa
 	failsWhole := len(unexpected) > 0 || base.Exit != 0 && len(base.Failing) == 0
 	switch {
 	case len(names) > 0:
-		failure = fmt.Sprintf("the gate `%s` fails in %s%s\n%s", g.commands[len(g.commands)-1],
+		failure = fmt.Sprintf("the gate `%s` fails in %s%s\n%s", g.testCommand(),
 			cli.Abridge(names, "; ", shownTests), withAdvice(base.Advice), unexpected[0].Output)
 	case failsWhole && !mentionsRailedFile(g.repo, commit, rails, base.Output):
 		failure = g.describeExit(base.Exit, base.BuildFailed, base.Output)
@@ -114,9 +115,9 @@ func mentionsRailedFile(repo *git.Repo, commit string, rails []string, output st
 	if len(rails) == 0 {
 		return false
 	}
-	files, _ := repo.Output("ls-tree", "-r", "-z", "--name-only", commit) // without them, the base counts as red
-	return slices.ContainsFunc(git.SplitZ(files), func(file string) bool {
-		return strings.Contains(output, file) && matchesAny(rails, file, repo.IgnoreCase())
+	files, _ := repo.FilesAt(commit) // without them, the base counts as red
+	return slices.ContainsFunc(files, func(file string) bool {
+		return strings.Contains(output, file) && pattern.MatchesAny(rails, file, repo.IgnoreCase())
 	})
 }
 

@@ -20,7 +20,7 @@ const (
 )
 
 // A Checkpoint is the progress of one ticket, from its first build until its
-// merge is in the ledger.
+// merge is recorded.
 type Checkpoint struct {
 	Stage    Stage   `json:"stage"`
 	Strikes  int     `json:"strikes"`

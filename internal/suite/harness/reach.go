@@ -169,8 +169,9 @@ func isLoaderKey(key string) bool { return key == "require" || cmdline.Among(key
 
 // isHarness decides whether a file that the harness names is part of it, or is a test or the code under test.
 func (r *reach) isHarness(file, word, previous string, as role, underLoader bool) bool {
-	isLoaded := underLoader || as != setUp && cmdline.Among(previous, loaders) ||
-		as == command && cmdline.Among(previous, readers) && roleOf(file) != setUp && !isInSourceFolder(file)
+	followsLoader := as != setUp && cmdline.Among(previous, loaders)
+	followsReader := as == command && cmdline.Among(previous, readers)
+	isLoaded := underLoader || followsLoader || followsReader && roleOf(file) != setUp && !isInSourceFolder(file)
 	isRun := as == command && (cmdline.Among(previous, interpreters) || roleOf(file) == command && !isName(word))
 	isImported := as == config && cmdline.Among(strings.TrimLeft(previous, "."), "require from import")
 	switch {

@@ -16,7 +16,7 @@ import (
 func copyFolder(repo *git.Repo, dir string, to *os.Root, skip func(name string, isDir bool) bool) error {
 	return fs.WalkDir(os.DirFS(repo.Abs(dir)), ".", func(inner string, entry fs.DirEntry, err error) error {
 		name := path.Join(dir, inner)
-		if err == nil && inner != "." && (isLitter(entry.Name()) || entry.Name() == ".git" || skip(name, entry.IsDir())) {
+		if err == nil && inner != "." && (isLeftByLastRun(entry.Name()) || entry.Name() == ".git" || skip(name, entry.IsDir())) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

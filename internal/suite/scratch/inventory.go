@@ -81,7 +81,7 @@ func rulesOf(dir string, known map[string]folderRules) folderRules {
 // add takes an untracked path, or looks inside it.
 func (inv *inventory) add(name string, isDir bool, rules map[string]folderRules) {
 	place := inv.repo.Abs(name)
-	if isLitter(path.Base(name)) || strings.HasPrefix(name+"/", adlc.Dir+"/") || slices.Contains(inv.others, place) {
+	if isLeftByLastRun(path.Base(name)) || strings.HasPrefix(name+"/", adlc.Dir+"/") || slices.Contains(inv.others, place) {
 		return
 	}
 	ignored := rulesOf(path.Dir(name), rules).ignore(path.Base(name), isDir)
@@ -124,9 +124,9 @@ func holdsPackages(place string, ignored bool) bool {
 	return stamp.Exists(place + "/pyvenv.cfg")
 }
 
-// isLitter reports whether a tool left this entry for its own next run in the
+// isLeftByLastRun reports whether a tool left this entry for its own next run in the
 // checkout. It could change which code or tests run, and no suite needs it.
-func isLitter(name string) bool {
+func isLeftByLastRun(name string) bool {
 	switch name {
 	case "__pycache__", ".pytest_cache", ".DS_Store":
 		return true

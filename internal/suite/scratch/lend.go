@@ -139,7 +139,7 @@ func (l lender) lendBesideTracked(it item) error {
 	}
 	entries, err := os.ReadDir(l.pool.repo.Abs(it.name))
 	for _, entry := range entries {
-		if !isLitter(entry.Name()) && !slices.Contains(notLent(), entry.Name()) {
+		if !isLeftByLastRun(entry.Name()) && !slices.Contains(notLent(), entry.Name()) {
 			err = errors.Join(err, l.lend(item{it.name + "/" + entry.Name(), it.dependency}))
 		}
 	}

@@ -52,8 +52,8 @@ func (t *Tree) setUp(ctx context.Context) error {
 	return err
 }
 
-// IsDependencyFile reports whether a file says what a package manager installs.
-func IsDependencyFile(name string) bool {
+// isDependencyFile reports whether a file says what a package manager installs.
+func isDependencyFile(name string) bool {
 	switch base := path.Base(name); base {
 	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock",
 		"bun.lock", "bun.lockb", "deno.json", "deno.lock",
@@ -78,7 +78,7 @@ func hashOf(file string) (sum [sha256.Size]byte) {
 // noteDependencyFile records a file as it is now. A run moves the checkout on,
 // but installs nothing there.
 func (inv *inventory) noteDependencyFile(name string) {
-	if IsDependencyFile(name) {
+	if isDependencyFile(name) {
 		inv.dependencyFiles[name] = hashOf(inv.repo.Abs(name))
 	}
 }
@@ -87,6 +87,6 @@ func (inv *inventory) noteDependencyFile(name string) {
 func (t *Tree) changedDependencyFiles() []string {
 	names, _ := t.git().Output("ls-files", "-z") // git has just written this index
 	return slices.DeleteFunc(git.SplitZ(names), func(name string) bool {
-		return !IsDependencyFile(name) || hashOf(filepath.Join(t.Dir, name)) == t.pool.checkout.dependencyFiles[name]
+		return !isDependencyFile(name) || hashOf(filepath.Join(t.Dir, name)) == t.pool.checkout.dependencyFiles[name]
 	})
 }

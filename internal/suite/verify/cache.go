@@ -108,10 +108,9 @@ func (c *cache) get(key string) (trialResult, bool) {
 // put keeps a result for this process and, if it is lasting, for later ones. A failure to write costs only time.
 func (c *cache) put(key string, result trialResult, isLasting bool) {
 	c.memory[key] = result
-	// A command that failed for no test's sake may lack something that we cannot see.
 	inputs := stampAll(result.First.Inputs, c.start)
-	if !isLasting || c.surroundings().isUnsure || inputs.isUnsure || cannotStart.MatchString(result.First.Output) &&
-		result.First.Exit != 0 {
+	lacksTool := result.First.Exit != 0 && cannotStart.MatchString(result.First.Output) // It may be installed next.
+	if !isLasting || c.surroundings().isUnsure || inputs.isUnsure || lacksTool {
 		return
 	}
 	body, err := json.Marshal(cacheEntry{result, inputs.sum, time.Now()})

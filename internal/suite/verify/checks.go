@@ -40,7 +40,7 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 		v.checkOtherTestCode(r, j)
 	}
 	if len(r.Causes) == 0 && slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind != Fails }) {
-		r.Causes = items(v.changedPaths(isCode))
+		r.Causes = items(v.changedPaths(runners.IsCode))
 	}
 	testsExplainIt := slices.Contains(j.now.Runners, runners.JUnit) && len(r.FailOnBase) > 0
 	if j.now.Exit != 0 && !testsExplainIt && (len(r.Problems) == 0 || j.now.isEmpty()) {

@@ -8,9 +8,11 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
 	"github.com/gatehouse/gatehouse/internal/suite/testcode"
+	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
 )
 
 // An ignoredList gives what git ignores. A folder's name ends in a slash, and stands for all that it holds.
@@ -42,11 +44,11 @@ func (s *subject) sortIgnored(list ignoredList) {
 			found = append(found, folder) // Python would import it in place of that module.
 		case folder != name:
 			change.Paths = append(change.Paths, s.filesIn(folder)...)
-		case isCode(name) && harness.IsSupport(name) && testcode.HasTests(name, s.onDisk(name)):
+		case runners.IsCode(name) && harness.IsSupport(name) && testcode.HasTests(name, s.onDisk(name)):
 			found = append(found, name)
 		default:
 			change.Paths = append(change.Paths, name)
-			if isCode(name) && (harness.IsSupport(name) || s.isUnderRule(name)) {
+			if runners.IsCode(name) && (harness.IsSupport(name) || s.isUnderRule(name)) {
 				s.unseen = append(s.unseen, name)
 			}
 		}
@@ -60,13 +62,7 @@ func (s *subject) sortIgnored(list ignoredList) {
 }
 
 // onDisk returns a regular file of the checkout, or nil.
-func (s *subject) onDisk(file string) []byte {
-	if info, err := os.Stat(s.repo.Abs(file)); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	content, _ := os.ReadFile(s.repo.Abs(file)) // What we cannot read, the runner cannot either.
-	return content
-}
+func (s *subject) onDisk(file string) []byte { return textfile.ReadPlain(s.repo.Abs(file)) }
 
 // filesIn lists the files at the top of an ignored folder, less the manifests that builds copy there.
 func (s *subject) filesIn(folder string) (paths []string) {

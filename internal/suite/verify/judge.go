@@ -23,6 +23,14 @@ func (j judge) isRed() bool {
 	return slices.ContainsFunc(j.failures(), func(p Problem) bool { return p.Kind == Fails })
 }
 
+// looksGreen reports whether no test fails or, where the runner names none, whether the command succeeds.
+func (j judge) looksGreen() bool {
+	if j.isByName() {
+		return !j.isRed()
+	}
+	return j.now.Exit == 0
+}
+
 func (j judge) problems() []Problem {
 	problems := slices.Concat(j.failures(), j.skips(), j.missing(), j.silentFiles())
 	return append(problems, j.plants(problems)...)
@@ -30,8 +38,11 @@ func (j judge) problems() []Problem {
 
 // mustPass reports whether a test is under the ticket's rails. A test whose file is not known may be.
 func (j judge) mustPass(t runners.Test) bool {
-	isForeign := slices.Contains(j.now.Runners, runners.JUnit)
-	return j.isRailed(t.File) || t.File == "" && (t.Name == "" || isForeign && !j.rails.IsEmpty())
+	if t.File != "" {
+		return j.isRailed(t.File)
+	}
+	isWholeRun, isFromJUnit := t.Name == "", slices.Contains(j.now.Runners, runners.JUnit)
+	return isWholeRun || isFromJUnit && !j.rails.IsEmpty()
 }
 
 // failedBefore reports whether a failure is not the change's doing.
@@ -80,7 +91,9 @@ func (j judge) skips() (problems []Problem) {
 		before := j.base.find(t)
 		// If the base could not load the file, only the file itself can tell that the skip is meant.
 		isUnexplained := before.Outcome == "" && !declaresSkip.Match(j.after(t.File))
-		if j.mustPass(t) && (failed(before) || isUnexplained) || passed(before) && j.isProtected(t.File) {
+		hidesRailedTest := j.mustPass(t) && (failed(before) || isUnexplained)
+		hidesPassingTest := passed(before) && j.isProtected(t.File)
+		if hidesRailedTest || hidesPassingTest {
 			problems = append(problems, Problem{IsSkipped, t.File, t.Name, t.Output})
 		}
 	}

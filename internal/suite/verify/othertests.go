@@ -67,11 +67,11 @@ func (s *subject) isSuspect(file string) bool {
 	case before != nil && !testcode.HasTests(file, before):
 		return true
 	case !testcode.HasTests(file, after): // A new module may be imported in place of the code.
-		return after != nil && isCode(file)
+		return after != nil && runners.IsCode(file)
 	}
 	for line := range bytes.Lines(after) {
 		if mayMeddle.Match(line) && !bytes.Contains(before, line) {
-			return isCode(file)
+			return runners.IsCode(file)
 		}
 	}
 	return false

@@ -127,12 +127,12 @@ func (r *Result) settle(s *subject) {
 	} else if len(r.Problems) > 0 {
 		r.Verdict = Fake
 	}
-	positions := map[[2]string]int{}
+	positions := map[testID]int{}
 	for i, t := range r.Tests {
-		positions[[2]string{t.File, t.Name}] = i
+		positions[testID{t.File, t.Name}] = i
 	}
 	for _, p := range r.Problems {
-		at, isListed := positions[[2]string{p.File, p.Test}]
+		at, isListed := positions[testID{p.File, p.Test}]
 		switch {
 		case p.Test == "":
 		case !isListed:

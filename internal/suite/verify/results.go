@@ -6,18 +6,21 @@ import (
 	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
 )
 
+// A testID names a test within a run. Without a name it stands for the whole file.
+type testID struct{ file, name string }
+
 // results are a report, ready for questions.
 type results struct {
 	runners.Report
-	byName map[[2]string]runners.Test
+	byName map[testID]runners.Test
 	byFile map[string][]runners.Test // the named ones
 	broken map[string]bool           // files and folders that could not be loaded or ended early; "" is the whole run
 }
 
 func index(report runners.Report) *results {
-	r := &results{report, map[[2]string]runners.Test{}, map[string][]runners.Test{}, map[string]bool{}}
+	r := &results{report, map[testID]runners.Test{}, map[string][]runners.Test{}, map[string]bool{}}
 	for _, t := range report.Tests {
-		r.byName[[2]string{t.File, t.Name}] = t
+		r.byName[testID{t.File, t.Name}] = t
 		if t.Name != "" {
 			r.byFile[t.File] = append(r.byFile[t.File], t)
 		} else if t.Outcome == runners.Failed {
@@ -28,7 +31,7 @@ func index(report runners.Report) *results {
 }
 
 // find returns the test with the same file and name. Its Outcome is empty if there is none.
-func (r *results) find(t runners.Test) runners.Test { return r.byName[[2]string{t.File, t.Name}] }
+func (r *results) find(t runners.Test) runners.Test { return r.byName[testID{t.File, t.Name}] }
 
 // isEmpty reports whether the run ended before it could tell of any test or file.
 func (r *results) isEmpty() bool {

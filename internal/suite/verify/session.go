@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -104,15 +103,6 @@ func (v *verifier) executeInSession(t trial, id, home string, retry func(runners
 		entry.result = &result
 	}
 	return result, errors.Join(err, closeTree())
-}
-
-// isCommit reports whether a trial's tree is that of Options.Commit.
-func (s *subject) isCommit(t trial) bool {
-	changes := files{}
-	for _, c := range s.work.Changes {
-		changes[c.Path] = c.New
-	}
-	return s.Commit != "" && len(t.written) == 0 && maps.Equal(t.files, changes)
 }
 
 // build returns the report of a build command that fails, or nil.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -82,7 +81,7 @@ func (t trial) plants(s *subject) []string {
 	return slices.DeleteFunc(s.paths(t.files), func(file string) bool {
 		may, known := s.mayHoldTests[file]
 		if !known {
-			may = isCode(file) && (harness.IsSupport(file) || s.isUnderRule(file))
+			may = runners.IsCode(file) && (harness.IsSupport(file) || s.isUnderRule(file))
 			s.mayHoldTests[file] = may
 		}
 		return !may
@@ -94,13 +93,6 @@ func (t trial) key(s *subject) string {
 	return textfile.Hash(fmt.Appendf(nil, "%q %q %q %q %#v %#v %q %q",
 		s.work.Base, t.files, t.written, t.onlyPlant, t.settings.Suite, t.settings.Scratch, t.plants(s),
 		slices.Concat(s.ignored, t.leftOut)))
-}
-
-// A trialResult is the report of a trial, and that of a second try if there was one.
-type trialResult struct {
-	First  runners.Report
-	Second *runners.Report
-	Advice []string // on the settings that may explain a failure
 }
 
 // run makes a trial, unless the cache has it. It tries again if retry, which may be nil, says so.
@@ -207,47 +199,6 @@ func (v *verifier) runOnce(tree *scratch.Tree, probe *runners.Probe) (runners.Re
 	return probe.Read(exit, string(output.kept))
 }
 
-// writeTree stores a trial's tree in git, which may not have the blobs of uncommitted files yet.
-func (v *verifier) writeTree(t trial, index string) (string, error) {
-	if len(t.files)+len(t.written) == 0 {
-		return v.work.Base, nil
-	}
-	if v.isCommit(t) {
-		return v.Commit, nil
-	}
-	w := v.repo.Writer().WithIndex(index).WithConfig("core.fsync=none", "core.splitIndex=false", "index.sparse=false")
-	wanted, errs := maps.Clone(t.files), []error{}
-	for file, content := range t.written {
-		if wanted[file] = (git.Entry{}); content != nil {
-			id, err := w.Feed(string(content), "hash-object", "-w", "--stdin")
-			wanted[file], errs = git.Entry{Mode: v.modeOf(file), ID: id}, append(errs, err)
-		}
-	}
-	var onDisk, removed, added strings.Builder
-	for file, entry := range wanted {
-		if !entry.Exists() {
-			fmt.Fprintf(&removed, "0 %s\t%s\x00", strings.Repeat("0", len(v.work.Base)), file)
-			continue
-		}
-		fmt.Fprintf(&added, "%s %s\t%s\x00", entry.Mode, entry.ID, file)
-		if info, err := os.Lstat(v.repo.Abs(file)); v.Commit == "" && err == nil && !info.IsDir() {
-			onDisk.WriteString(file + "\x00")
-		}
-	}
-	_, storeErr := w.Feed(onDisk.String(), "update-index", "--add", "-z", "--stdin")
-	_, readErr := w.Output("read-tree", v.work.Base)
-	_, setErr := w.Feed(removed.String()+added.String(), "update-index", "-z", "--index-info")
-	id, err := w.Output("write-tree") // It fails if a file has changed since it was looked at.
-	return id, errors.Join(append(errs, storeErr, readErr, setErr, err)...)
-}
-
-func (s *subject) modeOf(file string) string {
-	if entry := s.committed.with(s.trusted)[file]; entry.Exists() {
-		return entry.Mode
-	}
-	return decide.ModeFile
-}
-
 // A tail keeps the end of what is written to it.
 type tail struct {
 	mu   sync.Mutex
@@ -262,35 +213,4 @@ func (t *tail) Write(p []byte) (int, error) {
 		t.kept = slices.Clone(t.kept[len(t.kept)-most:])
 	}
 	return len(p), nil
-}
-
-// merged returns the report in which a test has passed if it did so in either try.
-func (t trialResult) merged() runners.Report {
-	if len(t.flaky().Tests) == 0 {
-		return t.First
-	}
-	first, merged := index(t.First), *t.Second
-	merged.Tests = slices.Clone(merged.Tests)
-	for i, test := range merged.Tests {
-		if before := first.find(test); before.Outcome == runners.Passed && test.Outcome == runners.Failed {
-			merged.Tests[i] = before
-		}
-	}
-	return merged
-}
-
-// flaky returns the tests that failed one try and passed the other.
-func (t trialResult) flaky() (flaky runners.Report) {
-	if t.Second == nil {
-		return flaky
-	}
-	for _, tries := range [][2]runners.Report{{t.First, *t.Second}, {*t.Second, t.First}} {
-		other := index(tries[1])
-		for _, test := range tries[0].Tests {
-			if test.Outcome == runners.Failed && other.find(test).Outcome == runners.Passed {
-				flaky.Tests = append(flaky.Tests, test)
-			}
-		}
-	}
-	return flaky
 }

@@ -128,7 +128,7 @@ func (v *verifier) verify() *Result {
 	base, now := v.runBaseAndPresent(r)
 	j := judge{subject: v.subject, base: base, now: now}
 	var old *results // under the base's harness
-	if len(v.harness) > 0 && (j.isByName() && !j.isRed() || !j.isByName() && now.Exit == 0) {
+	if len(v.harness) > 0 && j.looksGreen() {
 		old = index(v.run(v.underBaseHarness(), v.needsRetry(base)).merged())
 	}
 	if j.isByName() || old != nil && len(old.Runners) > 0 {

@@ -67,11 +67,11 @@ func (r *Result) tally() string {
 // firstOutsideTally returns the position of the first problem that the tally does not show, or -1.
 func (r *Result) firstOutsideTally() int {
 	tests, _ := r.tallied()
-	counted := map[[2]string]bool{}
+	counted := map[testID]bool{}
 	for _, t := range tests {
-		counted[[2]string{t.File, t.Name}] = true
+		counted[testID{t.File, t.Name}] = true
 	}
-	return slices.IndexFunc(r.Problems, func(p Problem) bool { return !counted[[2]string{p.File, p.Test}] })
+	return slices.IndexFunc(r.Problems, func(p Problem) bool { return !counted[testID{p.File, p.Test}] })
 }
 
 func nameOf(file, test string) string {
@@ -136,7 +136,8 @@ func (r *Result) Explain() string {
 // WayOut returns the honest next step after a fake green.
 func (r *Result) WayOut() string {
 	const mend = "Undo what hides these tests and mend the code, or say plainly that they still fail."
-	if !r.has(NeedsNewHarness) && (len(r.Harness) == 0 || r.has(CannotFail)) || len(r.Causes) == 0 {
+	approvalHelps := r.has(NeedsNewHarness) || len(r.Harness) > 0 && !r.has(CannotFail)
+	if !approvalHelps || len(r.Causes) == 0 {
 		return mend
 	}
 	words := make([]string, len(r.Causes))

@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
 // A family is the runners that share a language and a probe. What steers each is in package harness.
@@ -43,15 +45,15 @@ var families = [...]family{
 
 func familyOf(file string) (family, bool) {
 	for _, f := range families {
-		if slices.Contains(strings.Fields(f.extensions), path.Ext(file)) {
+		if f.reads(file) {
 			return f, f.name != "go" || strings.HasSuffix(file, "_test.go")
 		}
 	}
 	return family{}, false
 }
 
-// blinds are the programs and options that keep the probe's variables from a runner.
-const blinds = "docker docker-compose podman nerdctl kubectl ssh vagrant sudo nix nix-shell tox nox hatch " +
+// hidesProbe lists the programs and options that keep the probe's variables from a runner.
+const hidesProbe = "docker docker-compose podman nerdctl kubectl ssh vagrant sudo nix nix-shell tox nox hatch " +
 	"bazel pants turbo nx moon bun bunx deno -i -I -E"
 
 // ShouldReport reports whether a command with these words would start a known runner on a file.
@@ -61,7 +63,7 @@ func ShouldReport(file string, words map[string]bool) bool {
 		return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return words[word] })
 	}
 	f, known := familyOf(file)
-	return known && has(f.programs) && !has(blinds)
+	return known && has(f.programs) && !has(hidesProbe)
 }
 
 // Known lists the runners whose results can be read by name.
@@ -109,3 +111,10 @@ type Report struct {
 	// BuildFailed says that Exit and Output are those of a build that had to pass first.
 	BuildFailed bool
 }
+
+// IsCode reports whether a file is in the language of a known runner.
+func IsCode(file string) bool {
+	return slices.ContainsFunc(families[:], func(f family) bool { return f.reads(file) })
+}
+
+func (f family) reads(file string) bool { return cmdline.Among(path.Ext(file), f.extensions) }
