@@ -27,7 +27,7 @@ type world struct {
 func newWorld(t *testing.T, c client) *world {
 	t.Helper()
 	if installed == "" {
-		t.Skip("needs the real clients: install them from npm as docs/architecture.md shows, and set GATEHOUSE_CLIENTS to that folder")
+		t.Skip("needs the real clients: install them from npm as CONTRIBUTING.md shows, and set GATEHOUSE_CLIENTS to that folder")
 	}
 	w := &world{Repo: testenv.NewRepo(t), t: t, client: c, bin: t.TempDir(), prompt: "Do the work."}
 	node, err := exec.LookPath("node")
