@@ -29,8 +29,10 @@ func ticketCommand() cli.Command {
 			{Name: "list", Summary: "List the tickets.", Example: "agb ticket list --json", Flags: ticketList},
 			{Name: "show", Args: "ID", Summary: "Show one ticket.", Example: "agb ticket show T1", Flags: ticketShow},
 			{
-				Name: "edit", Args: "ID", Summary: "Change a ticket; a change that protects less is recorded.", Flags: ticketEdit,
-				Help:    "Each flag replaces a whole field. Repeat --rails for every rail that stays, or give '' for none.",
+				Name: "edit", Args: "ID", Summary: "Change a ticket; a change that protects less is recorded.",
+				Flags: ticketEdit,
+				Help: "Each flag replaces a whole field. Repeat --rails for every rail that stays,\n" +
+					"or give '' for none.",
 				Example: "agb ticket edit T1 --rails 'tests/login/**' --reason 'the other tests are not its own'",
 			},
 			{
@@ -43,7 +45,7 @@ func ticketCommand() cli.Command {
 			},
 			{
 				Name: "done", Args: "ID", Summary: "Complete a ticket, which ends its rails.",
-				Help:    "If a test command is known, it first runs agb verify, and the ticket stays open unless that passes.",
+				Help:    "If a test command is known, the ticket stays open unless agb verify passes.",
 				Example: "agb ticket done T1", Flags: ticketDone,
 			},
 		},

@@ -22,7 +22,8 @@ func declareFields(flags *pflag.FlagSet) *ticket.Ticket {
 	flags.StringVar(&t.Body, "body", "", "the full description, as `text`")
 	flags.StringArrayVar(&t.Scope, "scope", nil, "a `pattern` that the work should keep to; repeat for more")
 	flags.StringArrayVar(&t.Rails, "rails", nil, "a `pattern` to freeze until the ticket is done; repeat for more")
-	flags.StringVar(&t.Risk, "risk", "", "the `level` of risk: high keeps the work out of long sessions (default normal)")
+	flags.StringVar(&t.Risk, "risk", "",
+		"the `level` of risk: high keeps the work out of long sessions (default normal)")
 	return &t
 }
 

@@ -40,7 +40,9 @@ func newStage(dir string, out io.Writer) (*stage, error) {
 	s := &stage{
 		out: out, home: filepath.Join(dir, "home"), repo: filepath.Join(dir, "login"), session: "first",
 		programs: map[string]string{
-			"agb": filepath.Join(bin, "agb"), "agb-hook": filepath.Join(bin, "agb-hook"), "go": filepath.Join(goBin, "go"),
+			"agb":      filepath.Join(bin, "agb"),
+			"agb-hook": filepath.Join(bin, "agb-hook"),
+			"go":       filepath.Join(goBin, "go"),
 		},
 	}
 	// Your build cache is shared, so that Go's library is not compiled again.
