@@ -12,6 +12,7 @@ type Explanation struct {
 // Explain judges a call of a fresh session, and records nothing.
 func Explain(event hooks.Event) Explanation {
 	c := &call{Event: event, dryRun: true}
+	defer c.close()
 	c.before()
 	if len(c.faults) > 0 {
 		denial := Explanation{Decision: "deny", Message: c.refusal()}

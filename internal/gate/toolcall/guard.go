@@ -45,6 +45,7 @@ type call struct {
 func Judge(client hooks.Client, event hooks.Event, malformed error) (reply hooks.Reply) {
 	lockfile.Hurry()
 	c := &call{Event: event, entry: string(client) + os.Getenv(program.EnvEntry)}
+	defer c.close()
 	defer func() {
 		if cause := recover(); cause != nil { // A crash would let the call through.
 			reply = c.cannotJudge(fmt.Errorf("internal error: %v", cause))

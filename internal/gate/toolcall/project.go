@@ -28,6 +28,8 @@ type project struct {
 	session   func() *session.Session
 	// sessionsChanges holds what the session has done to test files, with what this call would do.
 	sessionsChanges func() []decide.Change
+	trunk           func() (git.Ref, error)
+	commits         *rules.Commits // see call.close
 	ledger          func() override.History
 	holds           func() []watch.Change
 	files           func() []string // the protected files that exist
@@ -38,7 +40,7 @@ type project struct {
 }
 
 func (c *call) newProject(repo *git.Repo) *project {
-	p := &project{Repo: repo}
+	p := &project{Repo: repo, trunk: sync.OnceValues(repo.Trunk), commits: rules.NewCommits(repo)}
 	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
 	p.origins = sync.OnceValue(func() []*project { return c.findOrigins(p) })
 	p.rules = sync.OnceValue(func() *rules.InForce { return rules.Following(repo, repos(p.origins())) })
@@ -61,6 +63,13 @@ func (c *call) newProject(repo *git.Repo) *project {
 		return history
 	})
 	return p
+}
+
+// close ends the git processes that the call has started.
+func (c *call) close() {
+	for _, p := range c.projects {
+		p.commits.Close()
+	}
 }
 
 // guarded reports whether any rules hold in the worktree.

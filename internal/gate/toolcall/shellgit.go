@@ -114,7 +114,7 @@ func (p *project) followsHistory(change shell.GitChange) func(rel string) bool {
 		if change.Op == shell.GitReset && !p.rewinds(change.Source) {
 			return sets.Of(edited), nil
 		}
-		trunk, err := p.Trunk()
+		trunk, err := p.trunk()
 		return sets.Of(append(edited, p.listed(diffListing(trunk.ID, change.Source)...)...)), err
 	})
 	return func(rel string) bool {

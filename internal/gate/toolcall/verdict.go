@@ -147,12 +147,11 @@ func (p *project) takesFromTrunk(change decide.Change, onPath []decide.Rule) boo
 	if _, known := change.After.Content(); !known || !change.After.Exists() {
 		return false
 	}
-	trunk, err := p.Trunk()
+	trunk, err := p.trunk()
 	if err != nil {
 		return false
 	}
-	commits := rules.NewCommits(p.Repo)
-	defer commits.Close()
+	commits := p.commits
 	holds := func(commit string, f decide.File) bool {
 		entry := commits.Entry(commit, change.Path)
 		data, known := f.Content()

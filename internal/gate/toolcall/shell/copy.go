@@ -107,17 +107,22 @@ func (s *shell) carry(source, dest string, how transfer) {
 	case from.entry == nil && how.recursive && (to.entry.IsDir() || to.entry == nil && s.unseenFiles):
 		s.writeInto(dest) // a file or a folder: only running would tell
 	case !from.entry.IsDir() || how.recursive:
-		budget := maxFields
-		s.copyTree(from, to, how, &budget)
+		s.copyTree(from, to, how, &treeCopy{top: to.real, budget: maxFields})
 	}
 	if how.move {
 		s.removeAt(from)
 	}
 }
 
-// copyTree reports each file that arrives at to, until budget runs out.
-func (s *shell) copyTree(from, to place, how transfer, budget *int) {
-	if *budget--; *budget < 0 || !s.spend(4+len(to.real)/32) {
+// A treeCopy is the copy of one source.
+type treeCopy struct {
+	top    string // where it goes; that may lie within the source, and is not copied again
+	budget int    // how many more entries are followed
+}
+
+// copyTree reports each file that arrives at to, until the budget runs out.
+func (s *shell) copyTree(from, to place, how transfer, whole *treeCopy) {
+	if whole.budget--; whole.budget < 0 || !s.spend(4+len(to.real)/32) {
 		s.unseenFiles = true
 		return
 	}
@@ -132,8 +137,8 @@ func (s *shell) copyTree(from, to place, how transfer, budget *int) {
 		s.disk.put(to, to.entry)
 	}
 	for _, child := range children {
-		if child != to.entry && !how.excludes(child.name) {
-			s.copyTree(from.child(child.name), to.child(child.name), how, budget)
+		if source := from.child(child.name); source.real != whole.top && !how.excludes(child.name) {
+			s.copyTree(source, to.child(child.name), how, whole)
 		}
 	}
 }

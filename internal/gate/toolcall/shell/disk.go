@@ -12,12 +12,14 @@ import (
 // from the real one on demand, and changes stay in memory.
 type disk struct {
 	volumes map[string]*entry
+	found   int // how many entries of the real one have been looked at
 }
 
 // entry is a file, folder or link. It implements [fs.DirEntry].
 type entry struct {
 	name   string
 	kind   fs.FileMode
+	disk   *disk  // counts the entries that are read
 	origin string // where the real disk has it; "" if the command made it
 	text   string // what the command wrote to a file, or a link's target
 	twin   string // the file that a hard link made by the command shares
@@ -49,12 +51,18 @@ func (e *entry) child(name string) *entry {
 		return nil
 	}
 	if _, seen := e.children[name]; !seen && e.origin != "" {
-		origin := join(e.origin, name)
-		if info, err := os.Lstat(origin); err == nil {
-			e.adopt(name, &entry{kind: info.Mode().Type(), origin: origin})
+		if info, err := os.Lstat(join(e.origin, name)); err == nil {
+			e.adoptReal(name, info.Mode().Type())
+		} else {
+			e.adopt(name, nil)
 		}
 	}
 	return e.children[name]
+}
+
+func (e *entry) adoptReal(name string, kind fs.FileMode) {
+	e.disk.found++
+	e.adopt(name, &entry{kind: kind, disk: e.disk, origin: join(e.origin, name)})
 }
 
 // list returns a folder's entries by name. One that cannot be read is empty.
@@ -63,7 +71,7 @@ func (e *entry) list() []*entry {
 		found, _ := os.ReadDir(e.origin)
 		for _, f := range found {
 			if _, seen := e.children[f.Name()]; !seen {
-				e.adopt(f.Name(), &entry{kind: f.Type(), origin: join(e.origin, f.Name())})
+				e.adoptReal(f.Name(), f.Type())
 			}
 		}
 	}
@@ -139,40 +147,42 @@ type place struct {
 // locate resolves an absolute path as the kernel would. The last link is
 // followed only if follow is set or the path ends in a slash.
 func (d *disk) locate(path string, follow bool) place {
-	at := place{written: filepath.Clean(path)}
-	var trail []*entry // the entry of each folder in at.real, from the root down
-	var rest []string
-	enter := func(path string) {
-		if volume := filepath.VolumeName(path); rooted(path) {
-			path, at.real, trail = path[len(volume):], volume+string(filepath.Separator), []*entry{d.root(volume)}
+	const maxLinks, separator = 40, string(filepath.Separator)
+	var volume string
+	names, trail := make([]string, 0, 16), make([]*entry, 0, 16) // The trail has the root, then an entry for each name.
+	enter := func(path string) string {
+		if rooted(path) {
+			volume = filepath.VolumeName(path)
+			path, names, trail = path[len(volume):], names[:0], append(trail[:0], d.root(volume))
 		}
-		rest = append(strings.Split(filepath.ToSlash(path), "/"), rest...)
+		return filepath.ToSlash(path)
 	}
-	enter(path)
-	const maxLinks = 40
-	climbed := false
-	for links := 0; len(rest) > 0; {
-		name := rest[0]
-		rest = rest[1:]
+	rest, climbed := enter(path), false
+	for links, more := 0, true; more; {
+		var name string
+		name, rest, more = strings.Cut(rest, "/")
 		switch name {
 		case "", ".":
 		case "..":
 			climbed = true
-			at.real, trail = filepath.Dir(at.real), trail[:max(1, len(trail)-1)]
+			names, trail = names[:max(0, len(names)-1)], trail[:max(1, len(trail)-1)]
 		default:
 			next := trail[len(trail)-1].child(name)
-			if next.isLink() && (follow || len(rest) > 0) && links < maxLinks {
-				links++
-				enter(next.target())
-				continue
+			switch {
+			case !next.isLink() || !follow && !more || links == maxLinks:
+				names, trail = append(names, name), append(trail, next)
+			case more:
+				links, rest = links+1, enter(next.target())+"/"+rest
+			default:
+				links, rest, more = links+1, enter(next.target()), true
 			}
-			at.real, trail = join(at.real, name), append(trail, next)
 		}
 	}
-	if climbed && strings.Contains(path, "..") {
-		at.written = at.real // cleaning "link/.." away would name another file
+	at := place{real: volume + separator + strings.Join(names, separator), entry: trail[len(trail)-1]}
+	// Cleaning "link/.." away would name another file.
+	if at.written = at.real; path != at.real && (!climbed || !strings.Contains(path, "..")) {
+		at.written = filepath.Clean(path)
 	}
-	at.entry = trail[len(trail)-1]
 	return at
 }
 
@@ -189,7 +199,7 @@ func (d *disk) root(volume string) *entry {
 		if d.volumes == nil {
 			d.volumes = map[string]*entry{}
 		}
-		root := &entry{kind: fs.ModeDir, origin: volume + string(filepath.Separator)}
+		root := &entry{kind: fs.ModeDir, disk: d, origin: volume + string(filepath.Separator)}
 		root.adopt("dev", &entry{kind: fs.ModeDir}) // its links lead to our own descriptors
 		d.volumes[volume] = root
 	}

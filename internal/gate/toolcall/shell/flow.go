@@ -214,11 +214,12 @@ func (s *shell) round(body []*syntax.Stmt) bool {
 	if s.jump <= breakLoop {
 		s.jump = noJump
 	}
-	return more && s.spend(1)
+	return more && s.mayRepeat()
 }
 
 // loop repeats body while cond is known to hold, and once more if it may.
 func (s *shell) loop(cond func(*shell) status, body []*syntax.Stmt) {
+	defer s.enterLoop()()
 	for range maxRounds {
 		switch cond(s) {
 		case failed:
@@ -240,6 +241,7 @@ func (s *shell) forClause(clause *syntax.ForClause) {
 		if head.InPos.IsValid() {
 			items = s.fields(head.Items...)
 		}
+		defer s.enterLoop()()
 		for _, item := range items {
 			s.set(head.Name.Value, item)
 			if !s.round(clause.Do) {

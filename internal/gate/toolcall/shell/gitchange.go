@@ -2,6 +2,8 @@ package shell
 
 import (
 	"cmp"
+	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -54,8 +56,36 @@ func (s *shell) noteGit(change GitChange) {
 	}
 	if known(change.Source) && !strings.HasPrefix(change.Source, "-") {
 		change.Dir, change.Program = at.real, s.program
-		s.report.Git = append(s.report.Git, change)
+		s.report.addGit(change)
 	}
+}
+
+// addGit lists a change. One that differs from an earlier one only in its paths joins that one, so that git is
+// asked once about a whole loop.
+func (r *Report) addGit(change GitChange) {
+	const maxJoined, lookBack = 1_000, 8
+	withoutPaths := func(c GitChange) GitChange { c.Paths = nil; return c }
+	for i := max(0, len(r.Git)-lookBack); i < len(r.Git); i++ {
+		earlier := &r.Git[i]
+		if reflect.DeepEqual(*earlier, change) {
+			return
+		}
+		if earlier.hasPlainPaths() && change.hasPlainPaths() && len(earlier.Paths) < maxJoined &&
+			reflect.DeepEqual(withoutPaths(*earlier), withoutPaths(change)) {
+			isNew := func(path string) bool { return !slices.Contains(earlier.Paths, path) }
+			if slices.ContainsFunc(change.Paths, isNew) {
+				earlier.Paths = append(earlier.Paths, change.Paths...)
+			}
+			return
+		}
+	}
+	r.Git = append(r.Git, change)
+}
+
+// hasPlainPaths reports whether a change has paths, of which none can exclude others or make git fail.
+func (c GitChange) hasPlainPaths() bool {
+	isSpecial := func(path string) bool { return !filepath.IsLocal(path) || strings.HasPrefix(path, ":") }
+	return len(c.Paths) > 0 && !slices.ContainsFunc(c.Paths, isSpecial)
 }
 
 func gitChange(command string, args []string) (GitChange, bool) {

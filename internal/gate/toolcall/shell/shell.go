@@ -27,6 +27,13 @@ const (
 	maxRounds   = 256     // of a while loop
 )
 
+// A loop, with those inside it, may take so many steps, and more for each file that the command has come upon.
+// So one that goes through the files once is followed to its end, and one that repeats itself is not.
+const (
+	loopSteps        = 4_000
+	loopStepsPerFile = 40
+)
+
 // Host is where a command would run.
 type Host struct {
 	Dir    string // absolute

@@ -61,6 +61,8 @@ type world struct {
 	folders folders
 	steps   int
 	depth   int
+	// loops is how many loops are being followed, and loopStart the steps at which the outermost began.
+	loops, loopStart int
 	// unseenFiles is set once a program may have made or changed files in a way that disk does not show.
 	unseenFiles bool
 	// headMoved is set once git may have moved HEAD, after which the repository
@@ -74,6 +76,23 @@ type world struct {
 func (w *world) spend(steps int) bool {
 	w.steps += steps
 	return w.steps < maxSteps
+}
+
+// enterLoop notes that a loop begins, and returns the function that notes its end.
+func (w *world) enterLoop() (leave func()) {
+	if w.loops++; w.loops == 1 {
+		w.loopStart = w.steps
+	}
+	return func() { w.loops-- }
+}
+
+// mayRepeat reports whether another round of a loop is followed.
+func (w *world) mayRepeat() bool {
+	if w.spend(1) && w.steps-w.loopStart < loopSteps+loopStepsPerFile*w.disk.found {
+		return true
+	}
+	w.unseenFiles = true
+	return false
 }
 
 // shell is the state of one shell process.

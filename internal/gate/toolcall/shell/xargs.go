@@ -32,13 +32,14 @@ func (s *shell) xargs(args []string) status {
 	case err != nil || size < 1:
 		size = len(items)
 	}
+	defer s.enterLoop()()
 	for batch := range slices.Chunk(items, max(1, size)) {
 		if mark != "" {
 			s.runAlone(replaceAll(command, mark, batch[0]))
 		} else {
 			s.runAlone(slices.Concat(command, batch))
 		}
-		if !s.spend(1) {
+		if !s.mayRepeat() {
 			break
 		}
 	}
