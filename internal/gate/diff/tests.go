@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -75,8 +76,9 @@ func (j *judgement) refuseTests(c git.Change, tests []ChangedTest, broken ...dec
 // mergeTests returns the tests of two lists in order, each once.
 func mergeTests(a, b []ChangedTest) []ChangedTest {
 	all := slices.Concat(a, b)
-	slices.SortFunc(all, func(x, y ChangedTest) int {
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.describe(), y.describe()))
+	sort.Slice(all, func(i, j int) bool {
+		x, y := all[i], all[j]
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.describe(), y.describe())) < 0
 	})
 	return slices.Compact(all)
 }

@@ -11,7 +11,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -83,7 +83,7 @@ func removeOld(sessions string) {
 			folders = append(folders, info)
 		}
 	}
-	slices.SortFunc(folders, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	sort.Slice(folders, func(i, j int) bool { return folders[i].ModTime().After(folders[j].ModTime()) })
 	for i, folder := range folders {
 		if age := time.Since(folder.ModTime()); age > keptFor || i >= maxSessions && age > 24*time.Hour {
 			_ = os.RemoveAll(filepath.Join(sessions, folder.Name()))

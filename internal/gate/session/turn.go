@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -94,15 +95,26 @@ func (s *Session) NoteCommand() {
 // Turn returns the present turn.
 func (s *Session) Turn() (turn Turn) {
 	for line := range strings.Lines(s.read(turnFile)) {
-		var e Event
-		if _, err := fmt.Sscanf(line, eventFormat, &e.Kind, &e.Root, &e.Path, &e.Detail); err == nil {
-			turn.Events = append(turn.Events, e)
+		if fields := quotedFields(line); len(fields) == 4 {
+			turn.Events = append(turn.Events, Event{Kind: Kind(fields[0]), Root: fields[1], Path: fields[2], Detail: fields[3]})
 		}
 	}
 	if info, err := os.Stat(s.place(commandFile)); err == nil {
 		turn.FirstCommand = info.ModTime()
 	}
 	return turn
+}
+
+// quotedFields returns the quoted texts that a line begins with. The scanners of fmt would add much to the hook's size.
+func quotedFields(line string) (fields []string) {
+	for {
+		quoted, err := strconv.QuotedPrefix(line)
+		if err != nil {
+			return fields
+		}
+		field, _ := strconv.Unquote(quoted)
+		fields, line = append(fields, field), strings.TrimPrefix(line[len(quoted):], " ")
+	}
 }
 
 // EndTurn forgets the present turn.

@@ -3,6 +3,7 @@ package watch
 import (
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -113,7 +114,7 @@ func Holds(repo *git.Repo) []Change {
 	for i, h := range slices.Backward(list) {
 		h.shrinkTo(repo, left[i])
 	}
-	slices.SortFunc(all, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	sort.Slice(all, func(i, j int) bool { return all[i].Path < all[j].Path })
 	return all
 }
 
@@ -195,6 +196,6 @@ func (s *snapshot) withLedgerOf(committed rules.Listing) *snapshot {
 				file{mark: mark{path: path, follow: true}, mode: 0o644, id: entry.ID, keptIn: inGit})
 		}
 	}
-	slices.SortFunc(changed.files, func(a, b file) int { return strings.Compare(a.path, b.path) })
+	sort.Slice(changed.files, func(i, j int) bool { return changed.files[i].path < changed.files[j].path })
 	return &changed
 }

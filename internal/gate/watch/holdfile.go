@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func holdPlaces(repo *git.Repo) []string {
 			}
 		}
 	}
-	slices.SortFunc(places, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	sort.Slice(places, func(i, j int) bool { return filepath.Base(places[i]) < filepath.Base(places[j]) })
 	return places
 }
 

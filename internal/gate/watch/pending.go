@@ -1,12 +1,12 @@
 package watch
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -62,7 +62,7 @@ func (s Session) pending(worktrees []*git.Repo) []pending {
 			}
 		}
 	}
-	slices.SortFunc(list, func(a, b pending) int { return cmp.Compare(a.order, b.order) })
+	sort.Slice(list, func(i, j int) bool { return list[i].order < list[j].order })
 	return list
 }
 

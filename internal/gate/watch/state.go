@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -112,7 +113,7 @@ func neededCopies(repo *git.Repo, waiting []string) (needed map[string]bool, com
 // Past maxWaiting, it removes the oldest ones of calls that may never have run.
 func trimWaiting(repo *git.Repo) (places []string) {
 	all := inState(repo, "calls/*/[0-9]*")
-	slices.SortFunc(all, func(a, b string) int { return strings.Compare(filepath.Base(b), filepath.Base(a)) })
+	sort.Slice(all, func(i, j int) bool { return filepath.Base(all[i]) > filepath.Base(all[j]) })
 	var seen []fs.FileInfo
 	size := int64(0)
 	for _, place := range all {

@@ -2,6 +2,7 @@ package testcode
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -194,7 +195,9 @@ func (it *item) sortModifiers(nodes []node) {
 	for count < len(nodes) && nodes[count].kind == word && it.lang.modifiers.has(nodes[count].text) {
 		count++
 	}
-	slices.SortFunc(nodes[:count], func(a, b node) int { return strings.Compare(a.text, b.text) })
+	if count > 1 {
+		sort.Slice(nodes[:count], func(i, j int) bool { return nodes[i].text < nodes[j].text })
+	}
 }
 
 // joinStrings makes one string of those that stand side by side, or that + joins.

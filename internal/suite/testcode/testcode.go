@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
@@ -114,7 +115,7 @@ func compare(e Edit) ([]Change, error) {
 	if len(c.changes) == 0 && after.emptyBlock != nil { // To take away a test's last statement is a change at once.
 		return nil, after.emptyBlock
 	}
-	slices.SortStableFunc(c.changes, func(a, b Change) int { return a.Line - b.Line })
+	sort.SliceStable(c.changes, func(i, j int) bool { return c.changes[i].Line < c.changes[j].Line })
 	return c.changes, nil
 }
 

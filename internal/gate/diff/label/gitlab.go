@@ -1,12 +1,9 @@
 package label
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/tidwall/gjson"
+	"sort"
 )
 
 // A gitLab is the API of the project that a merge request is meant for.
@@ -44,7 +41,7 @@ func (h gitLab) read(number int, label string) (pr pullRequest, err error) {
 		return pr, err
 	}
 	// Each push makes a version of the diff. A change of the target may make another for the same commit.
-	slices.SortFunc(versions, func(a, b gjson.Result) int { return cmp.Compare(b.Get("id").Int(), a.Get("id").Int()) })
+	sort.Slice(versions, func(i, j int) bool { return versions[i].Get("id").Int() > versions[j].Get("id").Int() })
 	err = errors.New("GitLab does not list its last push yet; run the job again")
 	for _, version := range versions {
 		if version.Get("head_commit_sha").Str != pr.head {
