@@ -117,7 +117,8 @@ func variedCommand(random *rand.Rand) string {
 	return command
 }
 
-// slowestCommand times the hook before the slowest of 10,000 commands, in a repository of 50 files and 200 ignored ones.
+// slowestCommand times the hook before the slowest of 10,000 commands, in a repository of 50 files and
+// 200 ignored ones.
 func slowestCommand(l *lab) job {
 	p := l.guardedProject(1)
 	p.writeFiles("src", 40, "export const answer = 41;\n")

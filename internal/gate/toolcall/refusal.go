@@ -22,7 +22,8 @@ const (
 
 	adviceAllowTests = "You may add tests. To change or remove an existing one is the user's call: " +
 		"fix the code instead, or stop and tell the user why the test must change.\n" + usersYes
-	usersYes         = "Only the user can say yes: with a line `allow-tests` or `allow-tests: PATTERN` in their next prompt."
+	usersYes = "Only the user can say yes: " +
+		"with a line `allow-tests` or `allow-tests: PATTERN` in their next prompt."
 	adviceTestsInRun = "You may add tests, and change those in your ticket's scope. " +
 		"Fix the code instead, or end with a line TICKET-BLOCKED: and the reason."
 	adviceRestoreTests = "You may add tests. To change or remove an existing one is the user's call. " +

@@ -144,8 +144,8 @@ func IsSupport(file string) bool {
 	segments := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
 	for i, segment := range segments {
 		isFolder := i < len(segments)-1
-		if isFolder && (cmdline.Among(segment, folders) || i == 0 && segment == "spec") ||
-			cmdline.Among(strings.ToLower(separators.Replace(segment)), names) {
+		namesTestFolder := cmdline.Among(segment, folders) || i == 0 && segment == "spec"
+		if isFolder && namesTestFolder || cmdline.Among(strings.ToLower(separators.Replace(segment)), names) {
 			return true
 		}
 	}

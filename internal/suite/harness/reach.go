@@ -149,10 +149,13 @@ func (r *reach) scan(text, dir string, as role) {
 	var underLoader bool
 	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		key, isKey := strings.CutSuffix(word, ":")
-		if as == command {
+		switch {
+		case as == command:
 			r.words[strings.TrimPrefix(word, "npm:")] = true
-		} else if isKey { // A quoted key leaves its colon by itself.
-			underLoader = isLoaderKey(key) || key == "" && (isLoaderKey(previous) || underLoader && !isName(previous))
+		case word == ":": // A quoted key leaves its colon by itself.
+			underLoader = isLoaderKey(previous) || underLoader && !isName(previous)
+		case isKey:
+			underLoader = isLoaderKey(key)
 		}
 		if file := r.resolve(word, dir); file != "" && r.isHarness(file, word, previous, as, underLoader) {
 			r.load(file, roleOf(file))

@@ -14,9 +14,12 @@ import (
 
 // copyFolder copies a folder of the checkout to the same path in to, less what skip names.
 func copyFolder(repo *git.Repo, dir string, to *os.Root, skip func(name string, isDir bool) bool) error {
+	isLeftOut := func(name string, entry fs.DirEntry) bool {
+		return isLeftByLastRun(entry.Name()) || entry.Name() == ".git" || skip(name, entry.IsDir())
+	}
 	return fs.WalkDir(os.DirFS(repo.Abs(dir)), ".", func(inner string, entry fs.DirEntry, err error) error {
 		name := path.Join(dir, inner)
-		if err == nil && inner != "." && (isLeftByLastRun(entry.Name()) || entry.Name() == ".git" || skip(name, entry.IsDir())) {
+		if err == nil && inner != "." && isLeftOut(name, entry) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

@@ -81,7 +81,8 @@ func rulesOf(dir string, known map[string]folderRules) folderRules {
 // add takes an untracked path, or looks inside it.
 func (inv *inventory) add(name string, isDir bool, rules map[string]folderRules) {
 	place := inv.repo.Abs(name)
-	if isLeftByLastRun(path.Base(name)) || strings.HasPrefix(name+"/", adlc.Dir+"/") || slices.Contains(inv.others, place) {
+	isOurs := strings.HasPrefix(name+"/", adlc.Dir+"/")
+	if isOurs || isLeftByLastRun(path.Base(name)) || slices.Contains(inv.others, place) {
 		return
 	}
 	ignored := rulesOf(path.Dir(name), rules).ignore(path.Base(name), isDir)

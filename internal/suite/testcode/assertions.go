@@ -66,7 +66,8 @@ func (it *item) isAssertion() bool {
 // holdsChecks reports whether there is an assertion or a test in [from, to), or a helper is given Go's t.
 func (f *file) holdsChecks(from, to int) bool {
 	for i := from; i < to; i++ {
-		if f.asserts(i) || f.declaresTest(i) || f.lang.syntax == golang && f.code(i) == "t" && f.opens(i-1, '(') {
+		passesT := f.lang.syntax == golang && f.code(i) == "t" && f.opens(i-1, '(')
+		if passesT || f.asserts(i) || f.declaresTest(i) {
 			return true
 		}
 	}

@@ -103,8 +103,9 @@ func (it *item) isNeedlessBracket(nodes []node, i int) bool {
 	}
 	isLogical := wordSet("&& || ?? and or").has(nodeAt(nodes, i-1).text)
 	chains := it.lang.syntax == python && loosest == it.lang.level("==") || loosest == powerLevel
-	return (loosest > left || loosest == left && (isLogical || left >= prefixLevel)) &&
-		(loosest > right || loosest == right && !chains)
+	holdsOnTheLeft := loosest > left || loosest == left && (isLogical || left >= prefixLevel)
+	holdsOnTheRight := loosest > right || loosest == right && !chains
+	return holdsOnTheLeft && holdsOnTheRight
 }
 
 // hasTuples reports whether (a,) differs from (a).

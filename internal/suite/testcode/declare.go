@@ -59,8 +59,7 @@ func (it *item) declare() declaration {
 		return declaration{role: variableRole, name: first.text, binds: []string{first.text}}
 	case first.kind == word && it.lang.functions.has(first.text):
 		return it.declareFunction(nodes, it.functionName(nodes))
-	case first.kind == word && it.lang.classes.has(first.text) && !second.is("=") && !second.is(".") &&
-		(!second.isList('(') || it.lang.syntax == golang), first.is("@") && second.is("interface"):
+	case it.startsClass(first, second):
 		return it.declareClass(nodes)
 	case first.kind == word && controlWords.has(first.text), it.lang.syntax == python && first.is("assert"):
 		return it.declareOther(nodes)
@@ -204,6 +203,15 @@ func (it *item) runsByItself(name string) bool {
 	return it.lang.setUp.has(name) || it.hasDecorator(it.lang.setUp.has)
 }
 
+// startsClass tells the keyword of a class from a variable or a function of the same name.
+func (it *item) startsClass(first, second node) bool {
+	if first.kind != word || !it.lang.classes.has(first.text) {
+		return first.is("@") && second.is("interface")
+	}
+	isCall := second.isList('(') && it.lang.syntax != golang // In Go, a group of types follows.
+	return !isCall && !second.is("=") && !second.is(".")
+}
+
 func (it *item) declareClass(nodes []node) declaration {
 	d := declaration{role: helperRole, body: lastBlock(nodes)}
 	at := slices.IndexFunc(nodes[1:], func(n node) bool { return n.kind == word && !it.lang.classes.has(n.text) }) + 1
@@ -252,9 +260,10 @@ func (it *item) targets(nodes []node, hasKeyword bool) (names []string, ok bool)
 	if hasKeyword {
 		nodes = nodes[1:]
 	}
+	isGoDeclaration := hasKeyword && it.lang.syntax == golang
 	for i, n := range nodes {
 		switch {
-		case n.is(":"), it.lang.syntax == golang && i > 0 && !n.is(",") && !nodes[i-1].is(",") && hasKeyword:
+		case n.is(":"), isGoDeclaration && i > 0 && !n.is(",") && !nodes[i-1].is(","):
 			return names, true // A type follows.
 		case n.is("mut"), n.is(","), n.is("*"):
 		case n.kind == word && (hasKeyword || i == 0 || nodes[i-1].kind == operator):

@@ -119,7 +119,8 @@ func (f *file) isReference(i int, inClass bool) bool {
 	case "=":
 		return !f.opens(f.parent(i), '(') || f.lang.assignsInExpressions
 	case ":":
-		return f.lang.syntax == python || f.isParameter(i) || (!inList || !startsElement) && f.lang.syntax != ruby
+		isKey := inList && startsElement || f.lang.syntax == ruby
+		return f.lang.syntax == python || f.isParameter(i) || !isKey
 	}
 	return true
 }
@@ -142,8 +143,14 @@ func (f *file) isBound(i int) bool {
 	if followsType && wordSet("= ; , ) :").has(f.code(i+1)) {
 		return true
 	}
-	return wordSet("= := => ->").has(f.code(end)) || f.code(end) == "|" && (before == "|" || before == ",") ||
-		before == "," && f.code(end) == "in" && f.code(f.statementStart(i)) == "for"
+	switch after := f.code(end); after {
+	case "|": // It ends the parameters of a block or a closure.
+		return before == "|" || before == ","
+	case "in":
+		return before == "," && f.code(f.statementStart(i)) == "for"
+	default:
+		return wordSet("= := => ->").has(after)
+	}
 }
 
 // isParameter reports whether a word is in a list of parameters, or in a pattern that is assigned to.

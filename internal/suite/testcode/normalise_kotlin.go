@@ -10,7 +10,9 @@ func (it *item) braceBranches(nodes []node) []node {
 	for i := 0; i < len(nodes); i++ {
 		n, before := nodes[i], nodeAt(nodes, i-1)
 		followsIf := before.isList('(') && nodeAt(nodes, i-2).is("if")
-		startsBranch := followsIf || before.is("else") && !n.is("->") || before.is("->") && it.opensWhen(it.parent(it.head))
+		followsElse := before.is("else") && !n.is("->")
+		followsArrow := before.is("->") && it.opensWhen(it.parent(it.head))
+		startsBranch := followsIf || followsElse || followsArrow
 		if !startsBranch || n.isBlock() || n.is("if") && !before.is("->") {
 			out = append(out, n)
 			continue

@@ -19,8 +19,11 @@ func (l *list) order(tickets []*task) error {
 		if i > 0 {
 			last := tickets[i-1]
 			isNumbered := l.isSequence || t.isNumbered && last.isNumbered
-			follows := isNumbered && (!t.isParallel || !last.isParallel) || t.onlyTests() && !last.onlyTests()
-			if t.phase != last.lastPhase && !ordersPhases || follows && !l.statesOrder {
+			areParallel := t.isParallel && last.isParallel
+			testsAfterCode := t.onlyTests() && !last.onlyTests()
+			follows := isNumbered && !areParallel || testsAfterCode
+			startsPhase := t.phase != last.lastPhase
+			if startsPhase && !ordersPhases || follows && !l.statesOrder {
 				previous, current = current, nil
 			}
 		}

@@ -262,7 +262,8 @@ func (r *reader) set(t *task, f field, value string) {
 func listUnder(label line, rest []line) []line {
 	for i, l := range rest {
 		f, _ := labelled(l)
-		inList := l.depth > label.depth || l.follows && f == noField || label.level > 0 && i == 0
+		continuesLabel, isFirstUnderHeading := l.follows && f == noField, label.level > 0 && i == 0
+		inList := l.depth > label.depth || continuesLabel || isFirstUnderHeading
 		startsTask := l.level > 0 || checkbox().MatchString(l.text)
 		isOtherField := f != noField && f != scopeField
 		if !inList || startsTask || isOtherField {

@@ -94,7 +94,8 @@ func components(s *section) ([]passage, bool) {
 	isFile := func(s *section) bool { return marksFile(s.heading) }
 	hasFiles := slices.ContainsFunc(s.children, isFile) || slices.ContainsFunc(s.lines, marksFile)
 	amongComponents := s.parent != nil && s.parent.childMarksFiles && s.parent.proposesChanges() && !s.marksFiles()
-	if isFile(s) || amongComponents || hasFiles && !s.isTitle() && !s.proposesChanges() {
+	isComponent := hasFiles && !s.isTitle() && !s.proposesChanges()
+	if isFile(s) || amongComponents || isComponent {
 		return s.asPassage(), true
 	}
 	return s.items(marksFile), false
@@ -108,7 +109,8 @@ func declared(s *section) ([]passage, bool) {
 	hasTaskBelow := s.childListsFiles || slices.ContainsFunc(s.children, (*section).hasTaskHeading)
 	isTask := s.listsFiles() || s.hasTaskHeading()
 	if s.isTitle() {
-		isTask = s.parent != nil && (s.hasScopeLabel() || s.hasTaskHeading() && items == nil && s.children == nil)
+		isLeaf := items == nil && s.children == nil
+		isTask = s.parent != nil && (s.hasScopeLabel() || s.hasTaskHeading() && isLeaf)
 	}
 	if isTask && !itemsHaveIDs && !hasTaskBelow {
 		return s.asPassage(), true
