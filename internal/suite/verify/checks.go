@@ -39,6 +39,9 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 	if len(r.Problems) == 0 {
 		v.checkOtherTestCode(r, j)
 	}
+	if len(r.Problems) == 0 {
+		v.checkStandIns(r, j)
+	}
 	if len(r.Causes) == 0 && slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind != Fails }) {
 		r.Causes = items(v.changedPaths(runners.IsCode))
 	}
