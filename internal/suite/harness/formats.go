@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -42,7 +43,7 @@ func (r *reach) formatOf(file string) format {
 	case name == "pyproject.toml":
 		return keyed{splitKeys(pyprojectKeys), toml.Unmarshal, toml.Marshal}
 	case name == "Cargo.toml" && r.inBase[file]: // A new one is a new crate.
-		return keyed{splitKeys(cargoKeys), toml.Unmarshal, toml.Marshal}
+		return r.cargoManifest(file)
 	case name == "setup.cfg":
 		return lined(pytestSection)
 	case name == "go.mod":
@@ -51,6 +52,17 @@ func (r *reach) formatOf(file string) format {
 		return goSetUp{}
 	}
 	return nil
+}
+
+// cargoManifest also has the library's path steer while the base's library is there. If that is gone, it was moved.
+func (r *reach) cargoManifest(file string) format {
+	manifest := keyed{splitKeys(cargoKeys), toml.Unmarshal, toml.Marshal}
+	key := []string{"lib", "path"}
+	named, _ := holder(manifest.read(r.Before(file)), key, false)["path"].(string)
+	if library := path.Join(path.Dir(file), cmp.Or(named, "src/lib.rs")); r.After(library) != nil {
+		manifest.keys = append(manifest.keys, key)
+	}
+	return manifest
 }
 
 func changedKeys(f format, before, after []byte) (keys []string) {
