@@ -51,8 +51,29 @@ func detect(root string, commands []testCommand) []string {
 	return gates
 }
 
+// makeTest runs the tests of a project whose root shows no language, as that of a monorepo may not.
+const makeTest = "make test"
+
 // DetectTest returns one command that runs the tests of all the project's languages, or "".
-func DetectTest(root string) string { return strings.Join(DetectGates(root), " && ") }
+func DetectTest(root string) string {
+	gates := DetectGates(root)
+	if len(gates) == 0 && hasTestTarget(root) {
+		return makeTest
+	}
+	return strings.Join(gates, " && ")
+}
+
+func hasTestTarget(root string) bool {
+	makefile, _ := textfile.Read(filepath.Join(root, "Makefile")) // no makefile, no target
+	for line := range strings.Lines(string(makefile)) {
+		targets, rest, isRule := strings.Cut(line, ":")
+		if isRule && line[0] != '\t' && !strings.ContainsAny(targets, "#=") && !strings.HasPrefix(rest, "=") &&
+			slices.Contains(strings.Fields(targets), "test") {
+			return true
+		}
+	}
+	return false
+}
 
 // setupCommands has each language's ways to install dependencies, the most particular first.
 var setupCommands = [...]testCommand{

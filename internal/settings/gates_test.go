@@ -32,3 +32,19 @@ func TestDetectGates(t *testing.T) {
 		}
 	}
 }
+
+func TestDetectTestFallsBackOnMake(t *testing.T) {
+	for makefile, want := range map[string]string{
+		".PHONY: test\r\ntest: api web\r\n":                 "make test",
+		"check test :\n\ttrue\n":                            "make test",
+		"# test: later\ntest := 1\nall:\n\techo test : 1\n": "",
+	} {
+		root := t.TempDir()
+		if err := os.WriteFile(filepath.Join(root, "Makefile"), []byte(makefile), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := DetectTest(root); got != want {
+			t.Errorf("%q: got %q, want %q", makefile, got, want)
+		}
+	}
+}

@@ -37,7 +37,8 @@ func reportPattern(value gjson.Result) (string, error) {
 // changes describes each difference that loosens. A first command that bootstrap could have detected does not.
 func (s Suite) changes(after Suite) []string {
 	var ways []string
-	if isDetected := s.Command == "" && isUsualGate(after.Command); s.Command != after.Command && !isDetected {
+	isDetected := s.Command == "" && (isUsualGate(after.Command) || after.Command == makeTest)
+	if s.Command != after.Command && !isDetected {
 		ways = append(ways, fmt.Sprintf("test is changed from %q to %q", s.Command, after.Command))
 	}
 	if s.JUnit != after.JUnit {
