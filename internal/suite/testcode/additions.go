@@ -15,7 +15,7 @@ func judgeAddition(it *item, before *scope) (subject *item, f *finding) {
 	if before.isInRustSource() && len(before.items) == 0 {
 		return nil, nil
 	}
-	if it.takesEffect(before) {
+	if it.takesEffect(before) && !it.addsUnusedRoute(before.block.file) {
 		return it, it.found(howSetUp)
 	}
 	if it.lang.syntax == ruby && d.role == suiteRole && !d.isCall {
@@ -165,7 +165,8 @@ func (it *item) isHarmless(before *scope) bool {
 	}
 	// A helper that is handed a title or cases declares tests, if it holds any or says so by its name.
 	if helper := before.lookUp(first); helper != nil && helper.holdsTests(helper.head, helper.to) {
-		return true
+		// In Python it may be a test or a class of tests, whose attributes steer the runner.
+		return !it.assignsToMember() && (it.lang.syntax != python || it.code(it.head+1) != ".")
 	}
 	isCall := nodeAt(nodes, 1).isList('(') || it.lang.syntax == ruby && nodeAt(nodes, 1).kind != operator
 	return it.isAssertion() || it.holdsTests(it.head, it.to) || isCall && startsWithAnyWord(first, "test it should") ||

@@ -53,10 +53,6 @@ func (it *item) declare() declaration {
 	nodes := it.withoutModifiers()
 	first, second := nodeAt(nodes, 0), nodeAt(nodes, 1)
 	switch {
-	case second.isBlock() && it.opensGoGroup(second.at):
-		return declaration{role: suiteRole, body: second.group, binds: second.group.namesInPattern()}
-	case it.opensGoGroup(it.parent(it.head)):
-		return declaration{role: variableRole, name: first.text, binds: []string{first.text}}
 	case first.kind == word && it.lang.functions.has(first.text):
 		return it.declareFunction(nodes, it.functionName(nodes))
 	case it.startsClass(first, second):
@@ -277,11 +273,10 @@ func (it *item) targets(nodes []node, hasKeyword bool) (names []string, ok bool)
 	return names, len(names) > 0
 }
 
-// namesInPattern returns the names that a pattern defines, or one of Go's groups of declarations.
+// namesInPattern returns the names that a pattern defines.
 func (g *group) namesInPattern() (names []string) {
 	for i := g.from; i < g.to; i++ {
-		isInPlace := g.lang.syntax != golang || g.tokens[i].startsLine && g.parent(i) == g.from-1
-		if g.is(i, word) && g.code(i+1) != ":" && isInPlace {
+		if g.is(i, word) && g.code(i+1) != ":" {
 			names = append(names, g.text(i))
 		}
 	}

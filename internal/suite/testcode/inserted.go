@@ -111,7 +111,9 @@ func (w walk) inserted(it *item, block *group, from int) *finding {
 	case w.mustFail:
 	case it.lang.syntax == golang && it.code(block.from-2) == "struct", d.role == testRole, it.checks():
 		return nil
-	case d.role == suiteRole && d.binds == nil:
+	case d.role == suiteRole && d.binds == nil, it.isEntryOfMacro():
+		return nil
+	case w.within.declaration().role == setUpRole && it.addsUnusedRoute(w.within.file):
 		return nil
 	case slices.ContainsFunc(d.binds, func(name string) bool {
 		return name != "_" && it.isUsed(name, it.to, block.to)

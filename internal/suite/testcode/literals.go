@@ -115,6 +115,9 @@ func (lang *language) numberValue(text string) string {
 	if strings.HasPrefix(text, "0x") {
 		return text
 	}
+	if octal, isOctal := strings.CutPrefix(text, "0o"); isOctal && lang.syntax == golang {
+		return "0" + octal
+	}
 	text = strings.Replace(text, "e+", "e", 1)
 	whole, rest, isFraction := strings.Cut(text, ".")
 	if !isFraction {

@@ -19,6 +19,8 @@ func (it *item) normalise() []node {
 		nodes = it.bracketTuples(nodes)
 	case javascript:
 		nodes = it.unquoteKey(nodes)
+	case golang:
+		nodes = it.simplifyGo(nodes)
 	case java:
 		it.sortModifiers(nodes)
 	case kotlin:
@@ -35,8 +37,7 @@ func (it *item) nodeOf(i int, before []node) node {
 		n.text = ""
 		n.group = &group{file: it.file, from: i + 1, to: it.next(i) - 1, bracket: it.tokens[i].bracket}
 		n.group.isCall = i > it.head && (it.endsValue(i-1) || it.code(i-1) == "?.")
-		n.group.isBlock = n.group.bracket == keywordBlock || n.group.bracket == '{' && it.opensBlock(i, before) ||
-			it.opensGoGroup(i)
+		n.group.isBlock = n.group.bracket == keywordBlock || n.group.bracket == '{' && it.opensBlock(i, before)
 	case quoted:
 		if n.text[0] == '`' && it.code(i-1) == "each" {
 			return node{kind: opener, at: i, group: it.templateTable(i)}
@@ -74,11 +75,6 @@ func (it *item) opensBlock(i int, before []node) bool {
 	return it.endsValue(i-1) || previous == "->" || previous == "else" || previous == "do"
 }
 
-// opensGoGroup reports whether a token opens a group of declarations, as in const ( ... ).
-func (f *file) opensGoGroup(i int) bool {
-	return f.lang.syntax == golang && f.opens(i, '(') && wordSet("var const type").has(f.code(i-1))
-}
-
 func (it *item) opensGoBlock(i int, before []node) bool {
 	if previous := it.code(i - 1); previous == "struct" || previous == "interface" || previous == "else" {
 		return true
@@ -111,7 +107,8 @@ func (it *item) isNeedless(n node, before []node) bool {
 		return after == n.at+2 || after == n.at+3 && it.is(n.at+1, quoted) && it.stringValue(n.at+1) == " "
 	case n.isList('(') && after == n.at+2:
 		isBareClass := it.lang.syntax == python && nodeAt(before, 0).is("class")
-		return isBareClass || it.lang.syntax == javascript && endsWithNew(before)
+		isBareMark := it.lang.syntax == python && it.code(it.head) == "@" && it.code(it.head+1) == "pytest"
+		return isBareClass || isBareMark || it.lang.syntax == javascript && endsWithNew(before)
 	}
 	return false
 }

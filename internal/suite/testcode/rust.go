@@ -63,3 +63,14 @@ func (it *item) hasTestAttribute() bool {
 	}
 	return it.isTestFunction("")
 }
+
+// isEntryOfMacro recognises a function or a named block within a macro that makes tests of them, as quickcheck! does.
+func (it *item) isEntryOfMacro() bool {
+	block := it.parent(it.head)
+	if it.lang.syntax != rust || it.code(block-1) != "!" {
+		return false
+	}
+	macro := item{file: it.file, head: block}
+	isNamedBlock := len(it.nodes()) == 2 && it.nodes()[0].kind == word && it.nodes()[1].isBlock()
+	return macro.isOutsideFunctions() && (it.firstWord() == "fn" || isNamedBlock)
+}

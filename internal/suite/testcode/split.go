@@ -30,7 +30,7 @@ func (g *group) split() []*item {
 		}
 	}
 	s.end(g.to)
-	return s.items
+	return g.ungroup(s.items)
 }
 
 // parameters makes an item of a block's "|a, b|" or "a, b ->", and returns where the statements start.

@@ -193,7 +193,11 @@ func (it *item) isVariableOfCases(name string, list *group) bool {
 		return false
 	}
 	around := it.root()
-	if block := it.parent(it.head); block >= 0 {
+	block := it.parent(it.head)
+	if it.opensGoGroup(block) {
+		block = it.parent(block)
+	}
+	if block >= 0 {
 		around.from, around.to = block+1, it.next(block)-1
 	}
 	for _, at := range it.occurrences(name, around.from, around.to) {

@@ -84,10 +84,47 @@ func TestLayoutsOfTheSameCode(t *testing.T) {
 		{"a.py", "class A():\n  x = u'a', 1.; y = 0XFF", "class A:\n    x = (\"a\", 1.0)\n    y = 0xff"},
 		{"a.rb", "def a.b(c) c end", "def a.b(c)\n  c\nend"},
 		{"a_test.go", "// +build a,b\n\npackage a\nvar x = 1", "//go:build a && b\n// +build a,b\n\npackage a\nvar x = 1"},
+		{"a_test.go", "func TestA(t *T) {\nvar a, b = f(0644)\nvar (\nc = 1\n)\n}", "func TestA(t *T) {\na, b := f(0o644)\nc := 1\n}"},
+		{"a_test.go", "type A int\ntype B struct{}\nvar c int\nvar d = 1", "type (\nA int\nB struct{}\n)\nvar (\nc int\nd = 1\n)"},
+		{"a_test.go", "func (r *R) f(a []int, b []int, c, d []int, e int) {}", "func (r *R) f(a, b, c, d []int, e int) {}"},
+		{"a_test.go", "var a = f([]p.T{p.T{1}}, map[K]*T{k: &T{1}})", "var a = f([]p.T{{1}}, map[K]*T{k: {1}})"},
+		{"a.py", "@pytest.fixture()\ndef a(): return 1", "@pytest.fixture\ndef a(): return 1"},
 		{"a_test.go", "package a\nconst (a = 1)", "package a\nconst (\na = 1\nb = 2\n)"},
 	} {
 		if got := result(Compare(s.edit())); got != "grows" {
 			t.Errorf("%q to %q: %s", s.before, s.after, got)
+		}
+	}
+}
+
+func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
+	const (
+		macro  = "quickcheck! {\nfn a(n: u8) -> bool { n > 0 }\n}"
+		server = "describe('a', () => {\nbeforeEach(() => {\nreset()\n})\nit('b', () => { expect(ask('/old/1')) })\n})"
+		group  = "var (\nlimit = 1\ncases = []C{{1}}\n)\nfunc TestA(t *T) { for range cases { t.Error(limit) } }"
+	)
+	for _, c := range []struct {
+		path, source, old, now string
+		grows                  bool
+	}{
+		{"tests/a.rs", macro, "fn a", "fn b() -> bool { true }\nfn a", true},
+		{"tests/a.rs", macro, "fn a", "#![cfg(any())]\nfn a", false},
+		{"tests/a.rs", macro, "n > 0", "true", false},
+		{"a.js", server, "it(", "app.get('/new', (c) => c.text('x'))\nit(", true},
+		{"a.js", server, "reset", "app.use('/new/*', cors())\nreset", true},
+		{"a.js", server, "it(", "app.get('/old/:id', (c) => c.text('x'))\nit(", false},
+		{"a.js", server, "it(", "app.use('/*', cors())\nit(", false},
+		{"a.js", server, "it(", "client.post('/new', {seed: 1})\nit(", false},
+		{"a_test.go", group, "{1}", "{1}, {2}", true},
+		{"a_test.go", group, "limit = 1", "limit = 2", false},
+		{"a_test.go", "func TestA(t *T) {\nvar a int8 = 1\n}", "var a int8 =", "a :=", false},
+		{"a_test.go", "var want = []any{T{1}}", "T{1}", "U{1}", false},
+		{"a.py", "def test_a(): assert 0\n", "0\n", "0\ntest_a.__test__ = False", false},
+		{"a.py", "class TestA:\n  def test_a(self): assert 0\n", "0\n", "0\nTestA.test_a = lambda self: None", false},
+	} {
+		after := strings.Replace(c.source, c.old, c.now, 1)
+		if got := result(Compare(shape{c.path, c.source, after}.edit())); (got == "grows") != c.grows {
+			t.Errorf("%q: %s", after, got)
 		}
 	}
 }
