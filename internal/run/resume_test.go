@@ -74,3 +74,36 @@ func TestKilledAtEachPhase(t *testing.T) {
 		})
 	}
 }
+
+func TestKilledWhileTheMergeQueueTests(t *testing.T) {
+	t.Parallel()
+	repo := testenv.NewRepo(t)
+	fixtures := filepath.Join(testenv.Root(), "testdata", "run")
+	repo.Env = append(repo.Env, "WORK="+filepath.Dir(repo.Dir), "FIXTURES="+fixtures)
+	// Both tickets are built from the first commit, so only a tree of the queue holds both files.
+	repo.Write("../builder.sh", "await test -f $WORK/out/builder-A-1 -a -f $WORK/out/builder-B-1; build\n")
+	repo.Write("check.sh", die+`if [ -f A.txt -a -f B.txt ]; then echo >>$WORK/out/together; die "sleep 600"; fi`+"\n")
+	repo.Sh("sh $FIXTURES/init.sh A B")
+
+	const run = `echo $$ >../out/pid; exec agb run ../plan.json --agent-command "sh $FIXTURES/agent.sh"`
+	if result := repo.Run(run, ""); result.Exit != -1 {
+		t.Fatalf("the run was not killed: %+v", result)
+	}
+	if got := repo.Sh("git ls-tree --name-only main A.txt B.txt"); got == "A.txt\nB.txt" {
+		t.Error("the base moved to a tree whose test never ended")
+	}
+	repo.Sh(run)
+
+	for script, want := range map[string]string{
+		"git log --format=%s | LC_ALL=C sort":                          "A: write A\nB: write B\nstart",
+		"cat A.txt B.txt":                                              "by A\nby B",
+		"grep -c '' ../out/together":                                   "2",
+		"grep -c ^builder ../out/calls":                                "2",
+		"grep -c ^prosecutor ../out/calls":                             "2",
+		"sh $FIXTURES/tidy.sh; git branch --format='%(refname:short)'": "main",
+	} {
+		if got := repo.Sh(script); got != want {
+			t.Errorf("%s\ngot  %q\nwant %q", script, got, want)
+		}
+	}
+}
