@@ -54,13 +54,19 @@ func (r *reach) formatOf(file string) format {
 	return nil
 }
 
-// cargoManifest also has the library's path steer while the base's library is there. If that is gone, it was moved.
+// cargoManifest adds the keys that would give the tests another library than the base's:
+// a dependency by its name, and its path, unless the library has left the old one.
 func (r *reach) cargoManifest(file string) format {
 	manifest := keyed{splitKeys(cargoKeys), toml.Unmarshal, toml.Marshal}
-	key := []string{"lib", "path"}
-	named, _ := holder(manifest.read(r.Before(file)), key, false)["path"].(string)
-	if library := path.Join(path.Dir(file), cmp.Or(named, "src/lib.rs")); r.After(library) != nil {
-		manifest.keys = append(manifest.keys, key)
+	base := manifest.read(r.Before(file))
+	text := func(key ...string) string {
+		value, _ := holder(base, key, false)[key[len(key)-1]].(string)
+		return value
+	}
+	name := cmp.Or(text("lib", "name"), text("package", "name"))
+	manifest.keys = append(manifest.keys, []string{"dependencies", name}, []string{"dev-dependencies", name})
+	if r.After(path.Join(path.Dir(file), cmp.Or(text("lib", "path"), "src/lib.rs"))) != nil {
+		manifest.keys = append(manifest.keys, []string{"lib", "path"})
 	}
 	return manifest
 }
