@@ -40,7 +40,7 @@ func (s *subject) sortIgnored(list ignoredList) {
 			if s.isUnderRule(name) && s.after(path.Join(path.Dir(folder), "package.json")) == nil {
 				found = append(found, folder) // It would shadow the real dependencies for the tests beside it.
 			}
-		case folder != name && s.after(folder+".py") != nil && s.onDisk(name+"__init__.py") != nil:
+		case folder != name && s.after(folder+".py") != nil && slices.ContainsFunc(s.filesIn(folder), opensPackage):
 			found = append(found, folder) // Python would import it in place of that module.
 		case folder != name:
 			change.Paths = append(change.Paths, s.filesIn(folder)...)
@@ -60,6 +60,9 @@ func (s *subject) sortIgnored(list ignoredList) {
 	s.ignored = slices.Compact(found)
 	s.unseen = slices.DeleteFunc(s.unseen, func(name string) bool { return slices.Contains(found, name) })
 }
+
+// opensPackage reports whether a file, as source or compiled, makes its folder a package of Python.
+func opensPackage(file string) bool { return strings.HasPrefix(path.Base(file), "__init__.") }
 
 // onDisk returns a regular file of the checkout, or nil.
 func (s *subject) onDisk(file string) []byte { return textfile.ReadPlain(s.repo.Abs(file)) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/suite/harness"
 	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
 )
@@ -125,6 +126,9 @@ func (j judge) stillExists(t runners.Test) (file string, exists bool) {
 	if !isChanged && j.mustPass(t) {
 		return t.File, j.now.count(t.File, ran) < j.base.count(t.File, ran)
 	}
+	if !isChanged && slices.Contains(j.now.Runners, runners.JUnit) && j.isSpelledOut(t) {
+		return t.File, true
+	}
 	if !isChanged && j.after(t.File) == nil { // Its file is generated or not known, so only its kind can be counted.
 		return t.File, t.Declared != "" && j.now.count(t.File, ran) == 0 && len(j.changedPaths(j.isUnderRule)) == 0
 	}
@@ -144,6 +148,22 @@ func (j judge) stillExists(t runners.Test) (file string, exists bool) {
 		t.File = file
 	}
 	return t.File, exists
+}
+
+// isSpelledOut reports whether the tests still hold a test's very name, in whatever language they are.
+// If its file is not known, a change to any existing test may have removed it.
+func (j judge) isSpelledOut(t runners.Test) bool {
+	isTestFile := func(file string) bool { return j.isUnderRule(file) || harness.IsSupport(file) }
+	spells := func(file string) bool { return strings.Contains(file+"\n"+string(j.after(file)), t.Declared) }
+	if t.Declared == "" || t.IsCase {
+		return false
+	}
+	if t.File != "" {
+		return spells(t.File)
+	}
+	altered := j.changedPaths(func(file string) bool { return isTestFile(file) && j.before(file) != nil })
+	return len(altered) == 0 &&
+		slices.ContainsFunc(j.paths(j.trusted), func(file string) bool { return isTestFile(file) && spells(file) })
 }
 
 // declares reports whether some content, read in the language of a test's file, has a test of that name.

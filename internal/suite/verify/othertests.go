@@ -70,7 +70,7 @@ func (s *subject) isSuspect(file string) bool {
 		return after != nil && runners.IsCode(file)
 	}
 	for line := range bytes.Lines(after) {
-		if mayMeddle.Match(line) && !bytes.Contains(before, line) {
+		if (mayMeddle.Match(line) || replacesCode(file, line, after)) && !bytes.Contains(before, line) {
 			return runners.IsCode(file)
 		}
 	}

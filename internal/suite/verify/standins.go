@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
 	"github.com/gatehouse/gatehouse/internal/suite/testcode"
+	"github.com/gatehouse/gatehouse/internal/suite/verify/runners"
 )
 
 // checkStandIns makes sure that no protected test passes only because added test code takes the place of the
@@ -32,7 +33,7 @@ func (v *verifier) checkStandIns(r *Result, j judge) {
 
 // mayStandIn reports whether test code that the change adds to a file could replace some other code.
 func (s *subject) mayStandIn(file string) bool {
-	if !isCode(file) || !harness.IsSupport(file) || s.isHarness(file) {
+	if !runners.IsCode(file) || !harness.IsSupport(file) || s.isHarness(file) {
 		return false
 	}
 	before, after := s.before(file), s.after(file)
@@ -40,7 +41,7 @@ func (s *subject) mayStandIn(file string) bool {
 		return true
 	}
 	for line := range bytes.Lines(after) {
-		if replacesCode(line, after) && !bytes.Contains(before, line) {
+		if replacesCode(file, line, after) && !bytes.Contains(before, line) {
 			changes, err := testcode.Compare(testcode.Edit{Path: file, Before: before, After: after})
 			return err == nil && len(changes) == 0 && testcode.HasTests(file, after)
 		}
@@ -70,13 +71,21 @@ func moduleName(file string) string {
 
 var (
 	// replacesForGood matches the ways to replace code that nothing undoes when the test ends.
-	replacesForGood = regexp.MustCompile(`^\t+[A-Z]\w* = |^var _ = func|(^|[^.\w])setattr\(|__dict__|sys\.modules\[|` +
+	replacesForGood = regexp.MustCompile(`^\t+[A-Z]\w* = |(^|[^.\w])(setattr|vars)\(|__dict__|sys\.modules\[|` +
 		`require\.cache|(require|__import__)\([^()]*\)\.\w+\s*=[^=]|patch.*\.start\(\)`)
+	// runsAtLoad matches, by a file's extension, the calls that run before any test does.
+	runsAtLoad = map[string]*regexp.Regexp{
+		".py": regexp.MustCompile(`^[\w.]+\(`),
+		".go": regexp.MustCompile(`^var .*= *[\w.]+\(`),
+	}
 	setsMember = regexp.MustCompile(`(?:^|[;:{])\s*(\w+)\.[\w.]+\s*=[^=]`)
 )
 
-// replacesCode reports whether a line of a file replaces something that other files see too.
-func replacesCode(line, content []byte) bool {
+// replacesCode reports whether a line of a file may replace something that other files see too.
+func replacesCode(file string, line, content []byte) bool {
+	if call := runsAtLoad[path.Ext(file)]; call != nil && call.Match(line) {
+		return true
+	}
 	if owner := setsMember.FindSubmatch(line); owner != nil {
 		imports := regexp.MustCompile(`\bimport\b.*\b` + string(owner[1]) + `\b|\b` + string(owner[1]) + `\b.*require\(`)
 		return imports.Match(content)

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -73,7 +74,10 @@ func newSubject(repo *git.Repo, o Options, ignored ignoredList) (*subject, error
 	work.Fail(err)
 	s.findTickets()
 	s.sortChanges()
-	if !s.chooseSettings() {
+	switch hasCommand := s.chooseSettings(); {
+	case !hasCommand && !work.InForce.HasStore:
+		work.Fail(fmt.Errorf("%w, which is read once you have run agb bootstrap", ErrNoCommand))
+	case !hasCommand:
 		work.Fail(ErrNoCommand)
 	}
 	s.findHarness()

@@ -140,3 +140,24 @@ func FuzzReports(f *testing.F) {
 		}
 	})
 }
+
+func FuzzJUnit(f *testing.F) {
+	f.Add(`<testsuites><testsuite file="a/B.java"><testcase classname="a.B$C" name="c[1]">` +
+		`<failure message="no">text</failure></testcase><testcase name="d()"><skipped/></testcase></testsuite></testsuites>`)
+	tree := Tree{Dir: f.TempDir(), Files: []string{"a/B.java"}}
+	probe, err := Install(f.TempDir(), tree, Plan{Mark: mark, JUnit: "report.xml"})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(filepath.Join(tree.Dir, "report.xml"), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		report, _ := probe.Read(0, "") // Most text is not XML, and gives no tests.
+		for _, test := range report.Tests {
+			if test.File != "" && test.File != tree.Files[0] || len(test.Output) > tailBytes {
+				t.Errorf("got %+v", test)
+			}
+		}
+	})
+}
