@@ -146,6 +146,9 @@ func unfreezeFlags(flags *pflag.FlagSet) cli.Action {
 }
 
 func printStanding(repo *git.Repo, asJSON bool) error {
+	if loaded, _ := settings.Load(repo.Root); len(loaded.Unknown) > 0 { // List reports a file that cannot be read.
+		cli.Notef("%s has keys that have no effect: %q. Check their spelling.\n", settings.File, loaded.Unknown)
+	}
 	list, err := standing.List(repo)
 	switch {
 	case err != nil:

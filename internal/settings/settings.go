@@ -67,12 +67,28 @@ func Parse(data []byte) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", File, err)
 	}
-	for _, field := range textfile.FieldsOf(value) {
+	fields := textfile.FieldsOf(value)
+	if key := repeatedRules(fields); key != "" {
+		return Settings{}, fmt.Errorf("%s: %q is given twice; join the two lists", File, key)
+	}
+	for _, field := range fields {
 		if err := s.set(field.Name, field.Value); err != nil {
 			return Settings{}, fmt.Errorf("%s: %q: %w", File, field.Name, err)
 		}
 	}
 	return s, nil
+}
+
+// repeatedRules returns a key of standing rules that is there twice, as after a merge that kept both sides.
+// Taking the last, as JSON's readers do, would drop the other's rules without a word.
+func repeatedRules(fields textfile.Fields) string {
+	for _, key := range []string{"frozen", "addOnly", "tests"} {
+		isKey := func(field textfile.Field) bool { return textfile.SameName(field.Name, key) }
+		if first := slices.IndexFunc(fields, isKey); first >= 0 && slices.ContainsFunc(fields[first+1:], isKey) {
+			return key
+		}
+	}
+	return ""
 }
 
 func (s *Settings) set(name string, value gjson.Result) (err error) {

@@ -23,6 +23,8 @@ func TestBadSettingsNameTheKey(t *testing.T) {
 	for text, want := range map[string]string{
 		`[]`: "want a JSON object", `{"depthThreshold": -1}`: `"depthThreshold"`, `{"bytesThreshold": 1.5}`: "whole number",
 		`{"gates": "make"}`: "array of commands", `{"models": {}}`: `"models"`, `{"gates": [],}`: "line 1",
+		`{"frozen": ["a"], "test": "x", "frozen": ["b"]}`: `"frozen" is given twice`,
+		`{"addOnly": ["a"], "add-only": ["b"]}`:           `"addOnly" is given twice`,
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)

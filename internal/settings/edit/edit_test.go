@@ -20,7 +20,6 @@ func TestSetListKeepsTheFormatting(t *testing.T) {
 		{"one line", `{"addOnly":["a"],"x":1}`, []string{"a", long}, `{"addOnly":["a", "` + long + `"],"x":1}`},
 		{"unchanged", `{"addOnly":[ "a" ]}`, []string{"a"}, `{"addOnly":[ "a" ]}`},
 		{"another spelling", "\ufeff\n{\"Add_Only\": null}", []string{"a"}, "\n{\"Add_Only\": [\"a\"]}"},
-		{"repeated", `{"addOnly": [], "addOnly": [], "addOnly": null}`, []string{"a"}, `{"addOnly": [], "addOnly": ["a"], "addOnly": null}`},
 		{"emptied", "{\n  \"addOnly\": [\n    \"a\"\n  ]\n}", nil, "{\n  \"addOnly\": []\n}"},
 		{
 			"tabs and CRLF", "{\r\n\t\"addOnly\": [\r\n\t\t\"a\"\r\n\t],\r\n\t\"z\" : 1\r\n}\r\n", []string{"a", "b"},
