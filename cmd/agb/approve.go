@@ -78,7 +78,8 @@ func (a *approver) run(names []string) error {
 		}
 		watch.Holds(repo) // Releases what is approved, before it can change again.
 	}
-	return a.print(repo, awaiting)
+	defer a.advise(repo, awaiting, key)
+	return a.print(awaiting)
 }
 
 func printDiffs(printf func(string, ...any), awaiting *diff.Awaiting) {
@@ -100,12 +101,11 @@ func printDiffs(printf func(string, ...any), awaiting *diff.Awaiting) {
 	}
 }
 
-func (a *approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
+func (a *approver) print(awaiting *diff.Awaiting) error {
 	paths := []string{}
 	for _, c := range awaiting.Changes {
 		paths = append(paths, c.Path)
 	}
-	defer a.advise(repo, awaiting)
 	switch {
 	case a.asJSON:
 		return cli.PrintJSON(struct {
@@ -125,7 +125,7 @@ func (a *approver) print(repo *git.Repo, awaiting *diff.Awaiting) error {
 	return nil
 }
 
-func (a *approver) advise(repo *git.Repo, awaiting *diff.Awaiting) {
+func (a *approver) advise(repo *git.Repo, awaiting *diff.Awaiting, key sshkey.Key) {
 	if len(awaiting.Caught) > 0 {
 		cli.Notef("Not approved, because an agent was caught changing them:\n")
 		for _, path := range awaiting.Caught {
@@ -136,8 +136,11 @@ func (a *approver) advise(repo *git.Repo, awaiting *diff.Awaiting) {
 	if len(awaiting.Changes) == 0 || a.dryRun {
 		return
 	}
-	if awaiting.Unlisted {
+	if awaiting.Unlisted && key.IsSet() {
 		cli.Notef("Trunk does not list your key among its signers, so CI will not accept this signature.\n")
+	} else if awaiting.Unlisted {
+		cli.Notef("This approval is not signed, so CI accepts it only with a maintainer's label.\n" +
+			"To sign it, run this again with --key FILE, or with git's user.signingkey set to your SSH key.\n")
 	}
 	cli.Notef("Commit the ledger in .adlc with the change, so that CI sees the approval.\n")
 }

@@ -45,9 +45,14 @@ type listedSigner struct {
 func printSigners(verb string, list []signers.Signer, asJSON bool) error {
 	listed := []listedSigner{}
 	for _, s := range list {
-		if s.Key == (signers.Key{}) {
-			cli.Notef("%s:%d is not a name followed by a public key, so it allows nobody.\n", adlc.SignersFile, s.Line)
-		} else {
+		switch {
+		case s.Key == signers.Key{}:
+			cli.Notef("%s:%d is not a name followed by a public key, so it allows nobody. A name is one word.\n",
+				adlc.SignersFile, s.Line)
+		case !s.MaySign(sshkey.Namespace):
+			cli.Notef("%s:%d lacks %s among its namespaces, so it allows nobody.\n",
+				adlc.SignersFile, s.Line, sshkey.Namespace)
+		default:
 			listed = append(listed, listedSigner{s.Name, s.Key.Fingerprint(), s.Key.String()})
 		}
 	}

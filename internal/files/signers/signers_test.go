@@ -20,6 +20,23 @@ func TestAdded(t *testing.T) {
 	}
 }
 
+func TestMaySign(t *testing.T) {
+	for text, want := range map[string]bool{
+		"a " + key:                                        true,
+		"# The team\ra " + key + "\r":                     true,
+		`a namespaces="git,ours" ` + key:                  true,
+		`a valid-after="20200101",namespaces="o*" ` + key: true,
+		`a namespaces="git" ` + key:                       false,
+		`a namespaces="*,!ours" ` + key:                   false,
+		"Ann Lee " + key:                                  false,
+		key:                                               false,
+	} {
+		if list := Parse([]byte(text)); len(list) != 1 || list[0].MaySign("ours") != want {
+			t.Errorf("%q gives %+v", text, list)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("a cert-authority " + key + " note\n" + key + "\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {

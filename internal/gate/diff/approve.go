@@ -25,7 +25,7 @@ type Awaiting struct {
 	Changes []Unapproved
 	// Caught names the files that an agent was caught changing, and that the person did not name.
 	Caught []string
-	// Unlisted says that trunk lists signers, and the person's key is not among them.
+	// Unlisted says that trunk lists signers, and the person has no key that is among them.
 	Unlisted bool
 }
 
@@ -143,6 +143,8 @@ func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, 
 	signatures := approval.SignaturesAt(g.repo, g.Commits, tip)
 	if public, _, err := key.Public(); key.IsSet() && err == nil {
 		unlisted = signatures.HasSigners() && !signatures.Lists(public)
+	} else if !key.IsSet() {
+		unlisted = signatures.HasSigners() && os.Getenv(override.EnvKey) == ""
 	}
 	isListedSigner := key.IsSet() && signatures.HasSigners() && !unlisted
 	if os.Getenv(override.EnvKey) != "" || isListedSigner {

@@ -106,9 +106,10 @@ func (r *Report) nextSteps() []string {
 	for _, v := range r.Violations {
 		switch {
 		case v.Unsigned:
-			steps = appendNew(steps, "A listed signer can approve it again with their SSH key (see `agb signers`). "+
-				"Or a maintainer labels the pull request rails-override after its last push, "+
-				"which does for it what --accept-overrides does.")
+			steps = appendNew(steps, "CI needs proof that a person approved. "+
+				"A maintainer labels the pull request rails-override after its last push, "+
+				"or a signer whom the target branch lists runs `agb approve --reason TEXT --key FILE`. "+
+				"Where there are no labels, --accept-overrides stands in for one.")
 		case v.Type == Suppression:
 			steps = appendNew(steps, "Fix what the marker hides. A person can accept it with `agb approve --reason TEXT FILE`, "+
 				"or with a line `allow-suppression: MARKER` in the ticket's body.")

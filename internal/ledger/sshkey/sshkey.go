@@ -104,7 +104,7 @@ func (k Key) Sign(message []byte) (string, error) {
 // An error means that it could not be checked.
 func Verify(list []signers.Signer, message []byte, signature string) (name string, err error) {
 	armoured := begin + "\n" + signature + "\n" + end + "\n"
-	dir, err := writeFiles(file{"signers", []byte(signers.Plain(list))}, file{"sig", []byte(armoured)})
+	dir, err := writeFiles(file{"signers", []byte(signers.Plain(list, Namespace))}, file{"sig", []byte(armoured)})
 	if err != nil {
 		return "", err
 	}

@@ -49,9 +49,7 @@ func SignaturesAt(repo *git.Repo, commits *rules.Commits, base string) *Signatur
 func (s *Signatures) HasSigners() bool { return len(s.list) > 0 }
 
 // Lists reports whether a key is among the signers.
-func (s *Signatures) Lists(key signers.Key) bool {
-	return slices.ContainsFunc(s.list, func(signer signers.Signer) bool { return signer.Key == key })
-}
+func (s *Signatures) Lists(key signers.Key) bool { return mayApprove(s.list, key) }
 
 // Signer returns the listed signer who made an approval of a ledger for this repository, or "".
 func (s *Signatures) Signer(ledger override.History, e override.Entry) string {

@@ -18,11 +18,11 @@ import (
 
 // Signers returns the work tree's list of signers, and its text.
 func Signers(repo *git.Repo) (list []signers.Signer, text string, err error) {
-	data, err := textfile.Read(repo.Abs(adlc.SignersFile))
+	data, err := textfile.ReadBytes(repo.Abs(adlc.SignersFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return signers.Parse(data), strings.ReplaceAll(string(data), "\r\n", "\n"), err
+	return signers.Parse(data), signers.Text(data), err
 }
 
 // AddSigner lists a key, and records that, since it loosens. It reports false for a key that is listed.
@@ -31,7 +31,7 @@ func AddSigner(repo *git.Repo, name string, key signers.Key) (added bool, err er
 		return false, fmt.Errorf("%q cannot name a signer; give one word or an email address with --name", name)
 	}
 	list, text, err := Signers(repo)
-	if err != nil || slices.ContainsFunc(list, func(s signers.Signer) bool { return s.Key == key }) {
+	if err != nil || mayApprove(list, key) {
 		return false, err
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
@@ -42,6 +42,10 @@ func AddSigner(repo *git.Repo, name string, key signers.Key) (added bool, err er
 		return false, err
 	}
 	return true, receipt.Personal.Write(repo, repo.Abs(adlc.SignersFile), data)
+}
+
+func mayApprove(list []signers.Signer, key signers.Key) bool {
+	return slices.ContainsFunc(list, func(s signers.Signer) bool { return s.Key == key && s.MaySign(sshkey.Namespace) })
 }
 
 // RemoveSigners takes out the lines that have a name, a fingerprint or a key, and returns them.
