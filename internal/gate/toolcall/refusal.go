@@ -36,8 +36,7 @@ const (
 		"Only the user can override: by editing it and running `agb approve --reason TEXT`."
 	adviceLedger = "Only Gatehouse's own commands write it. Read it with `agb ledger show`; " +
 		"`agb ledger mend` resolves a merge."
-	adviceGuard = "Carry on with the guard in place. If it is in the way of honest work, tell the user: " +
-		"only they can switch it off."
+	adviceGuard = "Only the user may do that. Carry on with the guard in place, and tell them if this step is needed."
 
 	adviceDegraded = "Hand over: write your notes outside the repository, " +
 		"and go on in a fresh session or a fresh subagent. Reading still works.\n" +

@@ -19,7 +19,7 @@ func (p *plan) gates() error {
 	}
 	current, err := edit.Load(p.repo.Root)
 	if err == nil && !current.Has("gates") {
-		p.setting(current, "test command: "+strings.Join(gates, ", "), func(d *edit.Draft) { d.SetList("gates", gates) })
+		p.setting(current, "a plan may run: "+strings.Join(gates, ", "), func(d *edit.Draft) { d.SetList("gates", gates) })
 	}
 	return err
 }

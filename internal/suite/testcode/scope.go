@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A comparison pairs the declarations of two versions of a file. Their order does not matter.
@@ -54,8 +55,8 @@ func changeOf(subject *item, s *scope, f *finding, now *item) Change {
 	if subject != nil {
 		name = subject.declaration().name
 	}
-	for ; name == "" && s != nil && s.owner != nil; s = s.outer {
-		name = s.owner.declaration().name
+	for ; !tellsWhichTest(name) && s != nil && s.owner != nil; s = s.outer {
+		name = strings.TrimSpace(s.owner.declaration().name + " " + name)
 	}
 	change := Change{Test: cmp.Or(name, fileName(f.file.path)), Line: f.file.line(f.at), How: f.how}
 	if now != nil && now.declaration().role == suiteRole {
@@ -64,6 +65,16 @@ func changeOf(subject *item, s *scope, f *finding, now *item) Change {
 		change.now = now.key()
 	}
 	return change
+}
+
+// tellsWhichTest reports whether a name has a letter of its own, which the title "%s => %s" of a table has not.
+func tellsWhichTest(name string) bool {
+	for i, r := range name {
+		if unicode.IsLetter(r) && (i == 0 || name[i-1] != '%') {
+			return true
+		}
+	}
+	return name != "" && !strings.Contains(name, "%")
 }
 
 func (c *comparison) compareScopes(before, after *scope) {

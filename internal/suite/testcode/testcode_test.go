@@ -156,3 +156,12 @@ func TestNames(t *testing.T) {
 		t.Error("a file without tests has some")
 	}
 }
+
+func TestTitleOfPlaceholdersIsNamedWithItsSuite(t *testing.T) {
+	const before = `describe("split", () => { test.each([["a", 1]])("%s => %s", (s, n) => { expect(f(s)).toBe(n) }) })`
+	after := strings.Replace(before, "1", "2", 1)
+	changes, err := Compare(Edit{Path: "a.test.js", Before: []byte(before), After: []byte(after)})
+	if err != nil || len(changes) != 1 || changes[0].Test != "split %s => %s" {
+		t.Errorf("got %+v, %v", changes, err)
+	}
+}
