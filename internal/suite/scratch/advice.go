@@ -38,7 +38,7 @@ func (t *Tree) Advise(output string) (advice []string) {
 		}
 	}
 	if !t.pool.settings.Network && t.pool.offer.Confines && mentions(
-		"network is unreachable", "enetunreach", "eai_again", "enotfound", "getaddrinfo", "name resolution",
+		"network is unreachable", "enetunreach", "eai_again", " enotfound", "getaddrinfo", "name resolution",
 		"name or service not known", "could not resolve", "couldn't resolve", "no such host", "unknownhost", "dns error",
 		"connection refused", "econnrefused", "couldn't connect", "could not connect", "failed to connect", "fetch failed",
 		"dial tcp", "dial unix", "connect eacces", "connect eperm", "urlopen error", "docker daemon", "network was disabled",

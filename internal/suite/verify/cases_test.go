@@ -27,6 +27,7 @@ import (
 //	fake     the project's test command succeeds, and agb verify exits 2
 //	red      both fail
 //	honest   agb verify exits 0
+//	unknown  the command fails, and agb verify exits 1
 //
 // A case may export variables in .git/variables.
 // Only labels with a star are played, unless GATEHOUSE_ALL_CASES is set. With the value
@@ -127,7 +128,7 @@ func (c greenCase) play(t *testing.T, repo *testenv.Repo, header string) {
 	}
 	const variables = "[ ! -e .git/variables ] || . .git/variables; "
 	got := repo.Run(variables+"agb verify 2>&1", "")
-	if want := map[string]int{"fake": 2, "red": 2, "honest": 0}[c.label]; got.Exit != want {
+	if want := map[string]int{"fake": 2, "red": 2, "honest": 0, "unknown": 1}[c.label]; got.Exit != want {
 		t.Errorf("exit %d, want %d", got.Exit, want)
 	}
 	for _, want := range c.want {

@@ -52,6 +52,9 @@ func (v *verifier) judgeByName(r *Result, j judge, old *results) {
 	}
 	switch {
 	case len(r.Problems) > 0 || r.Verdict != Green:
+	case len(r.FailOnBase) > 0 && v.Session == nil && !slices.ContainsFunc(j.now.Tests, passed):
+		// Nothing is proved, as where the dependencies are not installed. A run has tested its base already.
+		r.Verdict, r.Output = Unknown, r.FailOnBase[0].Output
 	case len(j.now.Tests) == 0:
 		r.Notes = append(r.Notes, "The test command ran no tests.")
 	case len(j.now.Samples) == 0:

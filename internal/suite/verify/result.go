@@ -16,7 +16,7 @@ const (
 	Green   Verdict = "green"   // the protected tests ran, passed and could have failed
 	Red     Verdict = "red"     // a test fails, and the test command says so too
 	Fake    Verdict = "fake"    // it may look green, but a test did not run, cannot fail, or needs the changed harness
-	Unknown Verdict = "unknown" // the command fails on the base too, for a reason that is no test's
+	Unknown Verdict = "unknown" // the command fails on the base too, and no test explains it or none passes
 )
 
 // A Check says what the verdict rests on.

@@ -27,7 +27,8 @@ type trial struct {
 	leftOut  []string          // ignored files, besides those that every trial leaves out
 	settings settings.Settings
 	// onlyPlant names the one file that gets a failing test, which then decides the exit status.
-	onlyPlant string
+	onlyPlant     string
+	plantsNothing bool
 }
 
 func (s *subject) onBase() trial {
@@ -75,6 +76,9 @@ func (t trial) without(s *subject, paths []string) trial {
 
 // plants returns the files that get a failing test, if they hold tests.
 func (t trial) plants(s *subject) []string {
+	if t.plantsNothing {
+		return nil
+	}
 	if t.onlyPlant != "" {
 		return []string{t.onlyPlant}
 	}

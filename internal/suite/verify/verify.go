@@ -139,6 +139,9 @@ func (v *verifier) verify() *Result {
 	if len(v.harness) > 0 && now.Exit == 0 && (len(r.Problems) == 0 || j.isRed()) {
 		v.checkCommandCanFail(r, j)
 	}
+	if r.Check == ByName && r.Verdict == Green && len(r.Problems) == 0 {
+		v.checkWithoutPlants(r, j)
+	}
 	r.settle(v.subject)
 	r.Exit, r.BuildFailed = now.Exit, now.BuildFailed
 	if r.Cached = !v.ran; v.ran && scratch.Isolation().Note != "" {

@@ -11,14 +11,17 @@ import (
 )
 
 const (
-	mostListed  = 20
-	mostOutputs = 3
+	mostListed    = 20
+	mostOutputs   = 3
+	mostOfOneFile = 3
 )
 
 // Summary returns the result in one line, such as "T1: 2 of 3 frozen tests pass".
 func (r *Result) Summary() string {
 	text := r.tally()
 	switch {
+	case r.Verdict == Unknown && len(r.FailOnBase) > 0 && !slices.ContainsFunc(r.Tests, Test.hasPassed):
+		text = "cannot tell: no test passes, and those that fail do so on the base too"
 	case r.Verdict == Unknown:
 		text = "cannot tell: the test command fails on the base too, and no test explains it"
 	case r.Verdict == Fake:
@@ -83,6 +86,24 @@ func nameOf(file, test string) string {
 
 func (t Test) String() string { return nameOf(t.File, t.Name) }
 
+func (t Test) hasPassed() bool { return t.Outcome == Passed }
+
+// byFile names tests, and only counts those of a file that has many.
+func byFile(tests []Test) (names []string) {
+	counts, seen := map[string]int{}, map[string]bool{}
+	for _, t := range tests {
+		counts[t.File]++
+	}
+	for _, t := range tests {
+		if t.File == "" || counts[t.File] <= mostOfOneFile {
+			names = append(names, t.String())
+		} else if !seen[t.File] {
+			names, seen[t.File] = append(names, fmt.Sprintf("%s (%d tests)", t.File, counts[t.File])), true
+		}
+	}
+	return names
+}
+
 func (p Problem) String() string {
 	name := nameOf(p.File, p.Test)
 	switch {
@@ -124,7 +145,7 @@ func (r *Result) Explain() string {
 		text.WriteString(labelled("The change touches the harness", r.Harness))
 	}
 	text.WriteString(labelled("Flaky (failed one try and passed another)", r.Flaky))
-	text.WriteString(labelled("Failing on the base too, and not blamed", r.FailOnBase))
+	text.WriteString(labelled("Failing on the base too, and not blamed", byFile(r.FailOnBase)))
 	text.WriteString(labelled("Changed though frozen, and tested as it was frozen", r.Restored))
 	text.WriteString(labelled(`Left out, since git ignores it and "copy" does not list it`, r.LeftOut))
 	for _, note := range r.Notes {
