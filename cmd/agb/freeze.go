@@ -103,6 +103,7 @@ func freeze(repo *git.Repo, kind decide.Kind, typed []string) error {
 				text, meant)
 		}
 	}
+	warnOfBareNames(repo, patterns)
 	wasGuarded := rules.InWorktree(repo).HasStore
 	if err := standing.Freeze(repo, kind, patterns); err != nil || wasGuarded {
 		return err

@@ -2,11 +2,14 @@ package main
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/rules/tickets"
 	"github.com/gatehouse/gatehouse/override"
@@ -50,6 +53,23 @@ func warnOfIdleRails(repo *git.Repo, rails []string) {
 				cli.Line(rail), cli.Line(name))
 		}
 	}
+	warnOfBareNames(repo, rails)
+}
+
+// warnOfBareNames catches a pattern typed as for .gitignore, where one without a slash matches in every folder.
+func warnOfBareNames(repo *git.Repo, patterns []string) {
+	for _, text := range patterns {
+		if wider := tickets.InAnyFolder(repo, text); wider != "" {
+			cli.Notef("warning: %s matches no file, because patterns start at the repository's root; did you mean %s?\n",
+				cli.Line(text), cli.Line(cli.ShellQuote(wider)))
+		}
+	}
+}
+
+// isExpandedPattern reports whether an id is really the second file for which the shell replaced a pattern.
+func isExpandedPattern(id string, patterns []string) bool {
+	info, err := os.Lstat(id)
+	return err == nil && (!info.IsDir() || filepath.Dir(id) != ".") && slices.ContainsFunc(patterns, stamp.Exists)
 }
 
 func ticketAdd(flags *pflag.FlagSet) cli.Action {
@@ -62,6 +82,9 @@ func ticketAdd(flags *pflag.FlagSet) cli.Action {
 		}
 		if strings.TrimSpace(t.Title) == "" {
 			return cli.Usagef("--title is required")
+		}
+		if isExpandedPattern(t.ID, slices.Concat(t.Rails, t.Scope)) {
+			return cli.Usagef("%q is a file, and not an id: quote each pattern, and repeat the flag for more", t.ID)
 		}
 		repo, err := readFields(t)
 		if err != nil {

@@ -71,6 +71,22 @@ func MissingPrefix(repo *git.Repo, text string) string {
 	return name
 }
 
+// InAnyFolder returns the pattern for a bare name in every folder, if only that matches a file. Otherwise it returns "".
+func InAnyFolder(repo *git.Repo, text string) string {
+	if strings.Contains(text, "/") {
+		return ""
+	}
+	files, _ := repo.VisibleFiles() // Without them there is nothing to suggest.
+	fold := repo.IgnoreCase()
+	matches := func(p string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return pattern.Pattern(p).Match(file, fold) })
+	}
+	if wider := "**/" + text; !matches(text) && matches(wider) {
+		return wider
+	}
+	return ""
+}
+
 // PathsAsTyped returns the patterns for files, folders or patterns that a person
 // typed in the current folder. The root gives none, which stands for all files.
 func PathsAsTyped(repo *git.Repo, names []string) (patterns []pattern.Pattern, err error) {
