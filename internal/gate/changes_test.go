@@ -80,6 +80,7 @@ func rows(project *testenv.Repo) []row {
 	}
 	const personsCall = "a person may change a test, and an agent needs their yes"
 	needsAYes := []difference{{beforeCall, ask, personsCall}, {afterCall, refuse, personsCall}}
+	staysInARun := []difference{{inRun, pass, "a run merges nothing that a builder does inside a submodule"}}
 	return []row{
 		// Frozen files.
 		{name: "a free file is edited", change: write("src/a.txt", "new\n"), want: pass},
@@ -97,11 +98,11 @@ func rows(project *testenv.Repo) []row {
 		{name: "a completed ticket's rail", change: write("finished/a.txt", "new\n"), want: pass},
 		{
 			name: "a submodule under a rail", onTrunk: submodule("frozen/lib"),
-			change: moveSubmodule("frozen/lib"), want: refuse, says: "frozen/lib",
+			change: moveSubmodule("frozen/lib"), want: refuse, says: "frozen/lib", except: staysInARun,
 		},
 		{
 			name: "a rail within a submodule", onTrunk: submodule("vendor/lib"),
-			change: moveSubmodule("vendor/lib"), want: refuse, says: "vendor/lib",
+			change: moveSubmodule("vendor/lib"), want: refuse, says: "vendor/lib", except: staysInARun,
 		},
 
 		// Standing rules.
@@ -188,7 +189,8 @@ func rows(project *testenv.Repo) []row {
 		// Tickets. In a run, agb adds a ticket to the run's own copy of the store.
 		{
 			name:   "a ticket is added",
-			change: shell("agb ticket add NEW --title New --rails 'docs/**'"), want: pass,
+			change: shell("agb ticket add NEW --title New --rails 'docs/**'"), want: pass, says: "tickets",
+			except: []difference{{inRun, refuse, "a builder cannot write to the run's store"}},
 		},
 		{
 			name:   "the tickets are reformatted",

@@ -91,7 +91,8 @@ func TestTools(t *testing.T) {
 		}
 		names = append(names, strings.TrimPrefix(tool.Name, "agb_"))
 	}
-	if !slices.Equal(names, []string{"doctor", "plan", "preflight", "review", "run", "status", "sweep", "validate"}) {
+	want := []string{"doctor", "plan", "preflight", "review", "run", "status", "sweep", "validate", "verify"}
+	if !slices.Equal(names, want) {
 		t.Errorf("the tools are %v", names)
 	}
 	c.expect("agb_validate", `{}`, true, "", "plan.json")
@@ -154,8 +155,10 @@ func TestARunReportsProgressAndCanBeCancelled(t *testing.T) {
 	}()
 	c.await("test -s ../home/pid")
 	c.expect("agb_status", `{}`, false, "running", "true")
-	if first := <-c.progress; !strings.Contains(first, "1 ticket") {
-		t.Errorf("progress began with %q", first)
+	for _, want := range []string{"testing main", "1 ticket"} {
+		if got := <-c.progress; !strings.Contains(got, want) {
+			t.Errorf("progress was %q, want %q", got, want)
+		}
 	}
 	cancel()
 	if err := <-done; !errors.Is(err, context.Canceled) {
