@@ -1,5 +1,6 @@
-// Package toolcall judges one event of an agent's session: the rails, the trust
-// root and the build gate before a tool call, and what it changed afterwards.
+// Package toolcall judges one event of an agent's session. Before a tool call it applies the rules,
+// the trust root and the build gate, and afterwards it looks at what the call changed. It also tells the
+// agent the rules when a session starts, and tells the person what a turn has done when it ends.
 package toolcall
 
 import (

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/git/statedir"
@@ -50,14 +51,14 @@ func clearOldState(repo *git.Repo) {
 	if os.WriteFile(marker, nil, 0o666) != nil {
 		return
 	}
-	removeOld(statedir.Shared(repo, "calls")[0], sessionsKept)
-	removeOld(replacedDir(repo), replacedKept)
+	cachefile.RemoveOld(statedir.Shared(repo, "calls")[0], sessionsKept)
+	cachefile.RemoveOld(replacedDir(repo), replacedKept)
 	receipt.ClearOld(repo)
 	for _, draft := range inState(repo, "watch/new-*", "watch/"+holdsName+"/new-*") {
 		removeIfOld(draft, copiesKept)
 	}
 	waiting := trimWaiting(repo)
-	if old := oldEntries(copiesDirs(repo)[0], copiesKept); len(old) > 0 {
+	if old := cachefile.OldEntries(copiesDirs(repo)[0], copiesKept); len(old) > 0 {
 		needed, complete := neededCopies(repo, waiting)
 		for _, place := range old {
 			if complete && !needed[filepath.Base(place)] {
@@ -129,29 +130,8 @@ func trimWaiting(repo *git.Repo) (places []string) {
 	return places
 }
 
-func isOld(place string, age time.Duration) bool {
-	info, err := os.Lstat(place)
-	return err == nil && time.Since(info.ModTime()) > age
-}
-
-func oldEntries(dir string, age time.Duration) (places []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if place := filepath.Join(dir, entry.Name()); isOld(place, age) {
-			places = append(places, place)
-		}
-	}
-	return places
-}
-
-func removeOld(dir string, age time.Duration) {
-	for _, place := range oldEntries(dir, age) {
-		_ = os.RemoveAll(place)
-	}
-}
-
 func removeIfOld(place string, age time.Duration) {
-	if isOld(place, age) {
+	if cachefile.IsOld(place, age) {
 		_ = os.Remove(place)
 	}
 }

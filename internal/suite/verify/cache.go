@@ -117,10 +117,5 @@ func (c *cache) put(key string, result trialResult, isLasting bool) {
 	if err == nil {
 		_ = cachefile.Replace(c.file(key), append(c.sign([]byte(key), c.surroundings().sum, body), body...))
 	}
-	entries, _ := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
-			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
-		}
-	}
+	cachefile.RemoveOld(c.dir, keptFor)
 }

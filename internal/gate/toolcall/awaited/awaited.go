@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/install/program"
 )
@@ -63,13 +64,8 @@ func (l List) RemoveAll(agent string) {
 
 // RemoveOld takes the calls off the list whose end can no longer be expected.
 func (l List) RemoveOld() {
-	entries, _ := os.ReadDir(l.dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
-			l.remove(entry.Name())
-		}
-	}
-	_ = os.Remove(l.dir) // A crash may have left it empty.
+	cachefile.RemoveOld(l.dir, keptFor)
+	_ = os.Remove(l.dir) // It fails while other calls are on the list.
 }
 
 func (l List) remove(name string) bool {
