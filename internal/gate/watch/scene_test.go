@@ -87,7 +87,7 @@ func TestNoDamagedFileLetsAChangeThrough(t *testing.T) {
 				s.expect("Post", "tests/a changed")
 			}
 			files := s.stateFiles()
-			if n == len(files) {
+			if n >= len(files) { // The count varies, since a cache is not saved for files that were just written.
 				break
 			}
 			data, _ := os.ReadFile(files[n])
