@@ -19,6 +19,13 @@ func growthCases() []benchCase {
 			against: baseline{name: "small", prepare: func(l *lab) job { return prepare(l, 1) }},
 		})
 	}
+	shared := map[int]*project{} // by scale, for the cases that leave nothing behind that matters to the others
+	sharedProject := func(l *lab, scale int) *project {
+		if shared[scale] == nil {
+			shared[scale] = l.busyProject(scale)
+		}
+		return shared[scale]
+	}
 	for _, line := range []string{
 		"build-gate T2 --depth 50", "rails-guard", "rails-guard --ticket T1", "agb-hook pre-commit",
 		"agb bootstrap", "agb doctor", "agb explain src/app.js", "agb explain --command make",
@@ -27,9 +34,15 @@ func growthCases() []benchCase {
 		"agb brains", "agb freeze", "agb log", "agb log --summary", "agb signers list",
 		"agb completion bash", "agb mcp", // The server starts, and ends with its empty input.
 	} {
-		add(line, func(l *lab, scale int) job { return always(l.busyProject(scale).command(line)) })
+		add(line, func(l *lab, scale int) job { return always(sharedProject(l, scale).command(line)) })
 	}
-	for _, c := range append(hookEvents(), changingCommands()...) {
+	for _, c := range hookEvents() {
+		add(c.name, func(l *lab, scale int) job {
+			p := sharedProject(l, scale)
+			return func(round int) []process { return c.round(p, round) }
+		})
+	}
+	for _, c := range changingCommands() {
 		add(c.name, func(l *lab, scale int) job {
 			p := l.busyProject(scale)
 			return func(round int) []process { return c.round(p, round) }
@@ -39,8 +52,7 @@ func growthCases() []benchCase {
 		p := l.busyProject(scale)
 		return func(round int) []process {
 			p.write("src/app.js", fmt.Sprintln("//", round))
-			verify := p.command("agb verify")
-			return []process{verify}
+			return []process{p.command("agb verify")}
 		}
 	})
 	add("agb sweep, 40 targets", func(l *lab, scale int) job { return sweep(4*scale, 0, 0)(l) })
@@ -81,7 +93,7 @@ func hookEvents() []growthCase {
 			return []process{p.claude(fresh, "UserPromptSubmit", n, `"prompt":"Go on."`)}
 		}},
 		{"agb-hook claude, stop after no change", func(p *project, n int) []process {
-			return []process{p.claude(fresh, "Stop", n, `"stop_hook_active":false`)}
+			return []process{p.claude(session{"idle", fresh.transcript}, "Stop", n, `"stop_hook_active":false`)}
 		}},
 		{"agb-hook claude, stop after an edit and a command", func(p *project, n int) []process {
 			for _, event := range append(p.shellEvents(fresh, n, opaqueCommand), p.edit(fresh, n)) {

@@ -19,6 +19,8 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
@@ -32,6 +34,7 @@ type benchCase struct {
 	atMost  float64  // the target for the ratio; 0 if there is none
 	maxMB   float64  // the target for peak memory; 0 if there is none
 	skip    string   // why the case cannot run here
+	sleeps  bool     // it is long and mostly asleep, so all such cases run side by side, after the others
 }
 
 // A baseline is what a case is compared to: another job, or an ideal time.
@@ -78,17 +81,40 @@ func report(cases []benchCase) (ok bool) {
 	fmt.Printf("%s/%s, %d cores, %s, %s\n\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), l.gitVersion())
 	fmt.Println("| Case | Median | Against | Ratio | Target | Peak memory | Runs |\n|---|--:|---|--:|---|--:|--:|")
-	ok = true
-	for _, c := range cases {
-		ok = printRow(l, c) && ok
-	}
+	start := time.Now()
+	ok = printRows(l, cases)
 	fmt.Println("\n| Binary | Size |\n|---|--:|")
 	for _, name := range []string{"agb-hook", "build-gate", "rails-guard", "agb"} {
 		size := megabytes(must(os.Stat(filepath.Join(must(testenv.Build()), name))).Size())
 		limit := map[string]float64{"agb-hook": 8, "build-gate": 6, "rails-guard": 6}[name]
 		fmt.Printf("| %s | %.1f MB%s |\n", name, size, sizeTarget(size, limit))
 	}
+	log.Printf("the cases took %s", time.Since(start).Round(time.Second))
 	return ok
+}
+
+func printRows(l *lab, cases []benchCase) (ok bool) {
+	var failed atomic.Bool
+	run := func(l *lab, c benchCase) {
+		if !printRow(l, c) {
+			failed.Store(true)
+		}
+	}
+	for _, c := range cases {
+		if !c.sleeps {
+			run(l, c)
+		}
+	}
+	var sleepers sync.WaitGroup
+	for _, c := range cases {
+		if c.sleeps {
+			own := newLab()
+			defer os.RemoveAll(own.dir)
+			sleepers.Go(func() { run(own, c) })
+		}
+	}
+	sleepers.Wait()
+	return !failed.Load()
 }
 
 func printRow(l *lab, c benchCase) (ok bool) {

@@ -14,10 +14,8 @@ import (
 )
 
 const (
-	minRounds = 5
 	maxRounds = 400
-	budget    = 2 * time.Second // for one case, after minRounds
-	slowJob   = 5 * time.Second // a job that takes longer is timed once
+	slowJob   = 5 * time.Second // if a case or its baseline takes longer, both are timed once
 
 	// launchWord makes this program the launcher of another; see launch.
 	launchWord = "launch"
@@ -63,9 +61,9 @@ func (l *lab) compare(c benchCase) result {
 			r.peakMB = megabytes(peak)
 		}
 	}
-	if times[0][0] < slowJob {
+	if max(times[0][0], times[len(jobs)-1][0]) < slowJob {
 		times = make([][]time.Duration, len(jobs))
-		for start := time.Now(); len(times[0]) < minRounds || len(times[0]) < maxRounds && time.Since(start) < budget; {
+		for start := time.Now(); c.wantsRound(len(times[0]), time.Since(start)); {
 			for i, j := range jobs {
 				times[i] = append(times[i], l.timeRound(j))
 			}
@@ -76,6 +74,19 @@ func (l *lab) compare(c benchCase) result {
 		r.baseline = median(times[1])
 	}
 	return r
+}
+
+// wantsRound reports whether another round follows those that have taken so long.
+func (c benchCase) wantsRound(rounds int, took time.Duration) bool {
+	switch {
+	case rounds < 3:
+		return true
+	case rounds < 5:
+		return took < 5*time.Second
+	case c.atMost == 0: // With no target to meet, a rougher figure will do.
+		return rounds < maxRounds && took < 300*time.Millisecond
+	}
+	return rounds < maxRounds && took < 1500*time.Millisecond
 }
 
 func median(times []time.Duration) time.Duration {

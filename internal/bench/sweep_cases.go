@@ -18,7 +18,7 @@ func sweepCases() []benchCase {
 		// Eight waves of builds and their gates, then the gate of the last merge.
 		{name: "sweep: 64 targets, 8 jobs", prepare: sweep(64, 2, 0.5), atMost: 1.25,
 			against: baseline{name: "ideal", ideal: 20500 * time.Millisecond}},
-		{name: "sweep: 640 targets, 8 jobs", prepare: sweep(640, 2, 0.5), atMost: 10,
+		{name: "sweep: 640 targets, 8 jobs", prepare: sweep(640, 2, 0.5), atMost: 10, sleeps: true,
 			against: baseline{name: "64 targets", prepare: sweep(64, 2, 0.5)}},
 		{name: "scratch tree: beside 50,000 files in node_modules", prepare: testBesideDependencies, atMost: 0.1,
 			against: baseline{name: "copying them", prepare: copyDependencies}},

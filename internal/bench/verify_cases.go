@@ -34,9 +34,9 @@ func verifyCases() (cases []benchCase) {
 		}}
 		cases = append(cases,
 			benchCase{name: fmt.Sprintf("verify: %d s suite, code changed", seconds), prepare: verifying(seconds, true),
-				against: plain, atMost: 1.2, skip: skip},
+				against: plain, atMost: 1.2, skip: skip, sleeps: seconds > 10},
 			benchCase{name: fmt.Sprintf("verify: %d s suite, nothing changed", seconds), prepare: verifying(seconds, false),
-				against: plain, atMost: 0.05, skip: skip})
+				against: plain, atMost: 0.05, skip: skip, sleeps: seconds > 10})
 	}
 	return cases
 }
