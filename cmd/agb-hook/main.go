@@ -1,3 +1,7 @@
+// The hook ends too soon to follow the number of processors, or to be looked at in a memory map.
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Command agb-hook is what agent clients and git call.
 package main
 

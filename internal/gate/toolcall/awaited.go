@@ -6,7 +6,6 @@ import (
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/gate/toolcall/awaited"
-	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // awaitedCalls returns the list that the running entry's counterpart after the call looks at, and the worktree
@@ -47,14 +46,11 @@ func (c *call) needsEnd() bool {
 	}
 	return c.unseen || c.checksWait || len(c.questions) > 0 ||
 		slices.ContainsFunc(c.homes(), func(p *project) bool { return len(p.holds()) > 0 }) ||
-		slices.ContainsFunc(c.Edits, c.isRecorded) ||
+		len(c.remembered) > 0 || slices.ContainsFunc(c.targets, target.isRecorded) ||
 		slices.ContainsFunc(c.writtenPlaces(), c.mayBePlan)
 }
 
-func (c *call) isRecorded(edit hooks.Edit) bool {
-	p, rel := c.locate(git.RealPath(edit.Path))
-	return p != nil && p.session().HasRecord(rel)
-}
+func (t target) isRecorded() bool { return t.project.session().HasRecord(t.path) }
 
 func (c *call) mayBePlan(place string) bool {
 	p, _ := c.locatePlan(place)
