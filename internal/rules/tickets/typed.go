@@ -71,7 +71,8 @@ func MissingPrefix(repo *git.Repo, text string) string {
 	return name
 }
 
-// InAnyFolder returns the pattern for a bare name in every folder, if only that matches a file. Otherwise it returns "".
+// InAnyFolder returns the pattern for a bare name in every folder, if only that matches a file.
+// Otherwise it returns "".
 func InAnyFolder(repo *git.Repo, text string) string {
 	if strings.Contains(text, "/") {
 		return ""
