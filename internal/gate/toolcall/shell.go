@@ -15,7 +15,8 @@ import (
 // analyze reads the command once for an event, since that may walk folders and start git.
 func (c *call) analyze() shell.Report {
 	if c.analysis == nil {
-		report := shell.Analyze(c.Command, shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias})
+		host := shell.Host{Dir: c.Dir, Getenv: os.Getenv, GitAlias: c.gitAlias, GitList: c.gitList}
+		report := shell.Analyze(c.Command, host)
 		c.analysis = &report
 	}
 	return *c.analysis
@@ -71,7 +72,7 @@ func (c *call) judgeWrites(writes []shell.Write) {
 			continue
 		}
 		protected, isFree := c.judgeNewWrite(w)
-		if free[key] = isFree; w.Kind == shell.Edit && protected {
+		if free[key] = isFree; w.Kind == shell.Edit && protected && !w.Listed {
 			idle = append(idle, w)
 		} else if w.Kind == shell.Edit && !protected {
 			editsOthers = true

@@ -20,6 +20,15 @@ func (c *call) gitAlias(dir, name string) string {
 	return alias
 }
 
+func (c *call) gitList(dir string, args []string) (output string, ok bool) {
+	p, _ := c.projectOf(dir)
+	if p == nil || !p.guarded() {
+		return "", false
+	}
+	out, err := git.Run(p.Command(append([]string{"-C", dir}, args...)...))
+	return string(out), err == nil
+}
+
 // judgeGit asks git which files a command would change, and judges those.
 func (c *call) judgeGit(change shell.GitChange) {
 	p, _ := c.projectOf(change.Dir)

@@ -53,7 +53,7 @@ func (s *shell) run(argv []string) status {
 		return last
 	}
 	if name == "grep" {
-		return s.grep(cmdline.Parse(args, ""))
+		return s.grep(cmdline.Parse(args, "--include --exclude-dir"))
 	}
 	if s.printer(name, args) {
 		return unsure

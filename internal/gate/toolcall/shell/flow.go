@@ -140,6 +140,7 @@ func (s *shell) binary(cmd *syntax.BinaryCmd) status {
 	case left != unsure:
 		return right(s)
 	}
+	s.listings.guess()
 	if cmd.Op == syntax.OrStmt {
 		// Programs mostly succeed, so what follows sees the state without the fallback.
 		s.unseenFiles = true

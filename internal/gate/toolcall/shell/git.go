@@ -40,6 +40,10 @@ func (s *shell) git(args []string) {
 		if tree := cmp.Or(o.Value("--work-tree"), s.vars["GIT_WORK_TREE"].Str); tree != "" && !s.chdir(tree, true) {
 			return failed
 		}
+		if command != "rev-parse" && !o.Only("-C -P --no-pager") { // Its other options may change what is listed.
+			s.print(unknown)
+			s.out = nil
+		}
 		s.gitCommand(command, args)
 		return unsure
 	})
@@ -97,7 +101,7 @@ func (s *shell) gitCommand(command string, args []string) {
 		s.print(s.revParse(args) + "\n")
 		return
 	case gitReadsOnly(command, args):
-		s.print(unknown)
+		s.print(s.gitListing(command, args))
 		return
 	}
 	defer s.opaque()

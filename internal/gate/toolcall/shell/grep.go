@@ -7,8 +7,12 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 )
 
-// grep follows the filtering of a pipe, and the test of one file with -q. It searches no folders.
+// grep follows the filtering of a pipe, the test of one file with -q, and the listing of files with -l.
 func (s *shell) grep(o *cmdline.Options) status {
+	if o.Has(grepLists) {
+		s.grepFiles(o)
+		return unsure
+	}
 	input, quiet := unknown, o.Has("-q")
 	switch {
 	case !o.Only("-q -s -v -i -x -E -F"), !quiet && s.out == nil:
@@ -44,6 +48,9 @@ func grepRegexp(o *cmdline.Options) string {
 	}
 	if expr = strings.ReplaceAll(expr, "\n", "|"); o.Has("-x") {
 		expr = "^(?:" + expr + ")$"
+	}
+	if o.Has("-w") {
+		expr = `(?:^|[^\pL\pN_])(?:` + expr + `)(?:$|[^\pL\pN_])`
 	}
 	if o.Has("-i") {
 		return "(?i)" + expr

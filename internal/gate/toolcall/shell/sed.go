@@ -51,7 +51,8 @@ func (s *shell) editInPlace(files []string, backup string, follow bool, script s
 			s.write(file+backup, unknown)
 		}
 		s.edit(file, follow, func(path string) bool {
-			return script.changes(readSmall(path)) == failed
+			changes := script.changes(readSmall(path))
+			return changes == failed || changes == unsure && s.listings.follow
 		})
 	}
 }

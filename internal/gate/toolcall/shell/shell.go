@@ -40,6 +40,8 @@ type Host struct {
 	Getenv func(name string) string
 	// GitAlias returns the value of a git alias configured for dir, or "". It may be nil.
 	GitAlias func(dir, name string) string
+	// GitList returns the output of a git command that only lists files, run in dir. It may be nil.
+	GitList func(dir string, args []string) (output string, ok bool)
 }
 
 // Report is what can be seen of a command.
@@ -81,6 +83,7 @@ type Write struct {
 	Kind    Kind
 	Tree    bool   // a Remove or Mode that reaches everything beneath a folder
 	Program string // such as "sed" or ">"
+	Listed  bool   // the command does not name the file, but has git or grep list it
 	// Text is the file's whole new content, or nil if that is not known.
 	Text []byte
 	// Spares, if not nil, reports that the write can be expected to leave the
@@ -152,6 +155,9 @@ func analyze(command string, host Host, report *Report) {
 		second := newShell(host, report)
 		second.allowFolders()
 		second.list(stmts)
+	}
+	if first.listings.seen && first.folders.pathMissed {
+		addListed(stmts, host, report)
 	}
 }
 

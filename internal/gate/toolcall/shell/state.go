@@ -55,12 +55,13 @@ const (
 
 // world is what all the shells of one command share.
 type world struct {
-	host    Host
-	report  *Report
-	disk    disk
-	folders folders
-	steps   int
-	depth   int
+	host     Host
+	report   *Report
+	disk     disk
+	folders  folders
+	listings listings
+	steps    int
+	depth    int
 	// loops is how many loops are being followed, and loopStart the steps at which the outermost began.
 	loops, loopStart int
 	// unseenFiles is set once a program may have made or changed files in a way that disk does not show.
@@ -153,6 +154,7 @@ func (s *shell) trial(body func(*shell)) Report {
 // either follows two branches of which only running could choose, and keeps
 // what is true after both.
 func (s *shell) either(first, second func(*shell) status) status {
+	s.listings.guess()
 	if !s.spend(1) {
 		first(s)
 		s.jump = noJump

@@ -59,7 +59,7 @@ func (s *shell) read(path string) string {
 
 // record reports a write to at. The caller updates the disk.
 func (s *shell) record(at place, w Write) {
-	if strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
+	if s.listings.guessed || strings.HasPrefix(at.real, "/dev/") && !strings.HasPrefix(at.real, "/dev/shm/") {
 		return
 	}
 	w.Path, w.Real, w.Program = at.written, at.real, s.program
