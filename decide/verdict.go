@@ -19,6 +19,12 @@ func (p Protection) IsEmpty() bool {
 	return len(p.Rules) == 0 && p.Part == None && p.SwitchesOff == nil
 }
 
+// IsOnlyOnTests reports whether nothing but rules on tests protects the path.
+func (p Protection) IsOnlyOnTests() bool {
+	return p.Part == None && p.SwitchesOff == nil &&
+		!slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Kind != Tests })
+}
+
 // An Author is who a gate knows to have made a change.
 type Author int
 

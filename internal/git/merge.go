@@ -48,7 +48,7 @@ func (w Writer) Merge(base, ours, theirs string) (string, error) {
 }
 
 // MergeTexts returns the text that has the changes from base to ours and those to theirs.
-// It reports false for a conflict, and for what git does not merge by lines.
+// It reports false for a conflict, which the text then marks, and for what git does not merge by lines.
 func (r *Repo) MergeTexts(base, ours, theirs []byte) (merged []byte, clean bool) {
 	dir, err := os.MkdirTemp("", "gatehouse-merge-")
 	if err != nil {

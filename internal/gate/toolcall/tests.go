@@ -28,11 +28,6 @@ type question struct {
 	what    string
 }
 
-func isOnlyOnTests(p decide.Protection) bool {
-	return p.Part == decide.None && p.SwitchesOff == nil &&
-		!slices.ContainsFunc(p.Rules, func(r decide.Rule) bool { return r.Kind != decide.Tests })
-}
-
 // addTestWrite leaves a write whose result is not known to the check after the call.
 func (c *call) addTestWrite(p *project, change decide.Change, protection decide.Protection) {
 	if _, known := change.After.Content(); known {

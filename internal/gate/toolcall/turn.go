@@ -124,7 +124,7 @@ func (c *call) reviewTests(end *turnEnd, p *project, turn session.Turn) {
 	for _, path := range turn.Paths(session.Touched, p.Root) {
 		review, found := state.Review(path)
 		protection := p.rules().Protect(review.Change)
-		if !found || protection.IsEmpty() || !isOnlyOnTests(protection) {
+		if !found || protection.IsEmpty() || !protection.IsOnlyOnTests() {
 			continue
 		}
 		known := c.circumstances(p, review.Change, protection)

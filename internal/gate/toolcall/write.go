@@ -142,7 +142,7 @@ func (c *call) judgeInProject(p *project, rel string, w write, inForce *decide.R
 		c.note("no rail freezes %s, and no standing rule protects it", rel)
 		return
 	}
-	if isOnlyOnTests(protection) {
+	if protection.IsOnlyOnTests() {
 		c.addTestWrite(p, w.change(rel, p.Abs(rel)), protection)
 		return
 	}

@@ -1,0 +1,79 @@
+package decide
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
+)
+
+// compareEdit compares the versions of a test file. If the protected version is in the middle of a merge,
+// each of its sides is compared by itself: a resolution must keep the tests of both.
+func compareEdit(e testcode.Edit) ([]testcode.Change, error) {
+	changes, err := testcode.Compare(e)
+	if err == nil && len(changes) == 0 {
+		return nil, nil
+	}
+	protected := e.Before
+	if e.Existing != nil {
+		protected = e.Existing()
+	}
+	if !hasConflict(protected) {
+		return changes, err
+	}
+	changes = nil
+	for _, s := range []side{ours, theirs} {
+		one := testcode.Edit{Path: e.Path, Before: s.of(e.Before), After: s.of(e.After), Elsewhere: e.Elsewhere}
+		one.Existing = func() []byte { return s.of(protected) }
+		found, err := testcode.Compare(one)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range found {
+			if !slices.ContainsFunc(changes, func(known testcode.Change) bool { return known.Test == c.Test }) {
+				changes = append(changes, c)
+			}
+		}
+	}
+	return changes, nil
+}
+
+// A side is a part of a text with git's conflict markers. Each is named by the marker that opens it.
+type side string
+
+const (
+	ours     side = "<<<<<<< "
+	ancestor side = "||||||| "
+	theirs   side = "======="
+	both     side = ">>>>>>> "
+)
+
+func hasConflict(text []byte) bool {
+	return bytes.Contains(text, []byte(ours)) && bytes.Contains(text, []byte("\n"+both))
+}
+
+// OurSide returns a text with each of git's conflicts resolved in favour of what was checked out.
+func OurSide(text []byte) []byte { return ours.of(text) }
+
+func (s side) of(text []byte) []byte {
+	if !hasConflict(text) {
+		return text
+	}
+	kept, at := []byte{}, both
+	for line := range bytes.Lines(text) {
+		opens := func(next side) bool { return bytes.HasPrefix(line, []byte(next)) }
+		switch {
+		case at == both && opens(ours):
+			at = ours
+		case at == ours && opens(ancestor):
+			at = ancestor
+		case (at == ours || at == ancestor) && opens(theirs):
+			at = theirs
+		case at == theirs && opens(both):
+			at = both
+		case at == both || at == s:
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
