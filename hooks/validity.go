@@ -99,11 +99,11 @@ func uncheckedChange(prefix string, before, after gjson.Result) string {
 		path, old := prefix+key.Str, textfile.FieldsOf(before).Exact(key.Str)
 		isChecked := func(kind settingType) bool { return slices.Contains(strings.Fields(kind.keys), path) }
 		switch {
-		case path == "permissions":
+		case path == "permissions", path == "attribution" && value.IsObject():
 			if inner := uncheckedChange(path+".", old, value); inner != "" {
 				return inner
 			}
-		case slices.ContainsFunc(claudeTypes(), isChecked), old.IsBool() && value.IsBool():
+		case slices.ContainsFunc(claudeTypes(), isChecked), old.IsBool() && value.IsBool(), isKnownGood(path, value):
 		case !reflect.DeepEqual(old.Value(), value.Value()) || !old.Exists():
 			return path
 		}
@@ -122,10 +122,35 @@ func claudeTypes() []settingType {
 	return []settingType{
 		{"an object", gjson.Result.IsObject, "hooks env enabledPlugins permissions"},
 		{"a list", gjson.Result.IsArray, "permissions.allow permissions.deny permissions.ask"},
-		{"text", func(value gjson.Result) bool { return value.Type == gjson.String }, "$schema model outputStyle"},
+		{"text", isText, "$schema model outputStyle"},
 		{"true or false", gjson.Result.IsBool, "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers"},
 		{hookGroups, isHookGroups, "hooks.PreToolUse hooks.PermissionRequest"},
 	}
+}
+
+func isText(value gjson.Result) bool { return value.Type == gjson.String }
+
+func isTexts(list gjson.Result) bool {
+	return list.IsArray() && !slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return !isText(item) })
+}
+
+// isKnownGood reports whether a common setting has a value that Claude Code is known to accept. It may accept others.
+func isKnownGood(key string, value gjson.Result) bool {
+	switch key {
+	case "permissions.additionalDirectories", "enabledMcpjsonServers", "disabledMcpjsonServers":
+		return isTexts(value)
+	case "language", "attribution.commit", "attribution.pr":
+		return isText(value)
+	case "alwaysThinkingEnabled", "respectGitignore", "spinnerTipsEnabled":
+		return value.IsBool()
+	case "cleanupPeriodDays":
+		return value.Num > 0 && value.Num == float64(value.Int())
+	case "permissions.defaultMode":
+		return slices.Contains([]string{"default", "acceptEdits", "plan", "dontAsk"}, value.Str)
+	case "statusLine":
+		return value.Get("type").Str == "command" && isText(value.Get("command")) && len(value.Map()) == 2
+	}
+	return false
 }
 
 func isHookGroups(groups gjson.Result) bool {
