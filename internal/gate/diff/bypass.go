@@ -11,7 +11,11 @@ import (
 
 // changeOf returns what an approval of a violation would name.
 func (g *gate) changeOf(v Violation) approval.Change {
-	change := approval.Change{Content: g.named(version{v.File, v.content}).Content}
+	named := g.named(version{v.File, v.content})
+	change := approval.Change{Content: named.Content}
+	if isTrustRoot(v.File, g.fold) {
+		change.Text = string(named.Data)
+	}
 	if len(v.Tickets) > 0 {
 		change.Ticket = v.Tickets[0]
 	}

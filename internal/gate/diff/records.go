@@ -67,13 +67,26 @@ func (r *records) approve(v version, accepted acceptance) (approved match, ok bo
 		return match{}, false
 	}
 	for m := range r.naming(v) {
-		if accepted == anyOverride || r.isVouchedFor(m, v.path) {
-			r.usedWorking = r.usedWorking || m.in != r.atEnd()
-			r.sound[v.path] = appendNew(r.sound[v.path], v.entry)
+		if r.accept(m, v, accepted) {
 			return m, true
 		}
 	}
 	return match{}, false
+}
+
+// accept reports whether an approval is of the accepted kind, and if so notes that it lets a version through.
+func (r *records) accept(m match, v version, accepted acceptance) bool {
+	if accepted != anyOverride && !r.isVouchedFor(m, v.path) {
+		return false
+	}
+	r.usedWorking = r.usedWorking || m.in != r.atEnd()
+	r.sound[v.path] = appendNew(r.sound[v.path], v.entry)
+	return true
+}
+
+// isNew reports whether the base's ledger lacks an entry.
+func (r *records) isNew(e override.Entry) bool {
+	return len(override.HistoryOf(e).Without(r.atBase().History).Entries()) > 0
 }
 
 // naming yields the approvals of a version: in each ledger, first those of its very content.
@@ -133,11 +146,8 @@ func (r *records) whyNot(v version, accepted acceptance) (unsigned, stale bool) 
 		}
 		unsigned = true
 	}
-	isNew := func(e override.Entry) bool {
-		return len(override.HistoryOf(e).Without(r.atBase().History).Entries()) > 0
-	}
 	approvals := slices.Concat(r.atEnd().byPath()[v.path], r.working().byPath()[v.path])
-	return unsigned, !unsigned && slices.ContainsFunc(approvals, isNew)
+	return unsigned, !unsigned && slices.ContainsFunc(approvals, r.isNew)
 }
 
 // named returns a version as the ledger names it.

@@ -20,7 +20,7 @@ func (j *judgement) verdict(c git.Change, onPath []decide.Rule, loosenings ...de
 		Loosenings: func() []decide.Loosening { return loosenings },
 		SettingUp:  func() bool { return !j.At(j.base).HasStore },
 		OnTrunk:    func() bool { return j.byTrunk()[now] },
-		Approved:   func() bool { return j.isApproved(now) },
+		Approved:   func() bool { return j.isApproved(now) || j.followsApproved(now, protection, loosenings) },
 		Bypassed: func() bool {
 			bypass, _ := override.RailsBypass() // Recording it reports a value that cannot be read.
 			return bypass.Covers(c.Path, j.fold)

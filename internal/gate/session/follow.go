@@ -1,10 +1,8 @@
 package session
 
 import (
-	"cmp"
-	"os"
-
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
@@ -17,9 +15,10 @@ func (s *Session) BringRules(origins ...*git.Repo) {
 
 // FollowCaller is for git's hooks. If an agent's command started git, it brings the rules of the
 // worktree where that session started. The hook before the call cannot do so for a worktree that
-// the same command makes. Claude Code and Codex name the session in a command's environment.
+// the same command makes.
 func FollowCaller(repo *git.Repo) {
-	s := Open(repo, cmp.Or(os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("CODEX_THREAD_ID")))
+	_, id := activity.Caller()
+	s := Open(repo, id)
 	if root := s.Origin(); root != "" && root != repo.Root {
 		if origin, err := git.Find(root); err == nil && origin.Root == root {
 			s.BringRules(origin)

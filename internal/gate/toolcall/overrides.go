@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -25,7 +26,8 @@ type neededOverride struct {
 func (c *call) needOverride(p *project, what string, entry func() override.Entry, identity ...string) {
 	marker := watch.StateFile(p.Repo, append([]string{"override", p.Root}, identity...)...)
 	if !slices.ContainsFunc(c.needed, func(n neededOverride) bool { return n.marker == marker }) {
-		c.needed = append(c.needed, neededOverride{p, what, entry, marker})
+		inSession := func() override.Entry { return approval.InSession(entry(), string(c.Client), c.Session) }
+		c.needed = append(c.needed, neededOverride{p, what, inSession, marker})
 		c.note("%s, but the user has set a bypass variable; the override is recorded", what)
 	}
 }

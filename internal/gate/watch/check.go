@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -98,7 +99,8 @@ func (c *comparison) recordBypasses(changes []Change) ([]Change, error) {
 	var entries []override.Entry
 	rest := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
 		if change.bypassed && !recorded.Approves(c.content(change)) {
-			entries = append(entries, override.RailEntry(change.Ticket, c.content(change), change.Why))
+			entry := override.RailEntry(change.Ticket, c.content(change), change.Why)
+			entries = append(entries, approval.InSession(entry, c.client, c.session))
 		}
 		return change.bypassed
 	})

@@ -56,8 +56,8 @@ func files(repo *git.Repo) (older, newer string) {
 	return newer + ".old", newer
 }
 
-// Record adds events to the log. No verdict depends on the log, so a failure to
-// write it, as on a full disk, is not reported.
+// Record adds events to the log. One that names no session is the [Caller]'s. No verdict
+// depends on the log, so a failure to write it, as on a full disk, is not reported.
 func Record(repo *git.Repo, events ...Event) {
 	if len(events) == 0 {
 		return
@@ -66,6 +66,9 @@ func Record(repo *git.Repo, events ...Event) {
 	var lines []byte
 	for _, e := range events {
 		e.Time, e.Branch = time.Now(), branch
+		if client, session := Caller(); client != "" && e.Session == "" {
+			e.Client, e.Session = client, session
+		}
 		lines = e.appendTo(lines)
 	}
 	older, newer := files(repo)

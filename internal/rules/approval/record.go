@@ -11,9 +11,11 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
 	"github.com/gatehouse/gatehouse/override"
 )
@@ -23,12 +25,14 @@ const (
 	keyFork      = "fork"
 	keyBefore    = "before" // a blob's id, or empty if the file was missing
 	keySignature = "signature"
+	keyText      = "text" // the content of a file that holds rules; see Text
 )
 
 // A Change is the new content of one file.
 type Change struct {
 	override.Content
 	Ticket string // whose rail is on it, if any
+	Text   string // its bytes, if they are at hand
 }
 
 // Record appends an approval of each change. With a key, one signature covers them all.
@@ -40,11 +44,15 @@ func Record(repo *git.Repo, changes []Change, reason string, key sshkey.Key) err
 	if err != nil {
 		return err
 	}
+	client, session := activity.Caller()
 	entries := make([]override.Entry, len(changes))
 	for i, c := range changes {
-		entries[i] = override.RailEntry(c.Ticket, c.Content, reason)
+		entries[i] = InSession(override.RailEntry(c.Ticket, c.Content, reason), client, session)
 		set(&entries[i], keyFork, fork)
 		set(&entries[i], keyBefore, before[c.Path].ID)
+		if keepsText(repo, c) {
+			set(&entries[i], keyText, c.Text)
+		}
 	}
 	signature, err := key.Sign(message(entries))
 	if err != nil {
@@ -56,6 +64,34 @@ func Record(repo *git.Repo, changes []Change, reason string, key sshkey.Key) err
 		}
 	}
 	return override.Open(repo.Root).Append(entries...)
+}
+
+// maxText is the size of the largest file whose text an approval keeps.
+const maxText = 64 << 10
+
+// keepsText leaves out a file that git ignores, which must not reach a commit by way of the ledger.
+func keepsText(repo *git.Repo, c Change) bool {
+	part := decide.PartOf(c.Path, false)
+	return (part == decide.Store || part == decide.Settings) && c.Text != "" && len(c.Text) <= maxText &&
+		!repo.Ignored(c.Path, false)
+}
+
+// Text returns the tickets or the settings that an approval names, if it has kept them. They may change again
+// before any commit holds them, and a gate must then tell whether they have become any looser.
+func Text(e override.Entry) (data []byte, kept bool) {
+	data = []byte(e.Detail(keyText))
+	return data, len(data) > 0 && override.Hash(data) == e.Files[e.Detail("path")]
+}
+
+// InSession returns an override that names the agent's session in which it was used, as far as that is known.
+func InSession(e override.Entry, client, session string) override.Entry {
+	if client != "" {
+		set(&e, "client", client)
+	}
+	if session != "" {
+		set(&e, "session", session)
+	}
+	return e
 }
 
 func set(e *override.Entry, key, value string) {
@@ -104,5 +140,6 @@ func RecordFile(repo *git.Repo, rel string, data []byte, reason string) error {
 
 // OfFile returns the change that gives a file some content, or removes it for nil.
 func OfFile(rel string, data []byte) Change {
-	return Change{Content: override.Content{Path: rel, Missing: data == nil, SHA256: override.Hash(data)}}
+	content := override.Content{Path: rel, Missing: data == nil, SHA256: override.Hash(data)}
+	return Change{Content: content, Text: string(data)}
 }

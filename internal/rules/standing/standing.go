@@ -2,20 +2,16 @@
 package standing
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
-	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
 	"github.com/gatehouse/gatehouse/internal/pattern"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/internal/settings/edit"
-	"github.com/gatehouse/gatehouse/override"
 )
 
 // kinds returns the kinds of standing rule, the strictest first.
@@ -65,7 +61,7 @@ func Freeze(repo *git.Repo, kind decide.Kind, patterns []string) error {
 			return nil
 		}
 		d.SetList(string(kind), list)
-		return keepApproved(repo, d)
+		return nil
 	})
 }
 
@@ -120,34 +116,4 @@ func notARule(d *edit.Draft, text string, fold bool) error {
 // approve records the draft as `agb approve` would, so that later gates accept it.
 func approve(repo *git.Repo, d *edit.Draft, reason string) error {
 	return approval.RecordFile(repo, settings.File, d.Bytes(), reason)
-}
-
-// keepApproved lets a rule be added to settings whose loosening is approved, but is not
-// on trunk yet. An approval names one content, so the stricter settings need their own.
-func keepApproved(repo *git.Repo, d *edit.Draft) error {
-	ledger, err := override.Open(repo.Root).Read()
-	if err != nil || d.Before == nil || !ledger.Approves(approval.OfFile(settings.File, d.Before).Content) {
-		return err
-	}
-	trunk, err := repo.Trunk()
-	if errors.Is(err, git.ErrNoTrunk) {
-		trunk.ID, err = repo.Commit("HEAD")
-	}
-	if err != nil || trunk.ID == "" {
-		return err
-	}
-	after, err := settings.Parse(d.Bytes())
-	if err != nil {
-		return err
-	}
-	commits := rules.NewCommits(repo)
-	defer commits.Close()
-	onTrunk := commits.At(trunk.ID).Settings
-	narrowed := decide.Narrowed(decide.Standing(onTrunk.Standing), decide.Standing(after.Standing), rules.TreeOf(repo))
-	if len(narrowed)+len(settings.Relaxed(onTrunk, after)) == 0 {
-		return commits.Err
-	}
-	// Anyone may freeze, so this entry is never signed in a person's name.
-	const reason = "agb freeze added a rule to approved settings"
-	return approval.Record(repo, []approval.Change{approval.OfFile(settings.File, d.Bytes())}, reason, sshkey.Key{})
 }
