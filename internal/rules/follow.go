@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/settings"
@@ -80,6 +81,11 @@ func (f *InForce) following(origins []*git.Repo) *InForce {
 		f = f.joined(Following(origin, nil))
 	}
 	return f
+}
+
+// IsBrought reports whether a rule is that of another worktree, from which a session has brought it.
+func (f *InForce) IsBrought(r decide.Rule) bool {
+	return slices.ContainsFunc(f.others, func(other *InForce) bool { return slices.Contains(other.All(), r) })
 }
 
 // joined returns the rules with others beside them. The tickets and settings stay f's own.

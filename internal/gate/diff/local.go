@@ -77,7 +77,7 @@ func (l *local) rulesDuring(commit *git.Commit, c git.Change) []decide.Rule {
 // bindsUncommitted reports whether a rule that is not committed holds for a change.
 func (j *judgement) bindsUncommitted(r decide.Rule, commit *git.Commit, c git.Change) bool {
 	if r.Ticket == standingRules {
-		return isUncommitted(commit)
+		return isUncommitted(commit) || j.local.IsBrought(r) && j.Entry(j.base, c.Path).Exists()
 	}
 	if _, isNoted := j.local.since()[r.Ticket]; !isNoted && j.Entry(j.base, c.Path).Exists() {
 		return true // The ticket was written by hand. It may be meant for the files that the span adds, and no others.
