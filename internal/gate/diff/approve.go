@@ -55,7 +55,7 @@ func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 		return nil, err
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What cannot be put back now stays pending.
-	report, unlisted, err := g.awaitingApproval(r.Key)
+	report, unlisted, err := g.awaitingApproval(r.Key, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func isTrustRoot(path string, fold bool) bool {
 }
 
 // awaitingApproval judges as CI will, and as a first push would.
-func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, err error) {
+func (g *gate) awaitingApproval(key sshkey.Key, chosen choice) (report *Report, unlisted bool, err error) {
 	l, err := g.openLocal()
 	if err != nil {
 		return nil, false, errors.New(untrusted(err))
@@ -151,7 +151,9 @@ func (g *gate) awaitingApproval(key sshkey.Key) (report *Report, unlisted bool, 
 		accepted = signedOverrides
 	}
 	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)
-	inPullRequest.tests = testsRefused // CI may run with --strict-tests.
+	if chosen.names != nil { // A person's changed tests need an approval only where CI runs with --strict-tests.
+		inPullRequest.tests = testsRefused
+	}
 	inPullRequest.given = g.committedElsewhere(l, head)
 	report = g.judgeDrafts(base, tip, drafts, inPullRequest, l)
 	if !isPublished(trunk) && g.resolve(head) != "" {

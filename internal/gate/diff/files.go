@@ -44,11 +44,19 @@ func (j *judgement) checkFiles() {
 // back, or when its content is excused on the way.
 func (j *judgement) walk() (open map[string]offence, excused map[string]bool) {
 	open, excused = map[string]offence{}, map[string]bool{}
+	added := map[string]bool{} // under an add-only rule, which lets the branch that adds a file revise it
+	isAddOnly := func(r decide.Rule) bool { return r.Kind == decide.AddOnly }
 	for i, s := range j.steps {
 		for _, c := range s.judged {
 			o, isOpen := open[c.Path]
 			if !isOpen {
 				o = offence{c, j.rulesInStep(i, c)}
+			}
+			if !c.Old.Exists() && !j.onTrunk && slices.ContainsFunc(o.rules, isAddOnly) {
+				added[c.Path] = !j.Entry(j.base, c.Path).Exists()
+			}
+			if added[c.Path] {
+				o.rules = slices.DeleteFunc(slices.Clone(o.rules), isAddOnly)
 			}
 			o.New = c.New
 			v := j.verdict(o.Change, o.rules)

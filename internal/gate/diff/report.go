@@ -115,7 +115,10 @@ func (r *Report) nextSteps() []string {
 				"or with a line `allow-suppression: MARKER` in the ticket's body.")
 		case v.Type == TestEdit:
 			steps = appendNew(steps, "Put the tests back; adding new ones is free. If the change is right, "+
-				"a person records it with `agb approve --reason TEXT`.")
+				"a person records it with `agb approve --reason TEXT FILE`.")
+		case v.approvable && decide.IsLitter(v.File):
+			steps = appendNew(steps, "Caches and editors' files do no harm until git tracks them. "+
+				"Take each out with `git rm --cached FILE`, and list it in .gitignore.")
 		case v.approvable:
 			steps = appendNew(steps, "Put the frozen files back, and change the code instead. If the change is right, "+
 				"a person records it with `agb approve --reason TEXT`.")
