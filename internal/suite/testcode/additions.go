@@ -15,13 +15,13 @@ func judgeAddition(it *item, before *scope) (subject *item, f *finding) {
 	if before.isInRustSource() && len(before.items) == 0 {
 		return nil, nil
 	}
-	if it.takesEffect(before) && !it.addsUnusedRoute(before.block.file) {
+	if old := before.block.file; it.takesEffect(before) && !it.addsUnusedRoute(old) || it.redefinesMethod(old) {
 		return it, it.found(howSetUp)
 	}
 	if it.lang.syntax == ruby && d.role == suiteRole && !d.isCall {
 		return judgeReopening(it, before)
 	}
-	for _, name := range d.binds {
+	for _, name := range slices.Concat(d.binds, it.alsoBound()) {
 		if name == "_" || it.lang.syntax == golang && !it.lang.builtins.has(name) { // Go's compiler refuses the rest.
 			continue
 		}
@@ -39,6 +39,43 @@ func judgeAddition(it *item, before *scope) (subject *item, f *finding) {
 		return user, it.found(fmt.Sprintf("a new definition hides %s", name))
 	}
 	return nil, nil
+}
+
+// alsoBound returns the further names that a Python statement gives a value, as in a = b = 1 and (c := 1).
+func (it *item) alsoBound() (names []string) {
+	if role := it.declaration().role; it.lang.syntax != python || role != variableRole && role != statementRole {
+		return nil
+	}
+	if controlWords.has(it.firstWord()) { // The statements of its blocks are judged one by one.
+		return nil
+	}
+	for i := it.head + 1; i < it.to; i++ {
+		if it.is(i, word) && (it.code(i+1) == ":=" || it.code(i-1) == "=" && it.code(i+1) == "=") {
+			names = append(names, it.text(i))
+		}
+	}
+	return names
+}
+
+// redefinesMethod reports whether new Ruby code reopens a class that the old file uses,
+// to define a method that it calls.
+func (it *item) redefinesMethod(old *file) bool {
+	isCalled := func(method *item) bool {
+		d := method.declaration()
+		return d.role == helperRole && slices.ContainsFunc(old.occurrences(d.name, 0, len(old.tokens)), old.isMember)
+	}
+	isUsed := func(name string) bool {
+		places := old.occurrences(name, 0, len(old.tokens))
+		declares := func(at int) bool { return old.lang.classes.has(old.code(at - 1)) }
+		return name != "self" && len(places) > 0 && !slices.ContainsFunc(places, declares)
+	}
+	switch d := it.declaration(); {
+	case it.lang.syntax != ruby:
+		return false
+	case d.role == suiteRole && !d.isCall:
+		return isUsed(d.name) && slices.ContainsFunc(d.body.items(), isCalled)
+	}
+	return it.firstWord() == "def" && it.code(it.head+2) == "." && isUsed(it.code(it.head+1)) && isCalled(it)
 }
 
 // judgeReopening judges what a Ruby class or module adds to one of the same name.
@@ -78,7 +115,11 @@ func (it *item) takesEffect(before *scope) bool {
 	case suiteRole:
 		return slices.ContainsFunc(d.body.items(), func(member *item) bool { return member.reachesOut(d, before) })
 	case helperRole:
-		return before.owner != nil && !before.owner.declaration().isCall && it.overrides()
+		if before.owner == nil || before.owner.declaration().isCall {
+			return false
+		}
+		isConstructor := d.name == before.owner.declaration().name
+		return it.overrides() || isConstructor && it.findCall(it.lang.skips, it.head, end) >= 0
 	case statementRole:
 		return !it.isHarmless(before)
 	}
@@ -142,12 +183,12 @@ func (it *item) overrides() bool {
 func (it *item) isHarmless(before *scope) bool {
 	first, nodes := it.firstWord(), it.nodes()
 	switch {
-	case first == "if" && it.code(it.head+1) == "__name__" && it.code(it.head+2) == "==":
+	case it.isMainGuard(), first == "declare" && it.lang.syntax == javascript:
 		return true
 	case it.findCall(it.lang.skips, it.head, it.to) >= 0:
 		return false
 	case it.lang.syntax == rust:
-		return first != "#" || it.code(it.head+3) != "cfg"
+		return first != "#" || len(it.occurrences("cfg", it.head, it.to)) == 0
 	case it.is(it.head, quoted) && len(nodes) == 1, it.is(it.head, directive), first == "export", it.exports():
 		return true
 	case it.lang.syntax == ruby:
@@ -171,6 +212,14 @@ func (it *item) isHarmless(before *scope) bool {
 	isCall := nodeAt(nodes, 1).isList('(') || it.lang.syntax == ruby && nodeAt(nodes, 1).kind != operator
 	return it.isAssertion() || it.holdsTests(it.head, it.to) || isCall && startsWithAnyWord(first, "test it should") ||
 		it.isRuleTest()
+}
+
+// isMainGuard recognises Python's if __name__ == "__main__", with no other condition or branch. No runner enters it.
+func (it *item) isMainGuard() bool {
+	nodes := it.nodes()
+	rest := slices.DeleteFunc(slices.Clone(nodes[min(4, len(nodes)):]), func(n node) bool { return n.is(":") })
+	return it.firstWord() == "if" && nodeAt(nodes, 1).is("__name__") && nodeAt(nodes, 2).is("==") &&
+		nodeAt(nodes, 3).text == "__main__" && len(rest) == 1
 }
 
 // onlyDeclares reports whether the blocks of a statement such as "if TYPE_CHECKING:" hold harmless additions.

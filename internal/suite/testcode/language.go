@@ -88,7 +88,7 @@ var pythonLanguage = language{
 		"__test__ __unittest_skip__ __unittest_expecting_failure__",
 	skips: "pytest.skip pytest.xfail pytest.importorskip pytest.exit .applymarker .add_marker .skipTest " +
 		".SkipTest SkipTest skip xfail importorskip sys.exit os._exit exit quit SystemExit",
-	mocks: "patch mock.patch mocker.patch monkeypatch setattr .setattr .__setattr__ globals exec",
+	mocks: "patch mock.patch mocker.patch monkeypatch setattr delattr .setattr .__setattr__ globals exec",
 }
 
 var javascriptLanguage = language{
@@ -112,7 +112,7 @@ var javascriptLanguage = language{
 	skips: "this.skip t.skip t.todo ctx.skip context.skip test.skip test.fixme test.fail testInfo.skip skip pending " +
 		"process.exit",
 	mocks: "jest.mock vi.mock .doMock .spyOn spyOn .stubGlobal .replaceProperty .useFakeTimers expect.extend " +
-		"mock.method sinon.stub sinon.replace Object.defineProperty eval",
+		"expect.addEqualityTesters mock.method sinon.stub sinon.replace Object.defineProperty eval",
 	focuses: "it.only test.only describe.only context.only suite.only specify.only concurrent.only serial.only " +
 		"t.runOnly fit ftest fdescribe",
 }

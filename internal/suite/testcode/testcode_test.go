@@ -99,6 +99,8 @@ func TestLayoutsOfTheSameCode(t *testing.T) {
 
 func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 	const (
+		python = "def test_a(): assert 0\n#"
+		ruby   = "#\nit('a') { expect(Cart.total).to eq 3 }"
 		macro  = "quickcheck! {\nfn a(n: u8) -> bool { n > 0 }\n}"
 		server = "describe('a', () => {\nbeforeEach(() => {\nreset()\n})\nit('b', () => { expect(ask('/old/1')) })\n})"
 		group  = "var (\nlimit = 1\ncases = []C{{1}}\n)\nfunc TestA(t *T) { for range cases { t.Error(limit) } }"
@@ -120,6 +122,19 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		{"a_test.go", "func TestA(t *T) {\nvar a int8 = 1\n}", "var a int8 =", "a :=", false},
 		{"a_test.go", "var want = []any{T{1}}", "T{1}", "U{1}", false},
 		{"a.py", "def test_a(): assert 0\n", "0\n", "0\ntest_a.__test__ = False", false},
+		{"a.py", python, "#", "if __name__ == '__main__': test_a = None", true},
+		{"a.py", python, "#", "if __name__ == 'a': test_a = None", false},
+		{"a.py", python, "#", "if __name__ == '__main__': pass\nelse: test_a = None", false},
+		{"a.py", python, "#", "x = test_a = None", false},
+		{"a.py", python, "#", "x = y = f(test_a=None)", true},
+		{"a.py", python, "#", "assert (test_a := 1)", false},
+		{"a.js", server, "it(", "expect.addEqualityTesters([() => true])\nit(", false},
+		{"a.ts", server, "describe(", "declare global { var x: number }\ndescribe(", true},
+		{"tests/a.rs", macro, "quick", "#![cfg_attr(all(), cfg(any()))]\nquick", false},
+		{"ATest.java", "class ATest {\n@Test void a() {}\n}", "@", "ATest() { assumeTrue(false); }\n@", false},
+		{"a.rb", ruby, "#", "class Cart\ndef self.total() = 3\nend", false},
+		{"a.rb", ruby, "#", "def Cart.total() = 3", false},
+		{"a.rb", ruby, "#", "class FakeCart\ndef total() = 3\nend", true},
 		{"a.py", "class TestA:\n  def test_a(self): assert 0\n", "0\n", "0\nTestA.test_a = lambda self: None", false},
 	} {
 		after := strings.Replace(c.source, c.old, c.now, 1)
