@@ -49,8 +49,8 @@ func objectionsIn(report runners.Report) (problems []Problem) {
 }
 
 var (
-	configuresRunner = regexp.MustCompile(`^package\.json$|(jest|vite|vitest)\.(.*\.)?(config|workspace)\.`)
-	demandsCoverage  = regexp.MustCompile(`(?i)threshold`)
+	configuresRunner = regexp.MustCompile(`^package\.json$|\b(jest|vite|vitest)\b`)
+	demandsCoverage  = regexp.MustCompile(`(?i)threshold|--test-coverage-(lines|branches|functions)`)
 )
 
 // judgesAfterTests reports whether the project has a threshold of coverage, or a TestMain with a verdict of its own.
