@@ -27,10 +27,13 @@ func (v *verifier) checkWithoutPlants(r *Result, j judge) {
 	}
 	onBase := objectionsIn(v.run(before, nil).First)
 	for _, p := range objections {
-		if slices.ContainsFunc(onBase, p.isAbout) {
-			r.FailOnBase = append(r.FailOnBase, Test{File: p.File, Outcome: Failed, Output: p.Output})
-		} else {
+		switch {
+		case !slices.ContainsFunc(onBase, p.isAbout):
 			r.Problems = append(r.Problems, p)
+		case p.File == "" && v.Session == nil: // As for any other command that fails on the base too.
+			r.Verdict, r.Output = Unknown, p.Output
+		default:
+			r.FailOnBase = append(r.FailOnBase, Test{File: p.File, Outcome: Failed, Output: p.Output})
 		}
 	}
 }
