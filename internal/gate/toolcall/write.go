@@ -187,7 +187,7 @@ func (p *project) isRestoredBy(rel string, w write) bool {
 	for _, held := range p.holds() {
 		if held.Path == rel {
 			after, known := w.after(p.Abs(rel))
-			return w.restoring || known && held.RestoredBy(after)
+			return w.restoring || known && held.RestoredBy(p.Repo, after)
 		}
 	}
 	return false

@@ -47,12 +47,16 @@ func (c Change) What() string {
 func (c Change) HasNoCopy() bool { return c.was.exists() && c.was.keptIn == "" }
 
 // RestoredBy reports whether the file would be back as it was with this content,
-// of which nil is a missing file.
-func (c Change) RestoredBy(content []byte) bool {
+// of which nil is a missing file. Where only tests are held, it is enough that those are back.
+func (c Change) RestoredBy(repo *git.Repo, content []byte) bool {
 	if content == nil {
 		return !c.was.exists()
 	}
-	return c.was.is(content)
+	if len(c.Tests) == 0 || c.was.is(content) {
+		return c.was.is(content)
+	}
+	kept, _ := contents(repo, c.was) // Without a copy, only the very same content will do.
+	return keepsTests(c.Path, kept[c.Path], content)
 }
 
 func (c Change) content(repo *git.Repo) override.Content {
