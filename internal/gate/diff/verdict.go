@@ -56,5 +56,9 @@ func (j *judgement) refuse(c git.Change, verdict decide.Verdict) {
 func (j *judgement) refuseAs(v Violation, c git.Change, verdict decide.Verdict) {
 	v.content, v.approvable, v.bypassed = c.New, true, verdict.Excuse == decide.Bypassed
 	v.Unsigned, v.Stale = j.records.whyNot(version{c.Path, c.New}, j.overridesOf(c.Path))
+	if v.Unsigned && len(j.repo.ShallowEdges()) > 0 {
+		j.report.notice("a signature counts only if this clone has the commit at which its branch left trunk, " +
+			"and the clone is shallow: set `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab")
+	}
 	j.report.Violations = append(j.report.Violations, v)
 }

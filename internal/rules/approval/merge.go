@@ -3,6 +3,7 @@ package approval
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -23,7 +24,8 @@ func ByPath(ledger override.History) map[string][]override.Entry {
 
 // StartsFrom reports whether an approval was for a change from one of some versions.
 func StartsFrom(e override.Entry, versions []git.Entry) bool {
-	return slices.ContainsFunc(versions, func(v git.Entry) bool { return v.ID == e.Detail(keyBefore) })
+	starts := append(strings.Fields(e.Detail(keyEarlier)), e.Detail(keyBefore))
+	return slices.ContainsFunc(versions, func(v git.Entry) bool { return slices.Contains(starts, v.ID) })
 }
 
 // Merged returns those of a path's approvals that give v when they are merged cleanly

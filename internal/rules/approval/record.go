@@ -8,6 +8,7 @@ package approval
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/sjson"
 
@@ -23,7 +24,8 @@ import (
 // The keys that an approval adds to its entry's data.
 const (
 	keyFork      = "fork"
-	keyBefore    = "before" // a blob's id, or empty if the file was missing
+	keyBefore    = "before"  // a blob's id, or empty if the file was missing
+	keyEarlier   = "earlier" // blobs that were approved on the way; see earlierVersions
 	keySignature = "signature"
 	keyText      = "text" // the content of a file that holds rules; see Text
 )
@@ -44,12 +46,17 @@ func Record(repo *git.Repo, changes []Change, reason string, key sshkey.Key) err
 	if err != nil {
 		return err
 	}
+	ledger, _ := override.Open(repo.Root).Read() // Appending says why it cannot be read.
+	approved := ByPath(ledger)
 	client, session := activity.Caller()
 	entries := make([]override.Entry, len(changes))
 	for i, c := range changes {
 		entries[i] = InSession(override.RailEntry(c.Ticket, c.Content, reason), client, session)
 		set(&entries[i], keyFork, fork)
 		set(&entries[i], keyBefore, before[c.Path].ID)
+		if earlier := earlierVersions(approved[c.Path], before[c.Path].ID); earlier != "" {
+			set(&entries[i], keyEarlier, earlier)
+		}
 		if keepsText(repo, c) {
 			set(&entries[i], keyText, c.Text)
 		}
@@ -64,6 +71,19 @@ func Record(repo *git.Repo, changes []Change, reason string, key sshkey.Key) err
 		}
 	}
 	return override.Open(repo.Root).Append(entries...)
+}
+
+// earlierVersions lists the versions of a file that the branch has had approved since it held before. In a stack of
+// pull requests, the base of a later one holds such a version, and the new approval must count from there too.
+func earlierVersions(approvals []override.Entry, before string) string {
+	const maxListed = 10
+	var blobs []string
+	for _, e := range approvals {
+		if e.Detail(keyBefore) == before && git.IsObjectID(e.Detail("blob")) {
+			blobs = append(blobs, e.Detail("blob"))
+		}
+	}
+	return strings.Join(blobs[max(0, len(blobs)-maxListed):], " ")
 }
 
 // maxText is the size of the largest file whose text an approval keeps.

@@ -25,6 +25,9 @@ func message(entries []override.Entry) []byte {
 		}
 		lines = append(lines, fmt.Sprintf("%+q %+q %+q %+q %+q %+q %+q %+q\n", e.Gate,
 			e.Detail(keyFork), path, e.Detail(keyBefore), e.Detail("mode"), e.Detail("blob"), hash, e.Detail("reason")))
+		if earlier := e.Detail(keyEarlier); earlier != "" {
+			lines = append(lines, fmt.Sprintf("%+q %+q %+q\n", keyEarlier, path, earlier))
+		}
 	}
 	slices.Sort(lines)
 	return []byte("gatehouse approval 1\n" + strings.Join(slices.Compact(lines), ""))
