@@ -81,7 +81,7 @@ func compareTests(c Change, known Circumstances) ([]ChangedTest, error) {
 	if known.Elsewhere != nil {
 		edit.Elsewhere = func() []testcode.Edit { return otherEdits(known.Elsewhere(), c.Path) }
 	}
-	changes, err := compareEdit(edit)
+	changes, err := testcode.CompareMerging(edit)
 	var changed []ChangedTest
 	for _, change := range changes {
 		changed = append(changed, ChangedTest{Test: change.Test, Line: change.Line, How: change.How})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
 // isMergedTestFile reports whether git has combined a test file with another branch's version.
@@ -47,7 +48,7 @@ func (c *comparison) stoppedHalfWay(change Change, was, now []byte) bool {
 	if len(h.merging) > 0 || h.rebase != "" {
 		return c.losesNoWork(change)
 	}
-	return keepsTests(change.Path, was, decide.OurSide(now)) // A cherry-pick, a revert or a stash may only add.
+	return keepsTests(change.Path, was, testcode.OurSide(now)) // A cherry-pick, a revert or a stash may only add.
 }
 
 // merge returns a text with the changes that the commit other has made to a file since it left head, or nil.

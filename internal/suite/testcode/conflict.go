@@ -1,16 +1,14 @@
-package decide
+package testcode
 
 import (
 	"bytes"
 	"slices"
-
-	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
-// compareEdit compares the versions of a test file. If the protected version is in the middle of a merge,
+// CompareMerging is [Compare] for a file that may be in the middle of a merge. If the protected version is,
 // each of its sides is compared by itself: a resolution must keep the tests of both.
-func compareEdit(e testcode.Edit) ([]testcode.Change, error) {
-	changes, err := testcode.Compare(e)
+func CompareMerging(e Edit) ([]Change, error) {
+	changes, err := Compare(e)
 	if err == nil && len(changes) == 0 {
 		return nil, nil
 	}
@@ -22,15 +20,15 @@ func compareEdit(e testcode.Edit) ([]testcode.Change, error) {
 		return changes, err
 	}
 	changes = nil
-	for _, s := range []side{ours, theirs} {
-		one := testcode.Edit{Path: e.Path, Before: s.of(e.Before), After: s.of(e.After), Elsewhere: e.Elsewhere}
+	for _, s := range []conflictSide{ours, theirs} {
+		one := Edit{Path: e.Path, Before: s.of(e.Before), After: s.of(e.After), Elsewhere: e.Elsewhere}
 		one.Existing = func() []byte { return s.of(protected) }
-		found, err := testcode.Compare(one)
+		found, err := Compare(one)
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range found {
-			if !slices.ContainsFunc(changes, func(known testcode.Change) bool { return known.Test == c.Test }) {
+			if !slices.ContainsFunc(changes, func(known Change) bool { return known.Test == c.Test }) {
 				changes = append(changes, c)
 			}
 		}
@@ -38,14 +36,14 @@ func compareEdit(e testcode.Edit) ([]testcode.Change, error) {
 	return changes, nil
 }
 
-// A side is a part of a text with git's conflict markers. Each is named by the marker that opens it.
-type side string
+// A conflictSide is a part of a text with git's conflict markers. Each is named by the marker that opens it.
+type conflictSide string
 
 const (
-	ours     side = "<<<<<<< "
-	ancestor side = "||||||| "
-	theirs   side = "======="
-	both     side = ">>>>>>> "
+	ours     conflictSide = "<<<<<<< "
+	ancestor conflictSide = "||||||| "
+	theirs   conflictSide = "======="
+	both     conflictSide = ">>>>>>> "
 )
 
 func hasConflict(text []byte) bool {
@@ -55,13 +53,13 @@ func hasConflict(text []byte) bool {
 // OurSide returns a text with each of git's conflicts resolved in favour of what was checked out.
 func OurSide(text []byte) []byte { return ours.of(text) }
 
-func (s side) of(text []byte) []byte {
+func (s conflictSide) of(text []byte) []byte {
 	if !hasConflict(text) {
 		return text
 	}
 	kept, at := []byte{}, both
 	for line := range bytes.Lines(text) {
-		opens := func(next side) bool { return bytes.HasPrefix(line, []byte(next)) }
+		opens := func(next conflictSide) bool { return bytes.HasPrefix(line, []byte(next)) }
 		switch {
 		case at == both && opens(ours):
 			at = ours
