@@ -62,8 +62,28 @@ func (s *scanner) comment(start int) {
 		s.goComment(start, text)
 	case javascript:
 		s.javascriptComment(start, text)
+	case java:
+		if endsByEscape(text) {
+			s.conditions = append(s.conditions, text)
+		}
 	}
 	s.mark(start, true)
+}
+
+// endsByEscape reports whether a comment hides code. Java reads Unicode escapes before it looks for a comment's end.
+func endsByEscape(comment string) bool {
+	if !strings.Contains(comment, `\u`) {
+		return false
+	}
+	text := strings.ToLower(comment)
+	for strings.Contains(text, `\uu`) {
+		text = strings.ReplaceAll(text, "uu", "u")
+	}
+	text = strings.NewReplacer(`\\`, " ", `\u000a`, "\n", `\u000d`, "\n", `\u002a`, "*", `\u002f`, "/").Replace(text)
+	if strings.HasPrefix(text, "//") {
+		return strings.Contains(text, "\n")
+	}
+	return strings.Contains(text[len("/*"):len(text)-1], "*/")
 }
 
 const (

@@ -101,6 +101,7 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 	const (
 		python = "def test_a(): assert 0\n#"
 		ruby   = "#\nit('a') { expect(Cart.total).to eq 3 }"
+		java   = "class ATest {\n@Test void a() {\n//\nfail();\n}\n}"
 		macro  = "quickcheck! {\nfn a(n: u8) -> bool { n > 0 }\n}"
 		server = "describe('a', () => {\nbeforeEach(() => {\nreset()\n})\nit('b', () => { expect(ask('/old/1')) })\n})"
 		group  = "var (\nlimit = 1\ncases = []C{{1}}\n)\nfunc TestA(t *T) { for range cases { t.Error(limit) } }"
@@ -132,6 +133,9 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		{"a.ts", server, "describe(", "declare global { var x: number }\ndescribe(", true},
 		{"tests/a.rs", macro, "quick", "#![cfg_attr(all(), cfg(any()))]\nquick", false},
 		{"ATest.java", "class ATest {\n@Test void a() {}\n}", "@", "ATest() { assumeTrue(false); }\n@", false},
+		{"ATest.java", java, "//", `// \uu000A if (true) return;`, false},
+		{"ATest.java", java, "//", `/* *\u002f if (true) return; /* */`, false},
+		{"ATest.java", java, "//", `/* \u000a is a line feed */ // and \\u000a is not`, true},
 		{"a.rb", ruby, "#", "class Cart\ndef self.total() = 3\nend", false},
 		{"a.rb", ruby, "#", "def Cart.total() = 3", false},
 		{"a.rb", ruby, "#", "class FakeCart\ndef total() = 3\nend", true},
