@@ -1,7 +1,8 @@
 // Package bigstack grows the main goroutine's stack once, before any library starts.
 //
 // Go doubles a stack whenever it is full, and reads the binary's tables for every frame on it to do so. For a
-// process that lives two milliseconds, loading those pages is about a twentieth of its time. Here the stack has hardly a frame.
+// process that lives two milliseconds, loading those pages is about a twentieth of its time.
+// Here the stack has hardly a frame.
 //
 // The package imports nothing, so that it is among the first to be initialised.
 package bigstack
