@@ -2,6 +2,7 @@ package watch
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
@@ -33,6 +34,25 @@ func (c *comparison) isMergedTestFile(change Change, sides decide.Change, passes
 		}
 	}
 	return false
+}
+
+// isMergedTrustRoot reports whether a file of the trust root is a clean merge of what it held and another
+// branch's version. The ledger is merged entry by entry, and is judged that way.
+func (c *comparison) isMergedTrustRoot(change Change, p decide.Protection) bool {
+	if p.Part == decide.Store && c.storeIsMerged() {
+		return true
+	}
+	if p.Part == decide.Ledger || p.Part == decide.None && p.SwitchesOff == nil || len(c.arrivals()) == 0 {
+		return false
+	}
+	sides := c.forVerdict(change)
+	was, _ := sides.Before.Content() // What is not known counts as missing.
+	now, _ := sides.After.Content()
+	return was != nil && now != nil && sides.Before.Mode == sides.After.Mode &&
+		slices.ContainsFunc(c.arrivals(), func(other string) bool {
+			merged, clean := c.merge(change.Path, was, c.before.history.head, other)
+			return clean && bytes.Equal(merged, withLF(now))
+		})
 }
 
 // stoppedHalfWay reports whether a file is as git left it at a conflict.

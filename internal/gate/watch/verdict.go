@@ -128,7 +128,7 @@ func (c *comparison) verdict(change Change) decide.Verdict {
 		Ignored:   func() bool { return change.isSetting() && c.repo.Ignored(change.Path, false) },
 		ByCommand: func() bool { return c.isByCommand(change, p.Part) },
 		Restores:  func() bool { return c.repairs(change, p.Part) },
-		ByGit:     func() bool { return p.Part == decide.Store && c.storeIsMerged() || c.isGitsWork(change) },
+		ByGit:     func() bool { return c.isGitsWork(change) || c.isMergedTrustRoot(change, p) },
 		OnTrunk:   func() bool { return c.takesFromTrunk(change, p.Rules) },
 		Approved:  func() bool { return c.isApproved(change) },
 		Bypassed: func() bool {
