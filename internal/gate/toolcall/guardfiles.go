@@ -76,7 +76,7 @@ func (p *project) settingsAt(place string) string {
 	if !hookfiles.MayBeReached(place) {
 		return ""
 	}
-	return p.settingsFiles()[git.RealPath(place)]
+	return p.settingsFiles()[p.realPath(place)]
 }
 
 // isBeneathGitFolder reports whether place lies in a folder of that name, at any depth in the git directory.

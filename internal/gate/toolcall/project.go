@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -29,6 +31,7 @@ type project struct {
 	// sessionsChanges holds what the session has done to test files, with what this call would do.
 	sessionsChanges func() []decide.Change
 	trunk           func() (git.Ref, error)
+	realPaths       map[string]string
 	commits         *rules.Commits // see call.close
 	ledger          func() override.History
 	holds           func() []watch.Change
@@ -41,6 +44,7 @@ type project struct {
 
 func (c *call) newProject(repo *git.Repo) *project {
 	p := &project{Repo: repo, trunk: sync.OnceValues(repo.Trunk), commits: rules.NewCommits(repo)}
+	p.realPaths = map[string]string{}
 	p.storePath = sync.OnceValues(func() (string, error) { return ticket.Locate(repo.Root) })
 	p.origins = sync.OnceValue(func() []*project { return c.findOrigins(p) })
 	p.rules = sync.OnceValue(func() *rules.InForce { return rules.Following(repo, repos(p.origins())) })
@@ -70,6 +74,21 @@ func (c *call) close() {
 	for _, p := range c.projects {
 		p.commits.Close()
 	}
+}
+
+// realPath is git.RealPath, which it spares the work that many new files in one folder have in common.
+func (p *project) realPath(place string) string {
+	resolved, seen := p.realPaths[place]
+	if seen {
+		return resolved
+	}
+	if dir := filepath.Dir(place); dir != place && !stamp.Exists(place) {
+		resolved = filepath.Join(p.realPath(dir), filepath.Base(place))
+	} else {
+		resolved = git.RealPath(place)
+	}
+	p.realPaths[place] = resolved
+	return resolved
 }
 
 // guarded reports whether any rules hold in the worktree.
@@ -112,6 +131,13 @@ type folder struct {
 }
 
 func (c *call) findProject(dir string) (p *project, rel string) {
+	// A command may name many folders that it would make, and each belongs where its parent does.
+	if c.Kind == hooks.Shell && filepath.Dir(dir) != dir && !stamp.Exists(dir) {
+		if p, rel = c.locate(dir); p == nil {
+			return nil, ""
+		}
+		return p, rel
+	}
 	repo, err := git.FindCheckout(dir)
 	if err != nil {
 		return nil, ""

@@ -62,17 +62,15 @@ func (c *call) judgeSwitch(attempt shell.Switch) {
 func (c *call) judgeWrites(writes []shell.Write) {
 	var idle []shell.Write
 	editsOthers := false
-	free := map[writeKey]bool{} // A loop may make one write again and again.
+	judged := judgedWrites{map[writeKey]bool{}, map[writeKey]bool{}, map[string]bool{}}
 	for _, w := range writes {
 		if len(c.faults) > maxListed {
 			return
 		}
-		key := writeKey{w.Path, w.Real, w.Program, string(w.Text), w.Kind, w.Tree, w.Text != nil}
-		if free[key] {
+		if judged.cover(w) {
 			continue
 		}
-		protected, isFree := c.judgeNewWrite(w)
-		if free[key] = isFree; w.Kind == shell.Edit && protected && !w.Listed {
+		if protected := c.judgeNewWrite(w, judged); w.Kind == shell.Edit && protected {
 			idle = append(idle, w)
 		} else if w.Kind == shell.Edit && !protected {
 			editsOthers = true
@@ -85,24 +83,6 @@ func (c *call) judgeWrites(writes []shell.Write) {
 		w.Spares = nil
 		c.judgeWrite(w)
 	}
-}
-
-// A writeKey holds all of a write but its test for the files that it spares.
-type writeKey struct {
-	path, real, program, text string
-	kind                      shell.Kind
-	tree, hasText             bool
-}
-
-// judgeNewWrite is judgeWrite, and also reports whether the write met no rule, so that its like need not be judged.
-func (c *call) judgeNewWrite(w shell.Write) (protected, free bool) {
-	findings := func() int { return len(c.faults) + len(c.needed) + len(c.testWrites) + len(c.remembered) }
-	before, asked := findings(), false
-	if spares := w.Spares; spares != nil {
-		w.Spares = func(path string) bool { asked = true; return spares(path) }
-	}
-	protected = c.judgeWrite(w)
-	return protected, !asked && findings() == before
 }
 
 // judgeWrite reports whether a write reaches a protected file.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,12 +47,21 @@ func sedCommand(args []string) (sedScript, *cmdline.Options) {
 }
 
 func (s *shell) editInPlace(files []string, backup string, follow bool, script sedScript) {
+	key := fmt.Sprintf("%#v", script)
+	if s.edits[key] == nil {
+		s.edits[key] = map[string]status{}
+	}
+	answers := s.edits[key]
 	for _, file := range files {
 		if backup != "" && !strings.ContainsAny(backup, "*/") && s.lookup(file).isFile() {
 			s.write(file+backup, unknown)
 		}
 		s.edit(file, follow, func(path string) bool {
-			changes := script.changes(readSmall(path))
+			changes, asked := answers[path]
+			if !asked {
+				changes = script.changes(readSmall(path))
+				answers[path] = changes
+			}
 			return changes == failed || changes == unsure && s.listings.follow
 		})
 	}

@@ -66,6 +66,8 @@ type world struct {
 	loops, loopStart int
 	// unseenFiles is set once a program may have made or changed files in a way that disk does not show.
 	unseenFiles bool
+	// edits says whether a sed script changes a file of the real disk, since a loop may ask again and again.
+	edits map[string]map[string]status
 	// headMoved is set once git may have moved HEAD, after which the repository
 	// as it is now cannot tell what a revision means.
 	headMoved bool
@@ -117,7 +119,7 @@ type globOptions struct{ star, dot, null, noCase, off bool }
 
 func newShell(host Host, report *Report) *shell {
 	return &shell{
-		world: &world{host: host, report: report, opened: map[string]string{}},
+		world: &world{host: host, report: report, opened: map[string]string{}, edits: map[string]map[string]status{}},
 		dir:   host.Dir,
 		vars:  map[string]expand.Variable{},
 		funcs: map[string]*syntax.Stmt{},

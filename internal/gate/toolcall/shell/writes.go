@@ -96,6 +96,9 @@ func (s *shell) write(path, content string) {
 		return
 	}
 	s.checkProfile(at, content)
+	if !s.spend(len(content)/64) && len(content) > maxValue {
+		content = unknown
+	}
 	s.record(at, Write{Kind: Content, Text: knownText(content)})
 	file := &entry{text: content}
 	if at.entry != nil {
