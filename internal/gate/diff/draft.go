@@ -130,3 +130,17 @@ func (g *gate) startStaged() (wait func() draft) {
 		return g.newDraft(indexID, changes, g.repo.Staged)
 	}
 }
+
+// changesTo returns the changes from a commit to another, which may be a draft.
+func (g *gate) changesTo(to *git.Commit, from string) []git.Change {
+	if !isUncommitted(to) {
+		return g.diff(from, to.ID)
+	}
+	compare := g.repo.Staged
+	if to.ID == workID {
+		compare = g.repo.Uncommitted
+	}
+	changes, err := compare(from)
+	g.Fail(err)
+	return changes
+}

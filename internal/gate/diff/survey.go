@@ -103,7 +103,7 @@ func (j *judgement) ownersIn(c *git.Commit) map[string][]string {
 // mergedPastRails returns what a merge takes from a side that forked before the
 // span declared a rail on it. No commit of that side saw the rail.
 func (j *judgement) mergedPastRails(c *git.Commit) (changes []git.Change) {
-	if len(c.Parents) < 2 || isUncommitted(c) {
+	if len(c.Parents) < 2 {
 		return nil
 	}
 	stores := j.inParents(c)
@@ -113,7 +113,7 @@ func (j *judgement) mergedPastRails(c *git.Commit) (changes []git.Change) {
 		if !slices.ContainsFunc(stores[i].All(), isNew) {
 			continue
 		}
-		for _, change := range j.diff(parent, c.ID) {
+		for _, change := range j.changesTo(c, parent) {
 			// A file that ends as the base has it is trunk's own.
 			if _, differs := j.netByPath[change.Path]; differs && slices.ContainsFunc(rulesOn(stores[i], change), isNew) {
 				changes = append(changes, change)
