@@ -38,3 +38,15 @@ func TestKeysAsPeopleTypeThem(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestGivingTestsTheNetworkRelaxes(t *testing.T) {
+	for text, relaxes := range map[string]bool{`true`: true, `"True"`: true, `false`: false} {
+		s, err := Parse([]byte(`{"network": ` + text + `}`))
+		if err != nil || s.Scratch.Network != relaxes || (len(Relaxed(Default(), s)) > 0) != relaxes {
+			t.Errorf("%s: got %+v, %v", text, s.Scratch, err)
+		}
+	}
+	if _, err := Parse([]byte(`{"network": "maybe"}`)); err == nil || !strings.Contains(err.Error(), "true or false") {
+		t.Errorf("got %v", err)
+	}
+}
