@@ -70,7 +70,7 @@ func (c *call) judgeWrites(writes []shell.Write) {
 		if judged.cover(w) {
 			continue
 		}
-		if protected := c.judgeNewWrite(w, judged); w.Kind == shell.Edit && protected {
+		if protected := c.judgeNewWrite(w, judged); w.Kind == shell.Edit && protected && !w.Listed {
 			idle = append(idle, w)
 		} else if w.Kind == shell.Edit && !protected {
 			editsOthers = true

@@ -81,7 +81,7 @@ func TestOnlyAReadStartsNoHook(t *testing.T) {
 			}
 			payloads, err := os.ReadFile(log)
 			w.must(err)
-			if got := strings.Count(string(payloads), `"tool_name"`); got != 3 {
+			if got := strings.Count(string(payloads), `"tool_name"`); got != 2 { // one before each edit
 				t.Errorf("%d hooks ran for a read, an edit and a refused edit:\n%s", got, payloads)
 			}
 		})
