@@ -86,7 +86,8 @@ func wearOut() (steps []mockmodel.Step) {
 	for i := range 45 {
 		steps = append(steps, claude.runs("", fmt.Sprint("echo ", i)))
 	}
-	return steps
+	// The client writes its transcript a moment late, and the mock answers far faster than a model.
+	return append(steps, claude.runs("", "sleep 1"))
 }
 
 func subagent(isolation string) mockmodel.Step {
