@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // A PushedRef is one ref that a push is about to change.
@@ -23,7 +25,7 @@ func ParsePush(input string) ([]PushedRef, error) {
 			continue
 		}
 		n := len(fields)
-		if n < 4 || !isObjectID(fields[n-3]) || !isObjectID(fields[n-1]) {
+		if n < 4 || !git.IsObjectID(fields[n-3]) || !git.IsObjectID(fields[n-1]) {
 			return nil, fmt.Errorf("not a line of git's pre-push input: %.200q", strings.TrimSpace(line))
 		}
 		local, remoteRef, remote := fields[n-3], fields[n-2], fields[n-1]
@@ -42,10 +44,6 @@ func ManagedPush(getenv func(string) string) (remote string, refs []PushedRef) {
 	// PRE_COMMIT_FROM_REF is the remote's tip, or for a new branch the commit it left from.
 	ref := PushedRef{Local: local, RemoteRef: getenv("PRE_COMMIT_REMOTE_BRANCH"), Remote: getenv("PRE_COMMIT_FROM_REF")}
 	return getenv("PRE_COMMIT_REMOTE_NAME"), []PushedRef{ref}
-}
-
-func isObjectID(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 func nonZero(id string) string {

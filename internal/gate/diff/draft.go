@@ -138,7 +138,7 @@ func (g *gate) changesTo(to *git.Commit, from string) []git.Change {
 	}
 	compare := g.repo.Staged
 	if to.ID == workID {
-		compare = g.repo.Uncommitted
+		compare = g.uncommittedSince
 	}
 	changes, err := compare(from)
 	g.Fail(err)
