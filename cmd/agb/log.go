@@ -107,8 +107,11 @@ func appendEvent(line []byte, e activity.Event) []byte {
 
 func printLogSummary(repo *git.Repo, filter timeline.Filter, asJSON bool) error {
 	summary, err := timeline.Summarise(repo, filter)
-	if err != nil || asJSON {
-		return cmp.Or(err, cli.PrintJSON(summary))
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return cli.PrintJSON(summary)
 	}
 	const mostFiles = 20
 	cli.Printf("%s\n", cli.Count(summary.Events, "event", "events"))
