@@ -1,6 +1,7 @@
 package override
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,21 +19,29 @@ type Repairs struct {
 
 // Mend repairs the ledger in the work tree. It resolves a merge that no driver
 // handled, whether the file holds conflict markers or both sides one after the
-// other, sets a torn last line aside, and puts back uncommitted entries. It
-// never chains an edited entry anew; that is a [MendError].
-func (l *Ledger) Mend() (r Repairs, err error) {
+// other, sets a torn last line aside, follows trunk's move to segments, and puts
+// back uncommitted entries and those that [Ledger.Recover] finds with the given
+// commits. It never chains an edited entry anew; that is a [MendError].
+func (l *Ledger) Mend(commits ...string) (r Repairs, err error) {
+	steps := []func() ([]string, error){
+		l.mendChains,
+		func() ([]string, error) { return l.recoverFrom(commits) },
+		l.followCutover,
+	}
 	release, err := l.lock()
 	if err != nil {
 		return r, err
 	}
 	defer release()
-	if r.Files, err = l.mendChains(); err != nil {
-		return r, err
+	for _, step := range steps {
+		changed, err := step()
+		if r.Files = append(r.Files, changed...); err != nil {
+			return r, err
+		}
 	}
-	moved, err := l.moveRootToSegment()
-	if r.Files = append(r.Files, moved...); err == nil {
-		r.PutBack, err = l.reconcile(true)
-	}
+	slices.Sort(r.Files)
+	r.Files = slices.Compact(r.Files)
+	r.PutBack, err = l.reconcile(true)
 	return r, err
 }
 
@@ -45,16 +54,18 @@ func (l *Ledger) mendChains() (changed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range h.chains {
+	// The root comes last, since mending it may take sound segments.
+	for _, c := range slices.Backward(h.chains) {
 		file := chainFile(c.name)
 		fault := new(verifier).chain(c)
 		if fault == nil && !slices.Contains(unmerged, file) {
 			continue
 		}
-		if err := l.mendChain(c, fault, slices.Contains(unmerged, file)); err != nil {
+		files, err := l.mendChain(c, fault, slices.Contains(unmerged, file))
+		if err != nil {
 			return changed, err
 		}
-		changed = append(changed, file)
+		changed = append(changed, files...)
 	}
 	return changed, nil
 }
@@ -72,36 +83,38 @@ func (l *Ledger) unmerged() (files []string, err error) {
 	return files, err
 }
 
-func (l *Ledger) mendChain(c chain, fault *Break, unmerged bool) error {
+func (l *Ledger) mendChain(c chain, fault *Break, unmerged bool) (changed []string, err error) {
 	file := chainFile(c.name)
 	if file != RootFile {
 		release, err := lockfile.File(l.path(file))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer release()
 	}
 	if fault != nil && fault.Reason == hashchain.ReasonTorn {
-		return l.mendTorn(file)
+		return []string{file}, l.mendTorn(file)
 	}
 	sides, err := hashchain.Untangle(c.text)
 	if err != nil {
-		return &MendError{file, err}
+		return nil, &MendError{file, err}
 	}
 	var base []byte
 	if unmerged {
 		// The file may hold only our side, as it does when git cannot start the driver.
 		stages, err := l.versions(file, ":1", ":2", ":3")
 		if err != nil {
-			return err
+			return nil, err
 		}
 		base, sides = stages[0], append(stages[1:], sides...)
 	}
 	merged, err := l.merge(file, base, sides)
-	if err != nil {
-		return &MendError{file, err}
+	if errors.Is(err, errRootClosed) && file == RootFile {
+		return l.mergeClosedRoot(base, sides)
+	} else if err != nil {
+		return nil, &MendError{file, err}
 	}
-	return textfile.Write(l.path(file), merged, 0o644)
+	return []string{file}, textfile.Write(l.path(file), merged, 0o644)
 }
 
 func (l *Ledger) mendTorn(file string) error {

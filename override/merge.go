@@ -21,6 +21,8 @@ func (e *MendError) Error() string {
 	next := "Keep trunk's version of the file, and record the other entries again."
 	if errors.Is(e.Cause, hashchain.ErrNoKey) || errors.Is(e.Cause, hashchain.ErrWrongKey) {
 		next = "Set the key, and run `agb ledger mend`."
+	} else if errors.Is(e.Cause, errRootClosed) {
+		next = "`agb ledger mend` moves those entries into a segment."
 	}
 	return fmt.Sprintf("cannot mend %s: %v.\n%s", e.File, e.Cause, next)
 }
@@ -82,6 +84,10 @@ func (l *Ledger) chainAfter(text []byte, entries []Entry) ([]byte, error) {
 	if len(entries) == 0 {
 		return nil, nil
 	}
+	// Segments are anchored to the cutover's line, so it must stay last and as it is.
+	if isClosed(text) {
+		return nil, errRootClosed
+	}
 	t := hashchain.TipOf(text)
 	last := t.Last
 	if opener, _ := hashchain.Parse(entries[0].Line); last == nil && opener.Get("anchor").Exists() {
@@ -95,10 +101,8 @@ func (l *Ledger) chainAfter(text []byte, entries []Entry) ([]byte, error) {
 			return nil, err
 		}
 	}
-	// Segments are anchored to the cutover's line, so it must stay last and as it is.
-	end := entries[len(entries)-1]
-	if last.Get("gate").Str == gateCutover || end.Gate == gateCutover && !bytes.Equal(t.Line, end.Line) {
-		return nil, errors.New("one side has moved to segments, and the other has added to the root since")
+	if end := entries[len(entries)-1]; end.Gate == gateCutover && !bytes.Equal(t.Line, end.Line) {
+		return nil, errRootClosed
 	}
 	return t.Added, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
 	"github.com/gatehouse/gatehouse/internal/rules/approval"
+	"github.com/gatehouse/gatehouse/override"
 )
 
 func approveCommand() cli.Command {
@@ -73,6 +74,7 @@ func (a *approver) run(names []string) error {
 		}
 	}
 	if !a.dryRun {
+		recoverEntries(repo)
 		if err := awaiting.Approve(repo, a.reason, key); err != nil {
 			return err
 		}
@@ -80,6 +82,17 @@ func (a *approver) run(names []string) error {
 	}
 	defer a.advise(repo, awaiting, key)
 	return a.print(awaiting)
+}
+
+// recoverEntries puts back what a revert has taken from the ledger. An approval can do without that.
+func recoverEntries(repo *git.Repo) {
+	files, err := override.Open(repo.Root).Recover()
+	if err != nil {
+		cli.Notef("%v\n", err)
+	}
+	for _, file := range files {
+		cli.Notef("Put lost entries back in %s. Stage it with: git add :/%[1]s\n", file)
+	}
 }
 
 func printDiffs(printf func(string, ...any), awaiting *diff.Awaiting) {

@@ -41,9 +41,10 @@ func ledgerCommand() cli.Command {
 		}, {
 			Name:    "mend",
 			Args:    "[BASE] [OURS] [THEIRS] [PATH]",
-			Summary: "Repair the ledger after a merge conflict or an interrupted write.",
+			Summary: "Repair the ledger after a merge, a revert or an interrupted write.",
 			Help: "Without arguments, or with the ledger's path, it resolves a conflicted ledger in\n" +
-				"the work tree, sets a torn last line aside, and puts back uncommitted entries.\n" +
+				"the work tree, sets a torn last line aside, and puts back lost entries. If trunk\n" +
+				"has moved to segments, it moves this branch's entries into one.\n" +
 				"With three or four, it is git's merge driver, which `agb bootstrap` registers.\n" +
 				"Moving signed entries needs " + override.EnvKey + ". Exit 2 means that the conflict\n" +
 				"stands; no entry is lost.",
@@ -176,6 +177,7 @@ func isLedgerFile(path string) bool {
 
 func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 	asJSON := flags.Bool("json", false, "print the mended files as JSON")
+	from := flags.StringArray("from", nil, "also put back the entries that this `commit` has")
 	return func(args []string) error {
 		ledger, err := openLedger()
 		if err != nil {
@@ -191,7 +193,7 @@ func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 		case len(args) == 1 && !isLedgerFile(args[0]):
 			return cli.Usagef("%q is not a file of this worktree's ledger", args[0])
 		default:
-			err = mendWorkTree(ledger, *asJSON)
+			err = mendWorkTree(ledger, *from, *asJSON)
 		}
 		if _, stands := errors.AsType[*override.MendError](err); stands {
 			cli.Notef("agb ledger mend: %v\n", err)
@@ -201,8 +203,8 @@ func ledgerMendFlags(flags *pflag.FlagSet) cli.Action {
 	}
 }
 
-func mendWorkTree(ledger *override.Ledger, asJSON bool) error {
-	repairs, err := ledger.Mend()
+func mendWorkTree(ledger *override.Ledger, from []string, asJSON bool) error {
+	repairs, err := ledger.Mend(from...)
 	switch {
 	case err != nil:
 		return err

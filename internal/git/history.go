@@ -1,6 +1,8 @@
 package git
 
 import (
+	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,6 +68,26 @@ func (r *Repo) MergeBase(one string, others ...string) (string, error) {
 		return "", nil
 	}
 	return id, err
+}
+
+// Fork returns where the work at hand left a commit's history, or "" if they share none.
+// What is being merged counts as part of the work.
+func (r *Repo) Fork(tip string) (string, error) {
+	return r.MergeBase(tip, append([]string{"HEAD"}, r.MergeHeads()...)...)
+}
+
+// TrunkFork returns trunk, which is zero if there is none, and the commit at which the work at
+// hand left it. That is HEAD if they share no history, and "" before the first commit.
+func (r *Repo) TrunkFork() (trunk Ref, fork string, err error) {
+	if trunk, err = r.Trunk(); err != nil && !errors.Is(err, ErrNoTrunk) {
+		return Ref{}, "", err
+	}
+	head, err := r.Commit("HEAD")
+	if head == "" || trunk.ID == "" {
+		return trunk, head, err
+	}
+	fork, err = r.Fork(trunk.ID)
+	return trunk, cmp.Or(fork, head), err
 }
 
 // MergeHeads returns the commits that are being merged into HEAD.

@@ -133,10 +133,12 @@ func (g *gate) awaitingApproval(key sshkey.Key, chosen choice) (report *Report, 
 	if err != nil {
 		return nil, false, errors.New(untrusted(err))
 	}
-	head, trunk := g.head(), g.trunk()
-	base, tip := g.mergeBase(trunk.ID, append(g.repo.MergeHeads(), head)...), trunk.ID
-	if base == "" {
-		base, tip = head, head
+	trunk, fork, err := g.repo.TrunkFork()
+	g.Fail(err)
+	head := g.head()
+	base, tip := cmp.Or(fork, head), trunk.ID
+	if g.mergeBase(tip, base) == "" {
+		tip = head
 	}
 	// With a key, an override that is not signed is made again.
 	accepted := anyOverride

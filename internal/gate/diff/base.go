@@ -54,7 +54,7 @@ func (g *gate) forkFrom(tip, name string) (baseline, error) {
 	if tip == "" {
 		return baseline{}, g.noBase(fmt.Sprintf("the base %q is not a commit of this clone", name))
 	}
-	base := g.mergeBase(tip, append(g.repo.MergeHeads(), "HEAD")...)
+	base := g.fork(tip)
 	if base == "" {
 		return baseline{}, g.noBase("HEAD has no merge base with " + name)
 	}
@@ -97,7 +97,7 @@ func (g *gate) checkHoldsChange(job pipeline, named string, from baseline, draft
 		}
 		return nil
 	}
-	if head := g.resolve(job.head); head == "" || g.mergeBase(head, append(g.repo.MergeHeads(), "HEAD")...) != head {
+	if head := g.resolve(job.head); head == "" || g.fork(head) != head {
 		return fmt.Errorf("this job is for commit %.12s, which is not checked out, so it cannot be judged.\n"+
 			checkOut+": `git fetch origin %[1]s && git checkout --detach %[1]s`", job.head)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/cli"
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/suite/harness"
@@ -125,6 +126,14 @@ func (r *Report) nextSteps() []string {
 		case v.Type == InvalidPlan:
 			steps = appendNew(steps, "`agb validate FILE` checks a plan or sweep.")
 		}
+	}
+	if slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.recoverable }) {
+		command := "agb ledger mend"
+		if slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.approvable }) {
+			command = "agb approve"
+		}
+		steps = append(steps, "The ledger keeps its entries, even when their change is reverted. "+
+			"`"+command+"` puts them back; then `git add "+adlc.Dir+"` and commit.")
 	}
 	return steps
 }

@@ -55,6 +55,16 @@ func (g *gate) trunk() git.Ref {
 	return trunk
 }
 
+// fork returns where the work at hand left a commit's history, or "" if they share none.
+func (g *gate) fork(tip string) string {
+	if g.resolve("HEAD") == "" {
+		return ""
+	}
+	fork, err := g.repo.Fork(tip)
+	g.Fail(err)
+	return fork
+}
+
 // mergeBase is git's, but leaves out those of the others that are no commits.
 func (g *gate) mergeBase(one string, others ...string) string {
 	others = slices.DeleteFunc(slices.Clone(others), func(id string) bool { return g.resolve(id) == "" })

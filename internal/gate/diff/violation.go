@@ -35,10 +35,11 @@ type Violation struct {
 	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
 	Stale    bool     `json:"-"` // the file was approved, but not this change to it
 
-	approvable bool
-	mendable   bool      // `agb ledger mend` repairs it, once the merge is made
-	bypassed   bool      // ADLC_RAILS_BYPASS covers it
-	content    git.Entry // what an approval would name
+	approvable  bool
+	mendable    bool      // `agb ledger mend` repairs it, once the merge is made
+	recoverable bool      // entries are lost, and `agb approve` or `agb ledger mend` puts them back
+	bypassed    bool      // ADLC_RAILS_BYPASS covers it
+	content     git.Entry // what an approval would name
 }
 
 // A violationKey is what makes two violations the same one.

@@ -6,7 +6,6 @@
 package approval
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -121,14 +120,7 @@ func set(e *override.Entry, key, value string) {
 // AtFork returns the commit at which the branch left trunk, and what the changed files
 // held there. Without a trunk it is HEAD, and before the first commit it is empty.
 func AtFork(repo *git.Repo, changes []Change) (fork string, files map[string]git.Entry, err error) {
-	if fork, err = repo.Commit("HEAD"); fork == "" {
-		return "", nil, err
-	}
-	if trunk, err := repo.Trunk(); err == nil {
-		if base, _ := repo.MergeBase(trunk.ID, append(repo.MergeHeads(), fork)...); base != "" {
-			fork = base
-		}
-	} else if !errors.Is(err, git.ErrNoTrunk) {
+	if _, fork, err = repo.TrunkFork(); fork == "" || err != nil {
 		return "", nil, err
 	}
 	var paths []string

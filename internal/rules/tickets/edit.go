@@ -68,7 +68,7 @@ func change(repo *git.Repo, id, reason string, apply changer) (found []decide.Lo
 
 // droppedSinceFork covers a ticket that this branch completed: to trunk it is open, and now dropped.
 func droppedSinceFork(repo *git.Repo, id string) []decide.Loosening {
-	fork, _, _ := approval.AtFork(repo, nil)
+	_, fork, _ := repo.TrunkFork()
 	if fork == "" {
 		return nil
 	}

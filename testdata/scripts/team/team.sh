@@ -2,13 +2,14 @@
 set -e
 
 # team makes ./origin.git and ./repo. T1 freezes tests/**, and trunk lists ./lead as a signer.
+# Its ledger has segments, unless the argument is "single".
 team() {
 	for key in lead other; do ssh-keygen -qt ed25519 -N '' -C $key@example.com -f "$WORK/$key"; done
 	sh "$TESTDATA/scripts/git/project.sh"
 	cd "$WORK/repo"
 	git switch -q main
 	seq 1 40 >tests/long.js
-	agb bootstrap --segments
+	[ "$1" = single ] || agb bootstrap --segments
 	agb signers add "$WORK/lead.pub"
 	git add -A
 	git commit -qnm team
