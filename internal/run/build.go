@@ -87,7 +87,7 @@ func (r *run) build(ctx context.Context, t *task) (err error) {
 	}
 
 	// Even a builder that failed may have left work worth keeping.
-	work, incomplete := r.commit(tree, start, t.change().Message())
+	work, incomplete := r.commit(ctx, tree, start, t.change().Message())
 	changed := work != start && work != ""
 	if changed {
 		t.saved.Start, t.saved.Work, t.saved.Prosecutors = start, work, nil
@@ -122,8 +122,8 @@ func (r *run) build(ctx context.Context, t *task) (err error) {
 // commit records a builder's files in one commit on top of parent. If nothing
 // differs, it returns parent. If git cannot add some file, the error comes with
 // a commit of the rest.
-func (r *run) commit(tree *scratch.Tree, parent, message string) (string, error) {
-	files, incomplete := tree.Snapshot()
+func (r *run) commit(ctx context.Context, tree *scratch.Tree, parent, message string) (string, error) {
+	files, incomplete := tree.Snapshot(ctx)
 	if files == "" {
 		return "", incomplete
 	}

@@ -58,7 +58,7 @@ func (b *Box) AddCheckout(repo *git.Repo) {
 	untracked, _ := repo.ListFiles("--others", "--directory") // fails in the folder of a bare repository
 	for _, name := range untracked {
 		if IsNamedLikeSecret(name) {
-			b.hidden = append(b.hidden, repo.Abs(name))
+			b.Hide(repo.Abs(name))
 		}
 	}
 	origins, _ := repo.Output("config", "--list", "--name-only", "--show-origin", "-z")
@@ -72,18 +72,27 @@ func (b *Box) AddCheckout(repo *git.Repo) {
 	}
 }
 
+// Hide keeps a test from reading some files or folders. Copies of the box are not affected.
+func (b *Box) Hide(paths ...string) { b.hidden = append(slices.Clip(b.hidden), paths...) }
+
 // IsNamedLikeSecret reports whether a file is likely to hold credentials.
 // It takes a path that ends in a slash for a folder, which .env may well be.
 func IsNamedLikeSecret(name string) bool {
-	patterns := `.env .env.* *.env .envrc .dev.vars .npmrc .netrc .pypirc auth.json settings.local.json
-		*.pem *.key *.p12 *.pfx *.jks *.tfvars *.tfstate id_rsa id_ed25519 *secrets.* *credentials.* service-account*.json`
+	base := strings.ToLower(path.Base(name))
 	if strings.HasSuffix(name, "/") {
-		patterns = "secrets .secrets"
+		return base == "secrets" || base == ".secrets"
 	}
-	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
-		matches, _ := path.Match(pattern, strings.ToLower(path.Base(name)))
-		return matches
-	})
+	switch base {
+	case ".envrc", ".dev.vars", ".npmrc", ".netrc", ".pypirc", "auth.json", "settings.local.json", "id_rsa", "id_ed25519":
+		return true
+	}
+	switch path.Ext(base) {
+	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".tfvars", ".tfstate":
+		return true
+	}
+	isAccount := strings.HasPrefix(base, "service-account") && path.Ext(base) == ".json"
+	return isAccount || strings.HasPrefix(base, ".env.") ||
+		strings.Contains(base, "secrets.") || strings.Contains(base, "credentials.")
 }
 
 // A settingsFile may hold a secret among settings that tools need.

@@ -13,11 +13,9 @@ import (
 type Loan struct {
 	Source string
 	At     string   // where the command sees it; something of the same kind must be there
-	Omit   []string // names of entries that it is shown without
+	Omit   []string // relative paths that it is shown without
 	// ReadOnly must be set for a single file.
 	ReadOnly bool
-	// Cache says that, should it take no overlay, the real folder may be written.
-	Cache bool
 }
 
 // A layer is a loan with the folders of its overlay mount.
@@ -27,16 +25,22 @@ type layer struct {
 	Upper, Work string
 }
 
+// Written returns the folder that holds what commands wrote to a loan. A device in it stands for a removed entry.
+func (b Box) Written(source string) string { return writtenIn(b.Private, source) }
+
+func writtenIn(private, source string) string {
+	return filepath.Join(private, "layers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(source))))
+}
+
 func (r *rules) addLayers(loans []Loan, warm string) error {
 	for _, loan := range loans {
 		if loan.ReadOnly {
 			r.Layers = append(r.Layers, layer{Loan: loan})
 			continue
 		}
-		name := filepath.Join("layers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(loan.Source))))
-		l := layer{Loan: loan, Lower: []string{loan.Source}, Upper: filepath.Join(r.Private, name)}
+		l := layer{Loan: loan, Lower: []string{loan.Source}, Upper: writtenIn(r.Private, loan.Source)}
 		if warm != "" {
-			l.Lower = append(resolve(filepath.Join(warm, name)), loan.Source)
+			l.Lower = append(resolve(writtenIn(warm, loan.Source)), loan.Source)
 		}
 		err := os.MkdirAll(l.Upper, 0o755)
 		if err == nil {
@@ -66,7 +70,7 @@ func (b Box) cacheLoans(caches, temporary []string) []Loan {
 	var loans []Loan
 	for _, dir := range caches {
 		if !liesIn(dir, lent...) && !holdsAny(dir, temporary) {
-			lent, loans = append(lent, dir), append(loans, Loan{Source: dir, At: dir, Cache: true})
+			lent, loans = append(lent, dir), append(loans, Loan{Source: dir, At: dir})
 		}
 	}
 	return loans

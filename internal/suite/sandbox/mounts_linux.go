@@ -80,7 +80,7 @@ func (r *rules) mountTable() *mountTable {
 	}
 	t.bind(r.Worktree, r.SeenAt, false)
 	for _, l := range r.Layers {
-		t.add(l.At, l.mount)
+		t.lend(l)
 	}
 	return t
 }
@@ -159,40 +159,4 @@ func newMount(kind string, attributes int, options ...string) (int, error) {
 		return 0, err
 	}
 	return unix.Fsmount(config, unix.FSMOUNT_CLOEXEC, attributes)
-}
-
-func (l layer) mount() (int, error) {
-	if l.ReadOnly {
-		return copyOf(l.Source, true)
-	}
-	mount, err := l.overlay()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // as when another file system is mounted inside it
-		outcome := "it is read-only"
-		if l.Cache { // a build cannot do without it
-			outcome = "the command writes to the real one"
-		}
-		fmt.Fprintf(os.Stderr, "sandbox: %s takes no overlay (%v), so %s\n", l.Source, err, outcome)
-		return copyOf(l.Source, !l.Cache)
-	}
-	return mount, err
-}
-
-func (l layer) overlay() (int, error) {
-	for _, name := range l.Omit {
-		// This device marks a deleted entry. It fails if an earlier command has made one by that name.
-		_ = unix.Mknod(filepath.Join(l.Upper, name), unix.S_IFCHR, 0)
-	}
-	var folders []string
-	for _, dir := range append([]string{l.Upper, l.Work}, l.Lower...) {
-		// The options have no room for a long path, or one with a comma or a colon.
-		folder, err := os.Open(dir)
-		if err != nil {
-			return 0, err
-		}
-		defer folder.Close()
-		folders = append(folders, fmt.Sprint("/proc/self/fd/", folder.Fd()))
-	}
-	// Unless it is volatile, the mount's end waits until the whole disk is synced.
-	return newMount("overlay", 0, "userxattr", "volatile",
-		"upperdir="+folders[0], "workdir="+folders[1], "lowerdir="+strings.Join(folders[2:], ":"))
 }

@@ -56,6 +56,33 @@ func TestConfinement(t *testing.T) {
 	}
 }
 
+func TestALoanWithAMountInsideIsNotWrittenForReal(t *testing.T) {
+	testenv.Isolate(t)
+	offer := offers(t)[0]
+	if !offer.Layers || exec.Command("unshare", "-Urm", "true").Run() != nil {
+		t.Skip("needs overlay mounts and unshare")
+	}
+	data := t.TempDir()
+	box := Box{Worktree: t.TempDir(), Private: t.TempDir(), Loans: []Loan{{Source: data, At: data, Omit: []string{"a", "b/a"}}}}
+	defer unlock(box.Private)
+	t.Setenv("DATA", data)
+	args, env, err := box.Confine(offer, []string{"sh", "-exc", `test ! -e $DATA/a -a ! -e $DATA/b/a -a -d $DATA/disk
+		cd ~/.cache; for file in link tool/a tool/disk/a other/a; do grep . $file; echo test >>$file; done; touch new tool/new`}, os.Environ())
+	self, selfErr := os.Executable()
+	if err != nil || selfErr != nil {
+		t.Fatal(err, selfErr)
+	}
+	cmd := exec.Command("unshare", append([]string{"-Urm", "sh", "-exc", `cd ~/.cache; mkdir -p tool/disk other $DATA/disk $DATA/b
+		mount -t tmpfs none tool/disk; mount -t tmpfs none $DATA/disk
+		echo mine | tee a tool/a tool/disk/a other/a $DATA/a $DATA/b/a; ln -s a link
+		"$@"
+		test -z "$(grep -r test .; find . -name new)"`, "sh", self}, args[1:]...)...)
+	cmd.Env = env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 // checkEach runs a script under all that the system offers, and under less.
 func checkEach(t *testing.T, box Box, script string, allowed bool) {
 	t.Helper()

@@ -12,10 +12,10 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-// copyFolder copies a folder of the checkout to the same path in to, less what skip names.
-func copyFolder(repo *git.Repo, dir string, to *os.Root, skip func(name string, isDir bool) bool) error {
+// copyFolder copies a folder of the checkout to the same path in to, less the files in skip.
+func copyFolder(repo *git.Repo, dir string, to *os.Root, skip []string) error {
 	isLeftOut := func(name string, entry fs.DirEntry) bool {
-		return isLeftByLastRun(entry.Name()) || entry.Name() == ".git" || skip(name, entry.IsDir())
+		return IsLeftByLastRun(entry.Name()) || entry.Name() == ".git" || isAmong(name, skip)
 	}
 	return fs.WalkDir(os.DirFS(repo.Abs(dir)), ".", func(inner string, entry fs.DirEntry, err error) error {
 		name := path.Join(dir, inner)
@@ -37,6 +37,11 @@ func copyFolder(repo *git.Repo, dir string, to *os.Root, skip func(name string, 
 		}
 		return err
 	})
+}
+
+func isAmong(name string, sorted []string) bool {
+	_, found := slices.BinarySearch(sorted, name)
+	return found
 }
 
 // copyEntry leaves alone what is there already.
@@ -91,8 +96,8 @@ func copyLink(repo *git.Repo, name string, to *os.Root) error {
 }
 
 // linkEntries fills a folder with links to the entries of the same folder in
-// source. Tools can then add their caches to it.
-func linkEntries(repo *git.Repo, dir string, to *os.Root, source string) error {
+// source, less those in skip. Tools can then add their caches to it.
+func linkEntries(repo *git.Repo, dir string, to *os.Root, source string, skip []string) error {
 	entries, err := os.ReadDir(repo.Abs(dir))
 	if err != nil {
 		return err
@@ -101,12 +106,12 @@ func linkEntries(repo *git.Repo, dir string, to *os.Root, source string) error {
 	for _, entry := range entries {
 		name := dir + "/" + entry.Name()
 		switch {
-		case slices.Contains(caches, entry.Name()):
+		case slices.Contains(caches, entry.Name()), isAmong(name, skip):
 		case entry.Type() == fs.ModeSymlink:
 			err = copyLink(repo, name, to)
 		case entry.IsDir() && (entry.Name() == ".bin" || entry.Name()[0] == '@'): // may hold links to workspace packages
 			if err = to.Mkdir(name, 0o755); err == nil {
-				err = linkEntries(repo, name, to, source)
+				err = linkEntries(repo, name, to, source, skip)
 			}
 		default:
 			err = to.Symlink(filepath.Join(source, name), name)
@@ -130,7 +135,7 @@ func (p *Pool) copyDependencies() (string, error) {
 	defer root.Close()
 	for _, it := range p.checkout.items {
 		if it.dependency {
-			err = errors.Join(err, copyFolder(p.repo, it.name, root, func(string, bool) bool { return false }))
+			err = errors.Join(err, copyFolder(p.repo, it.name, root, p.checkout.secretsIn(it)))
 		}
 	}
 	return dir, err

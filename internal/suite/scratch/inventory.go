@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -25,18 +26,25 @@ type inventory struct {
 	repo   *git.Repo
 	listed []string // the copy setting
 	others []string // absolute: other worktrees, and our own folder
+
+	mu      sync.Mutex
+	secrets map[string][]string // by the folder that was searched for them
 }
 
 // An item is an ignored file or folder, or one that holds dependencies.
 type item struct {
 	name string
-	// dependency says that it is installed packages or a submodule. It is taken
-	// whole: files in there are often named like secrets, and are none.
+	// dependency says that it is installed packages or a submodule.
 	dependency bool
+	// partOf names the item that this is an entry of, if that one is lent piece by piece.
+	partOf string
 }
 
 func takeInventory(repo *git.Repo, listed, others []string) (*inventory, error) {
-	inv := &inventory{repo: repo, listed: listed, others: others, dependencyFiles: map[string][sha256.Size]byte{}}
+	inv := &inventory{
+		repo: repo, listed: listed, others: others,
+		dependencyFiles: map[string][sha256.Size]byte{}, secrets: map[string][]string{},
+	}
 	tracked, err := repo.ListFiles("--stage")
 	if err != nil {
 		return nil, err
@@ -82,7 +90,7 @@ func rulesOf(dir string, known map[string]folderRules) folderRules {
 func (inv *inventory) add(name string, isDir bool, rules map[string]folderRules) {
 	place := inv.repo.Abs(name)
 	isOurs := strings.HasPrefix(name+"/", adlc.Dir+"/")
-	if isOurs || isLeftByLastRun(path.Base(name)) || slices.Contains(inv.others, place) {
+	if isOurs || IsLeftByLastRun(path.Base(name)) || slices.Contains(inv.others, place) {
 		return
 	}
 	ignored := rulesOf(path.Dir(name), rules).ignore(path.Base(name), isDir)
@@ -125,11 +133,12 @@ func holdsPackages(place string, ignored bool) bool {
 	return stamp.Exists(place + "/pyvenv.cfg")
 }
 
-// isLeftByLastRun reports whether a tool left this entry for its own next run in the
-// checkout. It could change which code or tests run, and no suite needs it.
-func isLeftByLastRun(name string) bool {
+// IsLeftByLastRun reports whether a tool left an entry of this name for people, or for its own next run in the
+// checkout. It could change which code or tests run, and no suite needs it. So it is not copied to a tree.
+func IsLeftByLastRun(name string) bool {
 	switch name {
-	case "__pycache__", ".pytest_cache", ".DS_Store":
+	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage", ".nyc_output", ".vite-temp",
+		".DS_Store":
 		return true
 	}
 	return false

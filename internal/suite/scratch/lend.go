@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -77,8 +78,13 @@ func (l lender) removeUnignored(files []string) []string {
 func (l lender) lend(it item) error {
 	place := l.pool.repo.Abs(it.name)
 	info, err := os.Lstat(place)
-	if err != nil || l.withholds(it, info.IsDir(), true) {
+	if err != nil {
 		return err
+	}
+	isTracked := !info.IsDir() && l.has(it.name)
+	if !it.dependency && it.partOf == "" && !isTracked && l.pool.checkout.withholds(it.name, info.IsDir()) {
+		l.withhold(it.name)
+		return nil
 	}
 	layers := l.pool.offer.Layers
 	isLink := info.Mode().Type() == fs.ModeSymlink
@@ -103,7 +109,7 @@ func (l lender) lend(it item) error {
 func (l lender) lendLinkTarget(it item) {
 	place := l.pool.repo.Abs(it.name)
 	if target, err := filepath.EvalSymlinks(place); err == nil && it.dependency && !l.isInCheckout(place) {
-		l.box.Loans = append(l.box.Loans, sandbox.Loan{Source: target, At: target, Omit: notLent()})
+		l.mount(it, target, target)
 	}
 }
 
@@ -115,18 +121,23 @@ func (l lender) lendFolder(it item) error {
 	// Cargo and others mark their folders, which are large and rarely removed.
 	isCache := stamp.Exists(filepath.Join(place, "CACHEDIR.TAG"))
 	layers := l.pool.offer.Layers
+	// Through links, an agent without a sandbox would change a submodule unseen.
+	isOpenSubmodule := l.forAgent && !l.pool.offer.Confines && slices.Contains(l.pool.checkout.submodules, it.name)
 	switch {
 	case layers && (it.dependency || isCache || !isSmall(place)):
-		l.mount(it)
-	case layers || it.dependency && l.mustWrite || isSmall(place):
-		return copyFolder(l.pool.repo, it.name, l.root, func(name string, isDir bool) bool {
-			return l.withholds(item{name, it.dependency}, isDir, false)
-		})
+		l.mount(it, place, l.seen(it.name))
+	case layers || it.dependency && l.mustWrite || isOpenSubmodule || isSmall(place):
+		return copyFolder(l.pool.repo, it.name, l.root, l.withholdFrom(it))
 	case it.dependency:
-		return linkEntries(l.pool.repo, it.name, l.root, l.source)
+		return linkEntries(l.pool.repo, it.name, l.root, l.source, l.withholdFrom(it))
 	case l.pool.checkout.lists(it.name):
-		return linkEntries(l.pool.repo, it.name, l.root, l.pool.repo.Root)
+		return linkEntries(l.pool.repo, it.name, l.root, l.pool.repo.Root, nil)
 	default: // a build could not write through links, so it starts afresh
+		if len(l.pool.checkout.secretsIn(it)) > smallEntries { // too many to hide one by one
+			l.withhold(it.name)
+			break
+		}
+		l.withholdFrom(it)
 		l.leftOut = append(l.leftOut, it.name)
 	}
 	return nil
@@ -138,51 +149,44 @@ func (l lender) lendBesideTracked(it item) error {
 		return err
 	}
 	entries, err := os.ReadDir(l.pool.repo.Abs(it.name))
+	secrets := l.pool.checkout.secretsIn(it)
 	for _, entry := range entries {
-		if !isLeftByLastRun(entry.Name()) && !slices.Contains(notLent(), entry.Name()) {
-			err = errors.Join(err, l.lend(item{it.name + "/" + entry.Name(), it.dependency}))
+		switch name := it.name + "/" + entry.Name(); {
+		case isAmong(name, secrets):
+			l.withhold(name)
+		case !IsLeftByLastRun(entry.Name()) && !slices.Contains(notLent(), entry.Name()):
+			err = errors.Join(err, l.lend(item{name, it.dependency, cmp.Or(it.partOf, it.name)}))
 		}
 	}
 	return err
 }
 
-func (l lender) mount(it item) {
-	loan := sandbox.Loan{Source: l.pool.repo.Abs(it.name), At: l.seen(it.name), Omit: notLent()}
-	if !it.dependency {
-		entries, _ := os.ReadDir(loan.Source) // a test could not read it either
-		for _, entry := range entries {
-			if l.withholds(item{name: it.name + "/" + entry.Name()}, entry.IsDir(), false) {
-				loan.Omit = append(loan.Omit, entry.Name())
-			}
-		}
+func (l lender) mount(it item, source, at string) {
+	loan := sandbox.Loan{Source: source, At: at, Omit: notLent()}
+	for _, name := range l.withholdFrom(it) {
+		loan.Omit = append(loan.Omit, strings.TrimPrefix(name, it.name+"/"))
 	}
 	l.box.Loans = append(l.box.Loans, loan)
 }
 
-// withholds reports whether a file is named like a secret, or lies in a folder
-// that is, and is not listed. Inside an ignored folder, code is taken for
-// generated whatever its name.
-func (l lender) withholds(it item, isDir, ignoredByName bool) bool {
-	name := it.name
-	if isDir {
-		name += "/"
+// withhold records that the tree lacks some secrets, which a test may not read in the checkout either.
+func (l lender) withhold(names ...string) {
+	l.leftOut = append(l.leftOut, names...)
+	if l.SeenAt == l.pool.repo.Root {
+		return // The tree covers the checkout.
 	}
-	secret := sandbox.IsNamedLikeSecret(name)
-	for dir := path.Dir(it.name); dir != "."; dir = path.Dir(dir) {
-		secret = secret || sandbox.IsNamedLikeSecret(dir+"/")
+	var places []string
+	for _, name := range names {
+		places = append(places, l.pool.repo.Abs(name))
 	}
-	code := []string{".js", ".mjs", ".cjs", ".ts", ".map", ".py", ".go", ".rs", ".java", ".class", ".o", ".h", ".html"}
-	listsInside := func(listed string) bool { return isDir && strings.HasPrefix(listed, name) }
-	switch {
-	case it.dependency, !secret, !isDir && l.has(it.name):
-		return false
-	case l.pool.checkout.lists(it.name), slices.ContainsFunc(l.pool.settings.Copy, listsInside):
-		return false
-	case !ignoredByName && slices.Contains(code, path.Ext(name)):
-		return false
-	}
-	l.leftOut = append(l.leftOut, it.name)
-	return true
+	l.box.Hide(places...)
+}
+
+// withholdFrom does that for the secrets in a folder, and returns them.
+func (l lender) withholdFrom(it item) []string {
+	secrets := l.pool.checkout.secretsIn(it)
+	l.withhold(secrets...)
+	return secrets
 }
 
 func (l lender) seen(name string) string { return filepath.Join(l.SeenAt, name) }

@@ -119,6 +119,7 @@ func (p *Pool) OpenForAgent(commit string) (*Tree, error) {
 	if err := (lender{Tree: t, source: source, forAgent: true}).lendAll(); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
+	t.noteSubmodules()
 	return t, nil
 }
 
@@ -167,7 +168,8 @@ func (p *Pool) take(treeID string) (t *Tree, isSpare bool) {
 func (p *Pool) takeBack(t *Tree) error {
 	// A command that was not confined may have put a link in the folder's place.
 	info, err := os.Lstat(t.Dir)
-	if err != nil || !info.IsDir() || errors.Join(removeAll(t.gitDir()), removeAll(t.box.Private)) != nil {
+	if err != nil || !info.IsDir() || t.hasNewSubmodule ||
+		errors.Join(removeAll(t.gitDir()), removeAll(t.box.Private)) != nil {
 		return removeAll(t.place)
 	}
 	p.mu.Lock()

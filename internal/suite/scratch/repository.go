@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -162,8 +163,8 @@ func (t *Tree) exclude(lent []string) error {
 // Snapshot stores the files as they now are in the user's repository, whatever
 // was staged or committed in the tree, and returns the id of that git tree.
 // Ignored files are left out, and so is the litter of common tools. If git
-// cannot add some file, the error comes with a tree of the rest.
-func (t *Tree) Snapshot() (string, error) {
+// cannot add some file, as in a submodule, the error comes with a tree of the rest.
+func (t *Tree) Snapshot(ctx context.Context) (string, error) {
 	paths := ".\x00"
 	untracked, _ := t.git().Output("ls-files", "-z", "--others", "--exclude-standard") // Adding reports a failure.
 	for _, path := range git.SplitZ(untracked) {
@@ -173,6 +174,7 @@ func (t *Tree) Snapshot() (string, error) {
 	}
 	_, skipped := t.git().Feed(paths, "add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
 	tree, err := t.git().Output("write-tree")
+	start := t.indexed
 	t.indexed = tree
-	return tree, cmp.Or(skipped, err)
+	return tree, cmp.Or(skipped, err, t.checkSubmodules(ctx, start))
 }

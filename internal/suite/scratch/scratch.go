@@ -38,7 +38,10 @@ type Tree struct {
 	indexed  string // the id of the git tree that our index holds
 	box      sandbox.Box
 	// leftOut lists what the checkout has and the tree lacks, for want of the copy setting.
-	leftOut []string
+	leftOut    []string
+	submodules map[string]lentSubmodule // by name, in a tree for an agent
+	// hasNewSubmodule says that git could not clean the tree for another use.
+	hasNewSubmodule bool
 }
 
 // A Command is a line for the shell, run at the tree's root.

@@ -201,6 +201,86 @@ func TestLargeFoldersAreLentWithoutACopy(t *testing.T) {
 	c.sh("test -f data/1 -a -f node_modules/tool/1")
 }
 
+func TestSecretsAreWithheldAtAnyDepthButPackagesStayWhole(t *testing.T) {
+	const secrets = `data/a/b/.env data/a/secrets/token data/a/clone/.env small/a/key.pem venv/.env sub/.env sub/in/id_rsa`
+	const others = `data/a/b/notes data/a/b/listed.pem data/a/secrets/index.js data/a/Client.UserSecrets.dll
+		data/a/node_modules/tls/test.key data/env/lib/certifi/cacert.pem data/a/clone/sample.pem
+		small/pip/certifi/cacert.pem small/pip/certifi-1.dist-info/RECORD venv/lib/certifi/cacert.pem sub/sample.pem`
+	c := newCheckout(t, fmt.Sprintf(`printf 'data\nsmall\nvenv\n' >.gitignore
+		put() { text=$1; shift; for file; do mkdir -p $(dirname $file); echo $text >$file; done; }
+		put public %s data/env/pyvenv.cfg
+		for dir in sub data/a/clone; do (cd $dir; git init -q; commit); done; commit 2>/dev/null
+		put DUMMY %s; cd data; seq %d | xargs touch`, strings.Join(strings.Fields(others), " "), secrets, smallEntries),
+		settings.Scratch{Copy: []string{"data/a/b/listed.pem"}})
+	c.withEachOffer(func() {
+		tree := c.open("HEAD")
+		defer tree.Close()
+		for range 2 {
+			c.run(tree, fmt.Sprintf(`for file in %s; do test ! -e $file; if grep -s DUMMY %q/$file; then exit 1; fi; done`,
+				secrets, c.repo.Root), true)
+		}
+		for file := range strings.FieldsSeq(others) {
+			if c.offer.Layers || !strings.HasPrefix(file, "data/") {
+				c.run(tree, "grep public "+file, true)
+			}
+		}
+		// What a command leaves in a folder's place does not lead the next one's set-up out of the tree.
+		c.run(tree, fmt.Sprintf("rm -rf data/a; mkdir -p data; ln -s %q data/a", c.repo.Abs("small")), true)
+		c.run(tree, "true", true)
+		c.sh("test ! -e small/b")
+	})
+}
+
+func TestAnIgnoredFolderIsLentBesideTheFilesThatATreeHasInIt(t *testing.T) {
+	c := newCheckout(t, `mkdir -p dist/lib vendor/certifi; echo tree | tee dist/lib/a vendor/certifi/a; commit
+		git rm -qr --cached dist vendor; printf 'dist\nvendor\n' >.gitignore; commit; mkdir dist/more
+		echo checkout | tee dist/lib/a dist/lib/credentials.js dist/lib/.env dist/more/b dist/more/.env vendor/certifi/cacert.pem`,
+		settings.Scratch{})
+	c.withEachOffer(func() {
+		got := c.run(c.open("HEAD~"), "grep -R . dist vendor | LC_ALL=C sort | xargs", true)
+		if want := "dist/lib/a:tree dist/lib/credentials.js:checkout dist/more/b:checkout " +
+			"vendor/certifi/a:tree vendor/certifi/cacert.pem:checkout\n"; got != want {
+			t.Errorf("the tree has %s", got)
+		}
+	})
+}
+
+func TestASnapshotRefusesWorkInsideASubmodule(t *testing.T) {
+	c := newCheckout(t, `git init -q ../lib; cd ../lib; mkdir src; echo 1 | tee src/code top; echo out/ >.gitignore; commit; commit
+		cd -; git config --global protocol.file.allow always
+		for name in sub absent; do git submodule add -q "$PWD/../lib" $name; done; commit; git submodule deinit -q absent
+		mkdir sub/out; touch sub/out/old sub/.env; echo mine >>sub/top`, settings.Scratch{})
+	const fetch = "git submodule update -q --init absent; "
+	try := func() {
+		for script, want := range map[string]string{
+			"touch new": "",
+			"cd sub; touch top; rm -r out; mkdir -p __pycache__; touch __pycache__/a.pyc": "",
+			"touch sub/out/new":                      "",
+			fetch + "git -C absent switch -qd HEAD~": "",
+			"echo 2 >sub/src/code":                   "sub is a submodule",
+			"chmod +x sub/top":                       "merged: top",
+			"touch sub/new":                          "merged: new",
+			"rm -r sub/src":                          "merged: src",
+			"touch absent/new":                       "absent is a submodule",
+			fetch + "echo 2 >absent/top":             "merged: top",
+			"git init -q own; cd own; touch a; git add a; git commit -qm a": "a commit that its remote does not have",
+		} {
+			tree, err := c.OpenForAgent("HEAD")
+			if err != nil {
+				t.Fatal(err)
+			}
+			c.run(tree, script, true)
+			if _, err := tree.Snapshot(t.Context()); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%s\nwith %+v: %v, want %q", script, c.offer, err, want)
+			}
+			_ = tree.Close()
+		}
+	}
+	try()
+	c.offer = sandbox.Offer{}
+	try()
+}
+
 func TestAnEditableInstallLoadsTheTree(t *testing.T) {
 	c := newCheckout(t, `mkdir -p backend/src; echo .venv >.gitignore; commit; echo 'v = 2' >backend/src/calc.py; commit
 		echo 'v = 1' >backend/src/calc.py
@@ -314,7 +394,7 @@ func TestASnapshotHoldsNothingThatWasLent(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.run(tree, "test -f conf/*.local; rm .gitignore; touch conf/new", true)
-	id, err := tree.Snapshot()
+	id, err := tree.Snapshot(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

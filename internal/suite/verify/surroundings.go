@@ -18,6 +18,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/suite/scratch"
 )
 
 // A fingerprint sums up things that a run depends on besides the tree.
@@ -29,8 +30,6 @@ type fingerprint struct {
 const (
 	// mostFiles is the number of ignored files beyond which nothing is cached.
 	mostFiles = 1_000_000
-	// outputs are what test runs write for people or for their own speed. No test's result depends on them.
-	outputs = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .coverage .nyc_output .vite .vite-temp .DS_Store"
 	// homeFiles and outerFiles configure tools from the home folder, and from the folders around the checkout.
 	homeFiles = ".npmrc .yarnrc .yarnrc.yml .cargo/config .cargo/config.toml .config/go/env .config/uv/uv.toml " +
 		".pyenv/version .tool-versions .config/mise/config.toml .volta/tools/user/platform.json"
@@ -44,7 +43,8 @@ func surroundings(repo *git.Repo, list ignoredList, start time.Time) fingerprint
 	ignored, err := list()
 	w := walker{root: repo.Root, seen: map[string]bool{}}
 	for _, name := range slices.Concat(ignored, submodules(repo)) {
-		if !strings.HasPrefix(name, adlc.Dir+"/") && !slices.ContainsFunc(strings.Split(name, "/"), isOutput) {
+		isLeftOut := slices.ContainsFunc(strings.Split(name, "/"), scratch.IsLeftByLastRun)
+		if !isLeftOut && !strings.HasPrefix(name, adlc.Dir+"/") {
 			w.follow(repo.Abs(name))
 		}
 	}
@@ -56,10 +56,6 @@ func surroundings(repo *git.Repo, list ignoredList, start time.Time) fingerprint
 	slices.Sort(env)
 	sum := sha256.Sum256(fmt.Appendf(f.sum, "%q %q", repo.Root, env))
 	return fingerprint{sum[:], f.isUnsure || err != nil || len(w.files) > mostFiles}
-}
-
-func isOutput(name string) bool {
-	return strings.IndexAny(name, "._") == 0 && cmdline.Among(name, outputs) // It is asked of every file.
 }
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
@@ -128,8 +124,8 @@ func (w *walker) walk(dir string) {
 		switch name := dir + string(filepath.Separator) + entry.Name(); {
 		case isBuilt, len(w.files) > mostFiles:
 			return
-		case entry.Name() == ".git", isOutput(entry.Name()):
-		case entry.Name() == ".cache" && filepath.Base(dir) == "node_modules":
+		case entry.Name() == ".git", scratch.IsLeftByLastRun(entry.Name()):
+		case (entry.Name() == ".cache" || entry.Name() == ".vite") && filepath.Base(dir) == "node_modules":
 		case entry.IsDir():
 			w.walk(name)
 		case entry.Type() == fs.ModeSymlink:
