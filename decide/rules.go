@@ -61,6 +61,10 @@ type matcher struct {
 
 const noTicket = -1
 
+func (m *matcher) matches(key string, fold bool) bool {
+	return strings.HasPrefix(key, m.prefix) && m.pattern.Match(key, fold)
+}
+
 // NewRules returns what tickets and standing rules protect. With fold, letter case does not matter.
 // It leaves out a pattern that cannot be understood; reading a store or the settings reports those.
 func NewRules(tickets []ticket.Ticket, standing Standing, fold bool) *Rules {
@@ -137,6 +141,17 @@ func (r *Rules) On(path string) (rules []Rule) {
 	return union(rules, r.also.On(path))
 }
 
+// Cover reports whether On returns any rule. It is the quicker way to sift many paths.
+func (r *Rules) Cover(path string) bool {
+	key := pattern.Key(path, r.fold)
+	for i := range r.rules {
+		if m := &r.rules[i]; m.matches(key, r.fold) && !r.waitingFor(path)[m.ticket] {
+			return true
+		}
+	}
+	return r.also != nil && r.also.Cover(path)
+}
+
 func union(rules, more []Rule) []Rule {
 	has := make(map[Rule]bool, len(rules))
 	for _, rule := range rules {
@@ -159,7 +174,7 @@ func (r *Rules) matching(list []matcher, path string) []matcher {
 	var matches []matcher
 	key := pattern.Key(path, r.fold)
 	for i := range list {
-		if m := &list[i]; strings.HasPrefix(key, m.prefix) && m.pattern.Match(key, r.fold) {
+		if m := &list[i]; m.matches(key, r.fold) {
 			matches = append(matches, *m)
 		}
 	}

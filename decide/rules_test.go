@@ -34,8 +34,13 @@ func TestRails(t *testing.T) {
 		{writer + "; " + middle + "; " + user + `; C "rails": ["tests/new"]`, "tests/new/a", "[rail tests/new (ticket C)]"},
 		{user + `, "scope": ["tests/**"]`, "tests/a", "[rail tests/** (ticket B)]"},
 	} {
-		if got := fmt.Sprint(NewRules(tickets(t, c.store), Standing{}, false).On(c.path)); got != c.want {
+		rules := NewRules(tickets(t, c.store), Standing{}, false)
+		if got := fmt.Sprint(rules.On(c.path)); got != c.want {
 			t.Errorf("%s in %s: got %s", c.path, c.store, got)
+		}
+		want := c.want != "[]"
+		if rules.Cover(c.path) != want || NewRules(nil, Standing{}, false).With(rules).Cover(c.path) != want {
+			t.Errorf("%s in %s: Cover is not %v", c.path, c.store, want)
 		}
 	}
 }

@@ -13,7 +13,7 @@ func TestTheAutomatonAgreesWithTheGlobLibrary(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		for _, m := range patterns().Draw(t, "p").matchers() {
 			for _, path := range shortPaths {
-				if m.stars > 0 && m.tokens.match(path) != m.glob.Match(path) {
+				if m.stars > 0 && m.tokens.match(path) != m.matchGlob(path) {
 					t.Fatalf("they differ on %q", path)
 				}
 			}

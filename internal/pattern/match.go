@@ -49,6 +49,9 @@ type matcher struct {
 	glob   *glob.Pattern
 	tokens tokens
 	stars  int
+	// byName is set for a choice such as "**/*.go". Its glob is matched against the path's last
+	// segment alone, which is several times quicker.
+	byName bool
 }
 
 // The glob library backtracks, so its worst time is the path's length to the
@@ -61,9 +64,16 @@ const (
 
 func (m matcher) match(path string) bool {
 	if m.stars <= 1 || m.stars <= globStars && len(path) <= globPath {
-		return m.glob.Match(path)
+		return m.matchGlob(path)
 	}
 	return m.tokens.match(path)
+}
+
+func (m matcher) matchGlob(path string) bool {
+	if m.byName {
+		path = path[strings.LastIndexByte(path, '/')+1:]
+	}
+	return m.glob.Match(path)
 }
 
 // compiled maps a Pattern to its matchers. Patterns are compiled on first need,
@@ -82,11 +92,16 @@ func (p Pattern) matchers() []matcher {
 		if _, isName := list.literalPrefix(); isName {
 			text += "{,/**}"
 		}
+		name, atAnyDepth := strings.CutPrefix(text, "**/")
+		byName := atAnyDepth && !strings.Contains(name, "/") && !strings.Contains(name, "**")
+		if byName {
+			text = name
+		}
 		g, err := compiler.Compile(text)
 		if err != nil {
 			panic("pattern: " + string(p) + ": " + err.Error()) // globText quotes all that is special.
 		}
-		matchers = append(matchers, matcher{g, list, list.stars()})
+		matchers = append(matchers, matcher{g, list, list.stars(), byName})
 	}
 	compiled.Store(p, matchers)
 	return matchers

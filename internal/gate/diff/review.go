@@ -25,7 +25,7 @@ func (g *gate) describeForReview(report *Report, from baseline, l *local, named 
 	}
 	expected := decide.NewRules(tickets, decide.Standing{}, g.fold)
 	report.OutsideScope = slices.DeleteFunc(slices.Clone(report.Changed), func(path string) bool {
-		return len(expected.On(path)) > 0 || decide.PartOf(path, g.fold) != decide.None
+		return expected.Cover(path) || decide.PartOf(path, g.fold) != decide.None
 	})
 }
 

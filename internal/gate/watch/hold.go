@@ -167,7 +167,7 @@ func (h *hold) outstanding(repo *git.Repo, paths []string, now *snapshot, settle
 		settled[path] = note{present.version(), now.serial}
 		isNoLongerWatched := !watched && rulesHoldNow && !was.follow
 		// A person has had git ignore the added file, or has completed the ticket.
-		isFree := isNoLongerWatched && (!was.exists() || len(c.rulesAfter().On(path)) == 0)
+		isFree := isNoLongerWatched && (!was.exists() || !c.rulesAfter().Cover(path))
 		if !was.sameAs(present) && !isFree {
 			changes = append(changes, Change{Root: repo.Root, Path: path, was: was, now: present})
 		}

@@ -61,7 +61,8 @@ func readIndex(repo *git.Repo, rules []decide.Rule) *index {
 // pathspecsOf returns pathspecs for about the files that rules protect, or none for all files.
 // They only save time: a file that they leave out is read.
 func pathspecsOf(rules []decide.Rule) (pathspecs []string) {
-	asStar := strings.NewReplacer("**/", "*", "**", "*", "[", "?", "]", "?") // Git's star crosses slashes.
+	// Git's star crosses slashes, and git is quickest with a pathspec that has only one.
+	asStar := strings.NewReplacer("**/*", "*", "**/", "*", "**", "*", "[", "?", "]", "?")
 	for _, rule := range rules {
 		for _, choice := range pattern.Pattern(rule.Pattern).Choices() {
 			if spec := ":(top)" + asStar.Replace(string(choice)); !slices.Contains(pathspecs, spec) {

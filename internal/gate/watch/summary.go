@@ -18,7 +18,7 @@ import (
 // from which that can be told without loading the rest.
 
 // marksInPart is how many stamps a thread takes at a time.
-const marksInPart = 500
+const marksInPart = 128
 
 // summary names a folder once for all its files.
 func (s *snapshot) summary() *cachefile.Writer {

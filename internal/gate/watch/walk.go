@@ -127,7 +127,7 @@ func (w *walker) list(at *level) folder {
 		switch name, isDir := entry.Name(), entry.IsDir(); {
 		case name == ".git",
 			isDir && at.inForce.Beneath(join(dir, name)).IsEmpty(),
-			!isDir && len(at.inForce.On(join(dir, name))) == 0:
+			!isDir && !at.inForce.Cover(join(dir, name)):
 		case at.ignores.Match(name, isDir), isLitter(name, isDir):
 			f.ignored = append(f.ignored, name)
 		case isDir:
@@ -197,7 +197,7 @@ func (s *scanner) findHidden(inForce *decide.Rules, sameRules bool) {
 		for at != "." && !leftOut[at] {
 			at = path.Dir(at)
 		}
-		if at != "." && len(inForce.On(file)) > 0 {
+		if at != "." && inForce.Cover(file) {
 			s.next.hidden = append(s.next.hidden, file)
 		}
 	}

@@ -44,7 +44,7 @@ func (e *exam) uncoveredTests() {
 		return
 	}
 	inForce := rules.InWorktree(e.repo).WithTickets(nil)
-	uncovered := slices.DeleteFunc(found.Files, func(file string) bool { return len(inForce.On(file)) > 0 })
+	uncovered := slices.DeleteFunc(found.Files, func(file string) bool { return inForce.Cover(file) })
 	if len(uncovered) > 0 {
 		e.note(Warn, "tests", "If agents should ask before they change these, run `agb freeze --tests PATTERN`.",
 			"no standing rule covers %s", cli.Abridge(uncovered, ", ", 3))

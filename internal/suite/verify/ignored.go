@@ -35,7 +35,7 @@ func (s *subject) sortIgnored(list ignoredList) {
 	var found []string
 	for _, name := range ignored {
 		switch folder := strings.TrimSuffix(name, "/"); {
-		case len(listed.On(folder)) > 0, s.before(folder) != nil, s.after(folder) != nil:
+		case listed.Cover(folder), s.before(folder) != nil, s.after(folder) != nil:
 		case path.Base(folder) == "node_modules":
 			if s.isUnderRule(name) && s.after(path.Join(path.Dir(folder), "package.json")) == nil {
 				found = append(found, folder) // It would shadow the real dependencies for the tests beside it.

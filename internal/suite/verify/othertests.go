@@ -60,7 +60,7 @@ func (s *subject) isSuspect(file string) bool {
 	before, after := s.before(file), s.after(file)
 	// A rule may also cover a Rust module for the sake of the tests inside it.
 	isTestCode := s.isUnderRule(file) && (path.Ext(file) != ".rs" || harness.IsSupport(file)) ||
-		harness.IsSupport(file) && len(s.scope.On(file)) == 0
+		harness.IsSupport(file) && !s.scope.Cover(file)
 	switch {
 	case s.isHarness(file), !isTestCode && (!harness.IsSupport(file) || !testcode.HasTests(file, after)):
 		return false

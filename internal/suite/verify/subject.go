@@ -108,7 +108,7 @@ func (s *subject) findTickets() {
 }
 
 // isRailed reports whether a file is under the rails of a ticket that is being verified.
-func (s *subject) isRailed(file string) bool { return file != "" && len(s.rails.On(file)) > 0 }
+func (s *subject) isRailed(file string) bool { return file != "" && s.rails.Cover(file) }
 
 // isProtected reports whether the tests of a file must go on passing. Where no rule
 // protects tests, and for a test whose file is not known, they all must.
@@ -118,7 +118,7 @@ func (s *subject) isProtected(file string) bool {
 }
 
 func (s *subject) isUnderRule(file string) bool {
-	return slices.ContainsFunc(s.protections, func(r *decide.Rules) bool { return len(r.On(file)) > 0 })
+	return slices.ContainsFunc(s.protections, func(r *decide.Rules) bool { return r.Cover(file) })
 }
 
 func isFreezing(on []decide.Rule) bool {
