@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -14,7 +15,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
 	"github.com/gatehouse/gatehouse/internal/ledger/timeline"
-	"github.com/gatehouse/gatehouse/internal/rules/tickets"
+	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 func logCommand() cli.Command {
@@ -46,8 +47,11 @@ func logFlags(flags *pflag.FlagSet) cli.Action {
 				return cli.Usagef("--since: %v", err)
 			}
 		}
-		if filter.Paths, err = tickets.PathsAsTyped(repo, names); err != nil {
+		if filter.Paths, err = rules.Choose(repo, names); err != nil {
 			return err
+		}
+		if outside := filter.Paths.Outside(); outside != "" {
+			return fmt.Errorf("%s is outside the repository", outside)
 		}
 		if *summary {
 			return printLogSummary(repo, filter, *asJSON)

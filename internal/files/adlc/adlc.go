@@ -23,6 +23,9 @@ const (
 // SettingsFile holds Gatehouse's own settings.
 const SettingsFile = Dir + "/gatehouse.json"
 
+// ConfigFile holds ADLC's own settings. `adlc init` writes it, and ADLC's CI gate needs it.
+const ConfigFile = Dir + "/config.json"
+
 // SignersFile lists the SSH keys whose approvals CI accepts.
 const SignersFile = Dir + "/allowed_signers"
 

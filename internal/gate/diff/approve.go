@@ -13,7 +13,6 @@ import (
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/ledger/sshkey"
-	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/rules/approval"
 	"github.com/gatehouse/gatehouse/override"
@@ -50,19 +49,19 @@ type Request struct {
 func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 	g := newGate(repo)
 	defer g.Close()
-	chosen, err := g.choose(r.Names)
+	chosen, err := rules.Choose(repo, r.Names)
 	if err != nil {
 		return nil, err
 	}
 	_, _ = override.Open(repo.Root).PutBack() // What cannot be put back now stays pending.
-	report, unlisted, err := g.awaitingApproval(r.Key, chosen)
+	report, unlisted, err := g.awaitingApproval(r.Key, len(r.Names) > 0)
 	if err != nil {
 		return nil, err
 	}
 	a := &Awaiting{Unlisted: unlisted}
 	seen, entries := map[string]bool{}, map[string]git.Entry{}
 	for _, content := range r.Held {
-		if chosen.covers(content.Path) && !chosen.spells(content.Path) {
+		if chosen.Covers(content.Path) && !chosen.Spells(content.Path) {
 			a.Caught, seen[content.Path] = append(a.Caught, content.Path), true
 		}
 	}
@@ -70,17 +69,17 @@ func Await(repo *git.Repo, r Request) (*Awaiting, error) {
 		a.Changes, seen[change.Path] = append(a.Changes, Unapproved{Change: change}), true
 	}
 	for _, v := range report.Violations {
-		if v.approvable && !seen[v.File] && chosen.covers(v.File) {
+		if v.approvable && !seen[v.File] && chosen.Covers(v.File) {
 			take(g.changeOf(v))
 			entries[v.File] = v.content
 		}
 	}
 	for _, content := range r.Held {
-		if !seen[content.Path] && chosen.covers(content.Path) {
+		if !seen[content.Path] && chosen.Covers(content.Path) {
 			take(approval.Change{Content: content})
 		}
 	}
-	for _, name := range chosen.unmatched(slices.AppendSeq(report.Approved, maps.Keys(seen))) {
+	for _, name := range chosen.Unmatched(slices.AppendSeq(report.Approved, maps.Keys(seen))) {
 		mayApprove := slices.Contains(report.Changed, name) && (isTrustRoot(name, g.fold) || g.mayDecideTests(name))
 		if !mayApprove {
 			return nil, cmp.Or(g.Err, fmt.Errorf("%s is not a frozen file that has changed; nothing is recorded", name))
@@ -128,7 +127,7 @@ func isTrustRoot(path string, fold bool) bool {
 }
 
 // awaitingApproval judges as CI will, and as a first push would.
-func (g *gate) awaitingApproval(key sshkey.Key, chosen choice) (report *Report, unlisted bool, err error) {
+func (g *gate) awaitingApproval(key sshkey.Key, hasNames bool) (report *Report, unlisted bool, err error) {
 	l, err := g.openLocal()
 	if err != nil {
 		return nil, false, errors.New(untrusted(err))
@@ -153,7 +152,7 @@ func (g *gate) awaitingApproval(key sshkey.Key, chosen choice) (report *Report, 
 		accepted = signedOverrides
 	}
 	drafts, inPullRequest := g.uncommitted(), inCI(onceMerged, accepted)
-	if chosen.names != nil { // A person's changed tests need an approval only where CI runs with --strict-tests.
+	if hasNames { // A person's changed tests need an approval only where CI runs with --strict-tests.
 		inPullRequest.tests = testsRefused
 	}
 	inPullRequest.given = g.committedElsewhere(l, head)
@@ -166,52 +165,6 @@ func (g *gate) awaitingApproval(key sshkey.Key, chosen choice) (report *Report, 
 		g.Fail(fmt.Errorf("%w, so nothing is frozen; `agb bootstrap` creates one", ticket.ErrNoStore))
 	}
 	return report, unlisted, g.Err
-}
-
-// A choice is the files that a person named. Without names it is all files.
-type choice struct {
-	names []string // relative to the root, or absolute if they are outside it
-	fold  bool
-}
-
-func (g *gate) choose(names []string) (choice, error) {
-	c := choice{fold: g.fold}
-	for _, name := range names {
-		abs, err := filepath.Abs(name)
-		if err != nil {
-			return c, err
-		}
-		// A frozen link is itself the file, so only its folder is resolved.
-		rel, inside := g.repo.Rel(git.RealEntry(abs))
-		if !inside {
-			rel = abs
-		} else if rel == "" {
-			rel = "**"
-		}
-		c.names = append(c.names, rel)
-	}
-	return c, nil
-}
-
-func (c choice) matches(name, path string) bool {
-	return name == path || pattern.Pattern(pattern.Escape(name)).Match(path, c.fold) ||
-		pattern.MatchesAny([]string{name}, path, c.fold)
-}
-
-func (c choice) covers(path string) bool {
-	return c.names == nil || slices.ContainsFunc(c.names, func(name string) bool { return c.matches(name, path) })
-}
-
-// spells reports whether a path is itself among the names.
-func (c choice) spells(path string) bool {
-	key := pattern.Key(path, c.fold)
-	return slices.ContainsFunc(c.names, func(name string) bool { return pattern.Key(name, c.fold) == key })
-}
-
-func (c choice) unmatched(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool {
-		return name == "**" || slices.ContainsFunc(paths, func(path string) bool { return c.matches(name, path) })
-	})
 }
 
 // workContent names a file by its bytes on disk.

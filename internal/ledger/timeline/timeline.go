@@ -11,7 +11,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
-	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -23,19 +23,17 @@ type Filter struct {
 	Since   time.Time
 	Ticket  string
 	Session string // or its beginning
-	Paths   []pattern.Pattern
+	Paths   rules.Choice
 }
 
-func (f Filter) takes(e activity.Event, fold bool) bool {
+func (f Filter) takes(e activity.Event) bool {
 	if e.Time.Before(f.Since) || !strings.HasPrefix(e.Session, f.Session) {
 		return false
 	}
 	if f.Ticket != "" && !strings.EqualFold(e.Ticket, f.Ticket) {
 		return false
 	}
-	return f.Paths == nil || slices.ContainsFunc(f.Paths, func(p pattern.Pattern) bool {
-		return slices.ContainsFunc(e.Paths, func(path string) bool { return p.Match(path, fold) })
-	})
+	return f.Paths.CoversAny(e.Paths)
 }
 
 // Each calls visit with the chosen events, oldest first. An event's Paths are valid only during the call.
@@ -45,9 +43,8 @@ func Each(repo *git.Repo, f Filter, visit func(activity.Event)) error {
 		return err
 	}
 	entries := eventsOf(history)
-	fold := repo.IgnoreCase()
 	offer := func(e activity.Event) {
-		if f.takes(e, fold) {
+		if f.takes(e) {
 			visit(e)
 		}
 	}

@@ -70,6 +70,9 @@ func Freeze(repo *git.Repo, kind decide.Kind, patterns []string) error {
 func Unfreeze(repo *git.Repo, kind decide.Kind, patterns []string, reason string) (removed []decide.Rule, err error) {
 	err = edit.Update(repo, receipt.Personal, func(d *edit.Draft) error {
 		for _, text := range patterns {
+			if strictest(d, text) == "" && strictest(d, text+"/**") != "" {
+				text += "/**" // The folder's name stands for its rule.
+			}
 			rule := decide.Rule{Kind: kind, Pattern: text}
 			if kind == "" {
 				rule.Kind = strictest(d, text)

@@ -3,10 +3,10 @@ package tickets
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
@@ -34,11 +34,12 @@ func ParseTyped(repo *git.Repo, texts []string) ([]string, error) {
 	return patterns, nil
 }
 
-// spellFolder says outright that a folder's name covers what is beneath it. A name
-// with a dot stays as it was typed, and so does a submodule, which git sees as one file.
+// spellFolder says outright that a folder's name covers what is beneath it, in a project that ADLC has
+// set up. Only ADLC needs that. A submodule stays as it was typed, since git sees it as one file.
 func spellFolder(repo *git.Repo, p pattern.Pattern) string {
 	name, isName := p.Name()
-	if isName && path.Ext(name) == "" && stamp.Of(repo.Abs(name)).Mode.IsDir() && !stamp.Exists(repo.Abs(name+"/.git")) {
+	isFolder := isName && stamp.Of(repo.Abs(name)).Mode.IsDir() && !stamp.Exists(repo.Abs(name+"/.git"))
+	if isFolder && stamp.Exists(repo.Abs(adlc.ConfigFile)) {
 		return string(p) + "/**"
 	}
 	return string(p)
@@ -86,26 +87,4 @@ func InAnyFolder(repo *git.Repo, text string) string {
 		return wider
 	}
 	return ""
-}
-
-// PathsAsTyped returns the patterns for files, folders or patterns that a person
-// typed in the current folder. The root gives none, which stands for all files.
-func PathsAsTyped(repo *git.Repo, names []string) (patterns []pattern.Pattern, err error) {
-	for _, name := range names {
-		abs, err := filepath.Abs(name)
-		if err != nil {
-			return nil, err
-		}
-		rel, inside := repo.Rel(git.RealEntry(abs))
-		if !inside {
-			return nil, fmt.Errorf("%s is outside the repository", name)
-		} else if rel == "" {
-			return nil, nil
-		}
-		patterns = append(patterns, pattern.Pattern(pattern.Escape(rel)))
-		if typed, err := pattern.Parse(rel); err == nil {
-			patterns = append(patterns, typed)
-		}
-	}
-	return patterns, nil
 }
