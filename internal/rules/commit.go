@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -153,17 +154,32 @@ func (c *Commits) CheckStore(commit string) error {
 	return InFiles(c.read(commit, IsStoreFile), false).StoreErr
 }
 
-// Elsewhere loads the tickets that a commit has in a file or folder other than the usual.
-func (c *Commits) Elsewhere(commit, place string, isDirectory bool) *InForce {
-	files := Listing{}
-	if !isDirectory {
-		files[ticket.SingleFile] = c.Entry(commit, place)
-		return c.load(files)
-	}
-	entries, err := c.Objects.List(commit, place, func(string) bool { return false })
+// Elsewhere loads the tickets that a commit has in a file or folder other than the usual,
+// once some changes to those are made.
+func (c *Commits) Elsewhere(commit, place string, changes []git.Change) *InForce {
+	leadsThere := func(dir string) bool { return strings.HasPrefix(place+"/", dir+"/") }
+	entries, err := c.Objects.List(commit, "", leadsThere)
 	c.Fail(err)
+	files := Listing{}
 	for file, entry := range entries {
-		files[ticket.Directory+file[len(place):]] = entry
+		files[UsualName(place, file)] = entry
 	}
+	for _, change := range changes {
+		files[UsualName(place, change.Path)] = change.New
+	}
+	maps.DeleteFunc(files, func(file string, entry git.Entry) bool { return file == "" || !entry.Exists() })
 	return c.load(files)
+}
+
+// UsualName returns the path that a file would have in .adlc if it belongs to the store at place, or "".
+func UsualName(place, path string) string {
+	if place == "" {
+		return ""
+	}
+	if name, inside := strings.CutPrefix(path, place+"/"); inside {
+		return ticket.Directory + "/" + name
+	} else if path == place {
+		return ticket.SingleFile
+	}
+	return ""
 }

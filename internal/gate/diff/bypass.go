@@ -12,8 +12,8 @@ import (
 // changeOf returns what an approval of a violation would name.
 func (g *gate) changeOf(v Violation) approval.Change {
 	named := g.named(version{v.File, v.content})
-	change := approval.Change{Content: named.Content}
-	if isTrustRoot(v.File, g.fold) {
+	change := approval.Change{Content: named.Content, InStore: v.inStore}
+	if v.inStore || isTrustRoot(v.File, g.fold) {
 		change.Text = string(named.Data)
 	}
 	if len(v.Tickets) > 0 {

@@ -20,6 +20,8 @@ type judgement struct {
 	records *records
 	report  Report
 
+	movedStore string // the path of a store that lies in the worktree, but not in .adlc
+
 	netByPath map[string]git.Change
 	approved  map[string]acceptedOverride
 
@@ -53,6 +55,7 @@ func (g *gate) judge(s *span, p policy, l *local) *Report {
 	j.checkTests()
 	if p.focus == nil {
 		j.checkStore()
+		j.checkMovedStore()
 		j.checkLedger()
 	}
 	if p.guardsTrustRoot() {
@@ -78,6 +81,9 @@ func (g *gate) newJudgement(s *span, p policy, l *local) *judgement {
 		approved:  map[string]acceptedOverride{},
 		declared:  map[decide.Rule]bool{},
 		loosened:  newLoosenings(),
+	}
+	if rel, elsewhere := g.placeElsewhere(l); elsewhere {
+		j.movedStore = rel
 	}
 	j.byTrunk, j.knownToGit = sync.OnceValue(j.trunkVersions), sync.OnceValue(j.rulesInGit)
 	j.atTip = sync.OnceValue(func() map[decide.Rule]bool { return rules.SetOf(j.At(j.tip)) })

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -107,26 +106,4 @@ func (j *judgement) isMadeSince(id string, commit *git.Commit, c git.Change) boo
 	}
 	// A rebase gives an earlier commit a new id, but leaves its content.
 	return !j.local.before[since][commit.ID] && j.Entry(since, c.Path) != c.New
-}
-
-// placeElsewhere returns where the working store is, if that is not the usual
-// place: its path in the worktree, or "" outside it.
-func (g *gate) placeElsewhere(l *local) (rel string, elsewhere bool) {
-	if l.Store == nil {
-		return "", false
-	}
-	abs, err := filepath.Abs(l.Store.Path)
-	g.Fail(err)
-	rel, _ = g.repo.Rel(git.RealPath(abs))
-	return rel, !rules.IsStoreFile(rel)
-}
-
-// committedElsewhere returns what a commit has of a store that is not in the
-// usual place. Its history is not followed.
-func (g *gate) committedElsewhere(l *local, commit string) []*rules.InForce {
-	rel, elsewhere := g.placeElsewhere(l)
-	if !elsewhere || rel == "" {
-		return nil
-	}
-	return []*rules.InForce{g.Elsewhere(commit, rel, l.Store.IsDirectory)}
 }

@@ -99,19 +99,25 @@ func (j *judgement) excuses(l decide.Loosening, step looseStep, commit string) b
 	return !slices.ContainsFunc(j.blame(l, step, commit), func(c git.Change) bool { return stands(j.verdict(c, nil, l)) })
 }
 
-// blame returns the changes behind a loosening, as they stand in a commit: that of the
-// ticket's own file if there is one, else all of them, since one is a new predecessor.
+// blame returns the changes behind a loosening, as they stand in a commit.
 func (j *judgement) blame(l decide.Loosening, step looseStep, commit string) []git.Change {
-	var own, all []git.Change
-	for _, c := range step.changes {
-		c.New = j.Listing(commit)[c.Path]
-		all = append(all, c)
+	changes := slices.Clone(step.changes)
+	for i, c := range changes {
+		changes[i].New = j.Listing(commit)[c.Path]
+	}
+	return j.culprits(l, changes)
+}
+
+// culprits returns those changes to a store that are behind a loosening: that of the
+// ticket's own file if there is one, else all of them, since one is a new predecessor.
+func (j *judgement) culprits(l decide.Loosening, changes []git.Change) (own []git.Change) {
+	for _, c := range changes {
 		if c.Path == ticket.SingleFile || j.HoldsTicket(c.Old, l.Ticket) || j.HoldsTicket(c.New, l.Ticket) {
 			own = append(own, c)
 		}
 	}
 	if own == nil {
-		return all
+		return changes
 	}
 	return own
 }

@@ -38,9 +38,10 @@ func (j *judgement) followsApproved(v version, p decide.Protection, loosenings [
 func (j *judgement) isNoLooser(v version, approved []byte, part decide.Part, loosenings []decide.Loosening) bool {
 	now, known := j.Content(v.entry), decide.Circumstances{Author: decide.Anyone, Tree: j.Tree(j.base)}
 	if part == decide.Store {
-		before, after := ticketsIn(v.path, approved), ticketsIn(v.path, now)
+		file := j.usualName(v.path)
+		before, after := ticketsIn(file, approved), ticketsIn(file, now)
 		// One ticket's file cannot show what that ticket unfreezes of another's rails.
-		isOfAnother := func(l decide.Loosening) bool { return v.path != ticket.SingleFile && l.Ticket != before[0].ID }
+		isOfAnother := func(l decide.Loosening) bool { return file != ticket.SingleFile && l.Ticket != before[0].ID }
 		if before == nil || after == nil || slices.ContainsFunc(loosenings, isOfAnother) {
 			return false
 		}

@@ -30,7 +30,7 @@ func (j *judgement) verdict(c git.Change, onPath []decide.Rule, loosenings ...de
 }
 
 func (j *judgement) protection(c git.Change, onPath []decide.Rule) decide.Protection {
-	p := decide.Protection{Rules: onPath, Part: decide.PartOf(c.Path, j.fold)}
+	p := decide.Protection{Rules: onPath, Part: decide.PartOf(j.usualName(c.Path), j.fold)}
 	if !j.guardsTrustRoot() {
 		if p.Part != decide.Ledger { // Recording a pass must not break a wide rail.
 			p.Part = decide.None

@@ -35,6 +35,7 @@ type Violation struct {
 	Unsigned bool     `json:"-"` // an override names this content, but no signature vouches for it
 	Stale    bool     `json:"-"` // the file was approved, but not this change to it
 
+	inStore     bool // the file holds tickets
 	approvable  bool
 	mendable    bool      // `agb ledger mend` repairs it, once the merge is made
 	recoverable bool      // entries are lost, and `agb approve` or `agb ledger mend` puts them back
@@ -49,7 +50,8 @@ func (v Violation) key() violationKey { return violationKey{v.File, v.Type, v.Ma
 
 func violationOf(path string, verdict decide.Verdict) Violation {
 	if verdict.Rules == nil {
-		return Violation{File: path, Type: TrustRoot, Message: cmp.Or(verdict.Reason, "it is part of "+string(verdict.Part))}
+		message := cmp.Or(verdict.Reason, "it is part of "+string(verdict.Part))
+		return Violation{File: path, Type: TrustRoot, Message: message, inStore: verdict.Part == decide.Store}
 	}
 	v := Violation{File: path, Type: RailEdit}
 	for _, r := range verdict.Rules {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
@@ -24,15 +23,7 @@ func (s *snapshot) movedStore() string {
 }
 
 // usualName returns the path that a file of a moved store would have in .adlc, or "".
-func (s *snapshot) usualName(path string) string {
-	moved := s.movedStore()
-	if name, inside := strings.CutPrefix(path, moved+"/"); inside {
-		return ticket.Directory + "/" + name
-	} else if path == moved {
-		return ticket.SingleFile
-	}
-	return ""
-}
+func (s *snapshot) usualName(path string) string { return rules.UsualName(s.movedStore(), path) }
 
 // partOf returns the part of the trust root that a path is.
 func (s *snapshot) partOf(path string) decide.Part {

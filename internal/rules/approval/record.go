@@ -34,6 +34,8 @@ type Change struct {
 	override.Content
 	Ticket string // whose rail is on it, if any
 	Text   string // its bytes, if they are at hand
+	// InStore says that the file holds tickets, which its path does not show outside .adlc.
+	InStore bool
 }
 
 // Record appends an approval of each change. With a key, one signature covers them all.
@@ -91,8 +93,8 @@ const maxText = 64 << 10
 // keepsText leaves out a file that git ignores, which must not reach a commit by way of the ledger.
 func keepsText(repo *git.Repo, c Change) bool {
 	part := decide.PartOf(c.Path, false)
-	return (part == decide.Store || part == decide.Settings) && c.Text != "" && len(c.Text) <= maxText &&
-		!repo.Ignored(c.Path, false)
+	holdsRules := c.InStore || part == decide.Store || part == decide.Settings
+	return holdsRules && c.Text != "" && len(c.Text) <= maxText && !repo.Ignored(c.Path, false)
 }
 
 // Text returns the tickets or the settings that an approval names, if it has kept them. They may change again

@@ -88,7 +88,7 @@ func changesOf(repo *git.Repo, id string, files []ticket.File) (changes []approv
 			rel = file.Path
 		}
 		change := approval.OfFile(rel, file.Data)
-		change.Ticket = id
+		change.Ticket, change.InStore = id, inside
 		changes = append(changes, change)
 	}
 	return changes
