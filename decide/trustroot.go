@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/files/signers"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
@@ -74,8 +76,22 @@ func judgeTrustRoot(c Change, p Protection, known Circumstances) Verdict {
 		return Verdict{Outcome: NeedsContent, Part: p.Part}
 	case c.Before.Mode == c.After.Mode && sameMeaning(p.Part, before, after):
 		return Verdict{Outcome: Pass}
+	case c.Before.Mode == c.After.Mode && p.Part == Settings && resolvesConflict(before, after, known):
+		return Verdict{Outcome: Pass}
 	}
 	return Verdict{Outcome: Refuse, Part: p.Part}
+}
+
+// resolvesConflict reports whether settings held a conflict of git's, and now protect all that each side did.
+// They may still hold conflicts.
+func resolvesConflict(before, after []byte, known Circumstances) bool {
+	keeps := func(was, is []byte) bool {
+		_, err := settings.Parse(was)
+		return err == nil && len(settingsLoosen(Change{Before: Holding(was), After: Holding(is)}, known)) == 0
+	}
+	ourBefore, theirBefore := testcode.Sides(before)
+	ourAfter, theirAfter := testcode.Sides(after)
+	return !bytes.Equal(ourBefore, theirBefore) && keeps(ourBefore, ourAfter) && keeps(theirBefore, theirAfter)
 }
 
 func sameMeaning(part Part, a, b []byte) bool {

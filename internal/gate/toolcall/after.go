@@ -47,6 +47,25 @@ func (c *call) beginWatch() {
 	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
 		c.refuseForState("this call cannot be watched", err)
 	}
+	for _, p := range guarded {
+		c.notePicks(p)
+	}
+}
+
+// notePicks tells the check after the call which commits the command applies in a worktree.
+func (c *call) notePicks(p *project) {
+	if c.analysis == nil {
+		return
+	}
+	var picks []watch.Pick
+	for _, pick := range c.analysis.Picks {
+		if in, _ := c.projectOf(pick.Dir); in == p {
+			picks = append(picks, watch.Pick{Squash: pick.Squash, Revisions: pick.Revisions})
+		}
+	}
+	if picks != nil {
+		watch.NotePicks(p.Repo, picks)
+	}
 }
 
 func (c *call) keepWatching() (err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git/statedir"
+	"github.com/gatehouse/gatehouse/internal/settings"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/risk"
 	"github.com/gatehouse/gatehouse/ticket"
@@ -46,7 +47,11 @@ func (c *call) judgeBuild(p *project) {
 // untrusted refuses writes while the rules cannot be read. A write that already
 // has a person's override goes on, since that is how the rules get repaired.
 func (c *call) untrusted(p *project, cause error) {
-	if len(c.needed) == 0 {
+	switch {
+	case len(c.needed) > 0:
+	case p.settingsConflict():
+		c.refuse(settings.File+" has a conflict, and other writes are refused until it is resolved", adviceConflict)
+	default:
 		why := strings.ReplaceAll(cause.Error(), p.Root+string(os.PathSeparator), "")
 		c.refuse("the rules cannot be trusted: "+why, adviceRepair)
 	}

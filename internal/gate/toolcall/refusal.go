@@ -44,6 +44,8 @@ const (
 	adviceRepair = "Writes are refused until it is repaired; reading still works. Ask the user to fix the file, " +
 		"which may hold an edit of theirs.\n" +
 		"If they agree to go back to the committed version, `git restore FILE` is allowed. `agb doctor` checks the result."
+	adviceConflict = "Resolve it with your edit tool, and keep every rule and setting of both sides. " +
+		"If they cannot both be kept, abort the merge or ask the user to resolve it."
 	adviceRestore = "Put them back as they were, uncommitted edits included. If the user may have made the change, " +
 		"ask them first.\n    agb restore\n" +
 		"Other writes are refused until `agb restore` has run, " +

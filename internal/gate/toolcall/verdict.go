@@ -44,6 +44,9 @@ func (c *call) actOn(p *project, change decide.Change, v decide.Verdict) {
 	case v.Outcome == decide.Pass:
 		c.notePass(change.Path, v)
 	default:
+		if v.Part == decide.Settings && p.settingsConflict() {
+			advice = adviceConflict
+		}
 		if _, err := override.RailsBypass(); err != nil {
 			advice += "\n" + err.Error()
 		}

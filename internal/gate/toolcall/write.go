@@ -1,6 +1,7 @@
 package toolcall
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path"
@@ -16,6 +17,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
 // A write is what a call would do to a path.
@@ -132,7 +134,9 @@ func (c *call) judgeInProject(p *project, rel string, w write, inForce *decide.R
 		c.note("this may restore %s", rel)
 		return
 	}
-	c.writesIn(p)
+	if rel != settings.File || p.rules().SettingsErr == nil { // A write that resolves their conflict passes below.
+		c.writesIn(p)
+	}
 	c.targets = append(c.targets, target{p, rel})
 	protection := inForce.Protect(decide.Change{Path: rel})
 	if protection.Part == decide.None && p.isStore(p.Abs(rel)) {
@@ -180,6 +184,12 @@ func (p *project) isRepairedBy(rel string, w write) bool {
 		return p.rules().SettingsErr != nil
 	}
 	return p.rules().StoreErr != nil && p.isStore(p.Abs(rel))
+}
+
+// settingsConflict reports whether the settings hold git's conflict markers.
+func (p *project) settingsConflict() bool {
+	ours, theirs := testcode.Sides(textfile.ReadPlain(p.Abs(settings.File)))
+	return !bytes.Equal(ours, theirs)
 }
 
 // isRestoredBy reports whether a file is held, and the write may put it back.

@@ -78,6 +78,7 @@ func (c *comparison) store(left []Change) ([]Change, error) {
 		return nil, nil
 	}
 	c.noteStashed()
+	c.notePicked()
 	c.tellSession()
 	if len(left) == 0 {
 		return nil, nil

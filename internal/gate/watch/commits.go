@@ -20,7 +20,7 @@ func (c *comparison) isGitsWork(change Change) bool {
 		had := func(commit string) bool { return c.tree(commit)[change.Path].Exists() }
 		return !had(commit) && slices.ContainsFunc(c.before.history.sources(), had)
 	}
-	arrived := slices.ContainsFunc(c.arrivals(), cameWith) || c.wasStashed(change.now)
+	arrived := slices.ContainsFunc(c.arrivals(), cameWith) || c.wasStashed(change.now) || c.cameWithPick(change)
 	return arrived && c.losesNoWork(change) ||
 		c.returnsToHead(change) || c.leftSparseCheckout(change) || c.onlyLineEndings(change)
 }
@@ -34,6 +34,9 @@ func (c *comparison) returnsToHead(change Change) bool {
 	}
 	if !isAsInHead {
 		return false
+	}
+	if c.heldOnlyPicked(change) {
+		return true
 	}
 	if !change.was.exists() && c.repo.WasEverSparse() {
 		return true // The sparse checkout has grown to take the file in.
@@ -61,7 +64,7 @@ func (c *comparison) losesNoWork(change Change) bool {
 		return true
 	case c.hadItIn(change, was.sources()...), change.was.id == "":
 		return true
-	case len(was.merging) > 0 || was.rebase != "": // Git made that content, and is taking it back.
+	case len(was.merging) > 0 || was.rebase != "" || c.heldOnlyPicked(change): // Git made that content.
 		return true
 	}
 	return c.hadItIn(change, slices.Concat(now.stashes(), now.recent(), []string{now.head}, c.arrivals())...)

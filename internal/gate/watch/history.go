@@ -115,25 +115,33 @@ func arrivals(repo *git.Repo, before, after *snapshot) []string {
 		replayed, _ := repo.Output("rev-list", "--max-count="+strconv.Itoa(maxReplayed), "--end-of-options", rebase)
 		heads = append(heads, strings.Fields(replayed)...)
 	}
-	if len(heads) == 0 {
-		return nil
+	old, parents := was.had(repo, heads)
+	return append(old, slices.DeleteFunc(parents, func(id string) bool { return id == was.head })...)
+}
+
+// had returns those of some commits that the repository had or has fetched since, and the commits of that kind
+// on which the others were made. A stash does not count, since it may hold what no check has seen.
+func (h history) had(repo *git.Repo, commits []string) (old, parents []string) {
+	if len(commits) == 0 {
+		return nil, nil
 	}
-	input := slices.Clone(heads)
-	for _, tip := range slices.Concat(was.tips, was.merging, was.visited, fetched(repo)) {
-		input = append(input, "^"+tip)
+	input := slices.Clone(commits)
+	for _, tip := range slices.Concat(h.tips, h.merging, h.visited, fetched(repo)) {
+		if tip != h.stash {
+			input = append(input, "^"+tip)
+		}
 	}
 	out, err := repo.Feed(strings.Join(input, "\n")+"\n", "rev-list", "--boundary", "--ignore-missing", "--stdin")
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	lines := strings.Fields(out)
-	commits := slices.DeleteFunc(heads, func(head string) bool { return slices.Contains(lines, head) })
 	for _, line := range lines {
-		if id, boundary := strings.CutPrefix(line, "-"); boundary && id != was.head {
-			commits = append(commits, id)
+		if id, boundary := strings.CutPrefix(line, "-"); boundary {
+			parents = append(parents, id)
 		}
 	}
-	return commits
+	return slices.DeleteFunc(slices.Clone(commits), func(id string) bool { return slices.Contains(lines, id) }), parents
 }
 
 // fetched returns the commits that the last fetch brought.

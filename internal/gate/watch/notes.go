@@ -21,6 +21,7 @@ const (
 	reportedNotes = "reported" // what a held file has, which the person may have been shown
 	settledNotes  = "settled"  // what a file had when its hold ended
 	stashedNotes  = "stashed"  // what `git stash` took away, by path and version
+	pickedNotes   = "picked"   // what a cherry-pick or a squash brought, by path and id
 )
 
 const (

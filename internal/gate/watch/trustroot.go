@@ -9,6 +9,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
 	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/internal/settings"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 	"github.com/gatehouse/gatehouse/override"
 	"github.com/gatehouse/gatehouse/ticket"
 )
@@ -35,6 +36,9 @@ func (c *comparison) rulesAt(s *snapshot) *rules.InForce {
 	files, err := c.copies(s, decide.Store, decide.Settings)
 	if err != nil {
 		return nil
+	}
+	if data, exists := files[settings.File]; exists {
+		files[settings.File] = testcode.OurSide(data) // Until a conflict is resolved, the rules stay as they were.
 	}
 	inUsualPlaces := map[string][]byte{}
 	for path, data := range files {
@@ -83,8 +87,14 @@ func (c *comparison) judgeLedger() bool {
 		}
 		added = added.Without(arrived)
 	}
+	for _, picked := range slices.Concat(c.picks()...) {
+		if !explained() {
+			arrived, _ := ledger.ReadAt(picked.commit)
+			added = added.Without(arrived)
+		}
+	}
 	verifies := func(h override.History) bool { return h.Verify(override.VerifyOptions{}).Valid }
-	mayConflict := len(c.after.history.merging) > 0 || c.after.history.rebase != ""
+	mayConflict := len(c.after.history.merging) > 0 || c.after.history.rebase != "" || len(c.picks()) > 0
 	return explained() && (mayConflict || verifies(after) || !verifies(before))
 }
 

@@ -29,7 +29,8 @@ type comparison struct {
 	ownWork, moved []decide.Change // see tellSession
 	toReview       []decide.Change // own work that the end of the turn must look at
 	commits        *rules.Commits
-	changes        []Change
+	changes, byGit []Change // all of them, and those that are git's work
+	forks          map[[2]string]string
 	trees          map[string]map[string]git.Entry
 
 	oldContent, copiedContent map[string][]byte // see fetch
@@ -43,7 +44,9 @@ type comparison struct {
 	convertedIDs                         func() map[string]string
 	wasIgnored, converted, notCheckedOut func() map[string]bool
 	holds                                func() holds
-	reported, settled, stashed           func() notes
+	reported, settled, stashed, picked   func() notes
+	picks                                func() [][]step
+	autoMerge                            func() string
 	state                                func() *session.Session
 	sessionsChanges                      func() []decide.Change
 	loosenings                           func() []decide.Loosening
@@ -73,6 +76,11 @@ func newComparison(repo *git.Repo, before, after *snapshot, p period, sessionID 
 	c.holds = sync.OnceValue(func() holds { return loadHolds(repo) })
 	notesOf := func(kind string) func() notes { return sync.OnceValue(func() notes { return loadNotes(repo, kind) }) }
 	c.reported, c.settled, c.stashed = notesOf(reportedNotes), notesOf(settledNotes), notesOf(stashedNotes)
+	c.picked, c.picks, c.forks = notesOf(pickedNotes), sync.OnceValue(c.findPicks), map[[2]string]string{}
+	c.autoMerge = sync.OnceValue(func() string {
+		tree, _ := repo.Output("rev-parse", "--quiet", "--verify", "AUTO_MERGE") // Mostly there is none.
+		return tree
+	})
 	c.wasIgnored = sync.OnceValue(func() map[string]bool { return sets.Of(before.ignored()) })
 	c.state = sync.OnceValue(func() *session.Session { return session.Open(repo, sessionID) })
 	c.sessionsChanges = sync.OnceValue(c.findSessionsChanges)
@@ -95,6 +103,9 @@ func (c *comparison) unexcused(changes []Change) []Change {
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
+		if v.Excuse == decide.ByGit {
+			c.byGit = append(c.byGit, change)
+		}
 		passes := v.Outcome == decide.Pass && v.Excuse != decide.Bypassed
 		if passes || isUnfinishedTest(v) {
 			continue
@@ -147,9 +158,10 @@ func (c *comparison) protection(change Change) decide.Protection {
 	if change.isSetting() {
 		p.SwitchesOff = func() string { return c.weakensHooks(change) }
 	}
+	wereUnreadable := func() bool { return c.rulesBefore() == nil || c.rulesBefore().SettingsErr != nil }
 	switch {
 	case !inWorktree(change.Path):
-	case c.rulesBefore() == nil && change.was.exists() && !change.isSetting(): // Go by what was being watched.
+	case wereUnreadable() && change.was.exists() && !change.isSetting(): // Go by what was being watched.
 		p.Rules = []decide.Rule{{Kind: decide.Frozen, Pattern: pattern.Escape(change.Path)}}
 	case c.rulesBefore() == nil:
 	case c.storeIsOurs(): // A run may have completed a ticket.

@@ -53,6 +53,9 @@ func hasConflict(text []byte) bool {
 // OurSide returns a text with each of git's conflicts resolved in favour of what was checked out.
 func OurSide(text []byte) []byte { return ours.of(text) }
 
+// Sides returns a text with git's conflicts resolved in favour of each side. Without any, both are the text itself.
+func Sides(text []byte) (checkedOut, merged []byte) { return ours.of(text), theirs.of(text) }
+
 func (s conflictSide) of(text []byte) []byte {
 	if !hasConflict(text) {
 		return text

@@ -121,6 +121,7 @@ func (s *shell) gitCommand(command string, args []string) {
 	case "stash":
 		s.gitStash(args)
 	default:
+		s.notePick(command, args)
 		s.tableWriter("git", append([]string{command}, args...))
 		if change, ok := gitChange(command, args); ok {
 			s.noteGit(change)

@@ -168,3 +168,33 @@ func (s *shell) gitStash(args []string) {
 		s.noteGit(GitChange{Op: GitClean, Paths: paths, Untracked: true, Ignored: o.Has("-a --all"), Folders: true})
 	}
 }
+
+// Pick is a git command that applies other commits without merging their history: a cherry-pick or a squash.
+type Pick struct {
+	Dir       string
+	Squash    bool
+	Revisions []string // none for a cherry-pick that goes on after a conflict
+}
+
+func (s *shell) notePick(command string, args []string) {
+	if !among(command, "cherry-pick merge pull") {
+		return
+	}
+	o := cmdline.Parse(args, "-m -X -F -S? --mainline --message --file --strategy --strategy-option --cleanup --empty")
+	pick := Pick{Squash: o.Has("--squash"), Revisions: slices.Clone(o.Operands)}
+	if at := slices.Index(pick.Revisions, "-"); at >= 0 {
+		pick.Revisions[at] = "@{-1}"
+	}
+	switch {
+	case command != "cherry-pick" && !pick.Squash, o.Has("--abort --quit"):
+		return
+	case command == "pull":
+		pick.Revisions = []string{"FETCH_HEAD"}
+	case command == "merge" && len(o.Operands) == 0:
+		pick.Revisions = []string{"@{upstream}"}
+	}
+	if at, ok := s.locate(".", true); ok && allKnown(pick.Revisions) {
+		pick.Dir = at.real
+		s.report.Picks = append(s.report.Picks, pick)
+	}
+}

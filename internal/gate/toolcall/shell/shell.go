@@ -49,6 +49,7 @@ type Report struct {
 	Writes   []Write
 	Git      []GitChange
 	Switches []Switch
+	Picks    []Pick
 	// Entered lists the folders that the command moves to, unless it is ReadOnly.
 	Entered []string
 	// ReadOnly promises that every program in the command is known to write nothing.

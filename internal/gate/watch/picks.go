@@ -1,0 +1,139 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// A cherry-pick and a squash bring in other commits as a merge does, but leave no trace of which.
+// So the commits that a command names are noted before it runs. They excuse only what git makes of them.
+
+// A Pick is one command that applies other commits.
+type Pick struct {
+	Squash    bool
+	Revisions []string // none for a cherry-pick that goes on after a conflict
+}
+
+// A step applies to a file what has changed from fork to commit. Without a fork, it is a merge.
+type step struct{ commit, fork string }
+
+const picksFormat = "picks 1"
+
+func picksFile(repo *git.Repo) string { return ownFiles(repo, "picks")[0] }
+
+// NotePicks tells the check what a call that has just begun will apply. Without the note, its changes are the agent's.
+func NotePicks(repo *git.Repo, picks []Pick) {
+	latest := loadSnapshot(latestFile(repo))
+	if latest == nil {
+		return
+	}
+	w := cachefile.NewWriter(picksFormat)
+	w.Uint(latest.serial)
+	w.Strings(resolvePicks(repo, picks))
+	w.Len(len(picks))
+	for _, pick := range picks {
+		w.Bool(pick.Squash)
+		w.Strings(pick.Revisions)
+	}
+	_ = w.Save(picksFile(repo))
+}
+
+// resolvePicks returns a line for each commit, in the order of applying: its id and, unless it is squashed,
+// its parents.
+func resolvePicks(repo *git.Repo, picks []Pick) (lines []string) {
+	for _, pick := range picks {
+		if len(pick.Revisions) == 0 {
+			pick.Revisions = picksToCome(repo)
+		}
+		args := []string{"rev-list", "--max-count=" + strconv.Itoa(maxReplayed)} // This must precede --no-walk.
+		isRange := func(revision string) bool {
+			return strings.Contains(revision, "..") || strings.HasPrefix(revision, "^")
+		}
+		switch {
+		case pick.Squash:
+			args = append(args, "--no-walk=unsorted")
+		case slices.ContainsFunc(pick.Revisions, isRange):
+			args = append(args, "--parents", "--reverse")
+		default:
+			args = append(args, "--parents", "--no-walk=unsorted")
+		}
+		// Where this fails, so does the command.
+		out, _ := repo.Output(slices.Concat(args, []string{"--end-of-options"}, pick.Revisions, []string{"--"})...)
+		lines = slices.AppendSeq(lines, strings.Lines(out))
+	}
+	return lines
+}
+
+// picksToCome returns the commits that an unfinished cherry-pick has left, after the one at which it stopped.
+func picksToCome(repo *git.Repo) (commits []string) {
+	todo, _ := os.ReadFile(filepath.Join(repo.GitDir, "sequencer", "todo")) // A single pick has none.
+	for line := range strings.Lines(string(todo)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "pick" {
+			commits = append(commits, words[1])
+		}
+	}
+	return commits[min(1, len(commits)):]
+}
+
+// findPicks returns the steps that calls may have applied since the first snapshot. A command can delete a branch
+// after it has used it, or fetch it first, so there is a list for what its names meant before, and one for now.
+func (c *comparison) findPicks() (lists [][]step) {
+	r := cachefile.Open(picksFile(c.repo), picksFormat)
+	serial, early := r.Uint(), r.Strings()
+	picks := make([]Pick, r.Len())
+	for i := range picks {
+		picks[i] = Pick{r.Bool(), r.Strings()}
+	}
+	if !r.OK() || serial < c.before.serial {
+		return nil
+	}
+	for _, lines := range [][]string{early, resolvePicks(c.repo, picks)} {
+		var steps []step
+		var commits []string
+		for _, line := range lines {
+			ids := append(strings.Fields(line), "")
+			steps, commits = append(steps, step{ids[0], ids[1]}), append(commits, ids[0])
+		}
+		old, _ := c.before.history.had(c.repo, commits)
+		steps = slices.DeleteFunc(steps, func(s step) bool { return !slices.Contains(old, s.commit) })
+		if len(steps) > 0 && (lists == nil || !slices.Equal(steps, lists[0])) {
+			lists = append(lists, steps)
+		}
+	}
+	return lists
+}
+
+// cameWithPick reports whether a file is as a picked commit has it, which changed it.
+func (c *comparison) cameWithPick(change Change) bool {
+	return slices.ContainsFunc(slices.Concat(c.picks()...), func(s step) bool {
+		base, theirs := c.sidesOf(s, "", change.Path)
+		return base != theirs && (c.equals(s.commit, change) || !theirs.Exists() && !change.now.exists())
+	})
+}
+
+// notePicked remembers the uncommitted content that a pick has brought, so that a later call may discard it.
+func (c *comparison) notePicked() {
+	picked := notes{}
+	for _, change := range c.byGit {
+		if len(c.picks()) > 0 && change.now.exists() {
+			picked[change.Path+"\x00"+change.now.id] = note{}
+		}
+	}
+	addNotes(c.repo, pickedNotes, picked)
+}
+
+// heldOnlyPicked reports whether a file held nothing but what a pick brought, and what the session made of that.
+func (c *comparison) heldOnlyPicked(change Change) bool {
+	if len(c.picked()) == 0 || !change.was.exists() {
+		return false
+	}
+	existing, _ := c.state().Existing(c.forVerdict(change)).Content()
+	_, isPicked := c.picked()[change.Path+"\x00"+blobID(existing, len(change.was.id))]
+	return isPicked
+}
