@@ -8,18 +8,18 @@ import (
 )
 
 // Recover puts back the committed entries that the work tree has lost, as it does when an approved
-// change is reverted. It looks where the branch left trunk, and in HEAD. It returns the files that
-// it changed.
-func (l *Ledger) Recover() (changed []string, err error) {
+// change is reverted. It looks where the branch left trunk, in HEAD, and in the given commits.
+// It returns the files that it changed.
+func (l *Ledger) Recover(commits ...string) (changed []string, err error) {
 	release, err := l.lock()
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	return l.recoverFrom(nil)
+	return l.recoverFrom(commits)
 }
 
-// recoverFrom also looks in the given commits. The caller holds the lock.
+// recoverFrom is Recover for a caller that holds the lock.
 func (l *Ledger) recoverFrom(commits []string) (changed []string, err error) {
 	if l.repo == nil {
 		return nil, nil
@@ -56,7 +56,11 @@ func (l *Ledger) recoverFrom(commits []string) (changed []string, err error) {
 
 func (l *Ledger) readEach(commits []string) (versions []History, err error) {
 	for _, commit := range commits {
-		h, err := l.ReadAt(commit)
+		id, err := l.repo.KnownCommit(commit)
+		if err != nil {
+			return nil, err
+		}
+		h, err := l.ReadAt(id)
 		if err != nil {
 			return nil, err
 		}

@@ -34,14 +34,15 @@ if that is an SSH key, so that CI can accept the approval: see agb signers.`,
 
 // An approver holds the flags of agb approve.
 type approver struct {
-	reason, keyFile string
-	dryRun, asJSON  bool
+	reason, keyFile, base string
+	dryRun, asJSON        bool
 }
 
 func approveFlags(flags *pflag.FlagSet) cli.Action {
 	var a approver
 	flags.StringVar(&a.reason, "reason", "", "why the change is right, as `text` for the ledger (required)")
 	flags.StringVar(&a.keyFile, "key", "", "sign with the SSH key in this `file`")
+	flags.StringVar(&a.base, "base", "", "the `branch` that the change is for, if that is not trunk")
 	flags.BoolVar(&a.dryRun, "dry-run", false, "show the changes, and record nothing")
 	flags.BoolVar(&a.asJSON, "json", false, "print the result as JSON")
 	return a.run
@@ -61,9 +62,15 @@ func (a *approver) run(names []string) error {
 			return err
 		}
 	}
+	compared := repo
+	if a.base != "" {
+		if compared, err = repo.Towards(a.base); err != nil {
+			return err
+		}
+	}
 	asks := !a.dryRun && cli.CanAsk()
 	request := diff.Request{Names: names, Held: watch.HeldContent(repo), Key: key, WithDiffs: a.dryRun || asks}
-	awaiting, err := diff.Await(repo, request)
+	awaiting, err := diff.Await(compared, request)
 	if err != nil {
 		return err
 	}
@@ -74,8 +81,8 @@ func (a *approver) run(names []string) error {
 		}
 	}
 	if !a.dryRun {
-		recoverEntries(repo)
-		if err := awaiting.Approve(repo, a.reason, key); err != nil {
+		recoverEntries(compared)
+		if err := awaiting.Approve(compared, a.reason, key); err != nil {
 			return err
 		}
 		watch.Holds(repo) // Releases what is approved, before it can change again.
@@ -86,7 +93,11 @@ func (a *approver) run(names []string) error {
 
 // recoverEntries puts back what a revert has taken from the ledger. An approval can do without that.
 func recoverEntries(repo *git.Repo) {
-	files, err := override.Open(repo.Root).Recover()
+	_, fork, _ := repo.TrunkFork() // Finding the changes has reported any failure.
+	if fork == "" {
+		return
+	}
+	files, err := override.Open(repo.Root).Recover(fork)
 	if err != nil {
 		cli.Notef("%v\n", err)
 	}

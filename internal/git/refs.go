@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -21,11 +22,29 @@ var trunkNames = []string{
 
 // Trunk returns the remote's default branch, else local main or master.
 func (r *Repo) Trunk() (Ref, error) {
+	if r.target.ID != "" {
+		return r.target, nil
+	}
 	refs, err := r.refs(trunkNames...)
 	if err != nil {
 		return Ref{}, err
 	}
 	return TrunkAmong(refs)
+}
+
+// Towards returns the same worktree with rev in the place of trunk, for work that is meant for another branch.
+func (r *Repo) Towards(rev string) (*Repo, error) {
+	id, err := r.KnownCommit(rev)
+	return &Repo{Root: r.Root, GitDir: r.GitDir, CommonDir: r.CommonDir, target: Ref{rev, id}}, err
+}
+
+// KnownCommit is Commit for a revision that a person named. It is an error if that names no commit.
+func (r *Repo) KnownCommit(rev string) (string, error) {
+	id, err := r.Commit(rev)
+	if id == "" && err == nil {
+		err = fmt.Errorf("%q is not a commit of this clone; `git fetch` may bring it", rev)
+	}
+	return id, err
 }
 
 // TrunkAmong picks trunk out of a list of refs.

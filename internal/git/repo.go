@@ -25,6 +25,7 @@ type Repo struct {
 
 	inHook     bool
 	merging    []string // see ExpectMerge
+	target     Ref      // see Towards
 	withoutGit bool     // see HasGit
 	configOnce sync.Once
 	config     *config

@@ -140,7 +140,7 @@ func (g *gate) awaitingApproval(key sshkey.Key, hasNames bool) (report *Report, 
 		tip = head
 	}
 	// With a key, an override that is not signed is made again.
-	accepted := anyOverride
+	accepted := currentOverrides
 	signatures := approval.SignaturesAt(g.repo, g.Commits, tip)
 	if public, _, err := key.Public(); key.IsSet() && err == nil {
 		unlisted = signatures.HasSigners() && !signatures.Lists(public)

@@ -93,6 +93,7 @@ func Guard(repo *git.Repo, o Options) (*Result, error) {
 	switch {
 	case p.focus == nil && !report.Passed():
 		g.explainUnstaged(report, l)
+		g.explainOtherTarget(report, from)
 	case p.focus != nil && p.focus.ticket != "" && rails == nil:
 		report.notice("ticket " + o.Ticket + " is completed, so its rails no longer hold")
 	case o.Base == "" && from.base == g.head() && len(report.Changed) == 0 && report.Guarded:
@@ -114,6 +115,18 @@ func (g *gate) judgeJob(from baseline, drafts []draft, p policy, l *local) *Repo
 		report.add(g.judge(g.span(from.queueBase, from.queueBase, from.base), p, l))
 	}
 	return report
+}
+
+// explainOtherTarget points out the refusals that `agb approve` cannot lift while it compares with trunk.
+func (g *gate) explainOtherTarget(report *Report, from baseline) {
+	fork := g.mergeBase(from.base, g.trunk().ID)
+	if fork == "" || fork == from.base || from.queueBase != "" {
+		return
+	}
+	needsBase := func(v Violation) bool { return v.Stale || v.approvable && g.Entry(fork, v.File) == v.content }
+	if slices.ContainsFunc(report.Violations, needsBase) {
+		report.notice(fmt.Sprintf("this change is not compared with trunk, so give `--base %.12s` to agb approve", from.base))
+	}
 }
 
 func (g *gate) openNamed(path string) (*local, error) {

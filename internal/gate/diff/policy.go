@@ -39,6 +39,8 @@ type acceptance int
 const (
 	noOverride acceptance = iota
 	signedOverrides
+	// currentOverrides leaves out those that were made for another change to the same content.
+	currentOverrides
 	anyOverride
 )
 

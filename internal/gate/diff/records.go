@@ -76,7 +76,10 @@ func (r *records) approve(v version, accepted acceptance) (approved match, ok bo
 
 // accept reports whether an approval is of the accepted kind, and if so notes that it lets a version through.
 func (r *records) accept(m match, v version, accepted acceptance) bool {
-	if accepted != anyOverride && !r.isVouchedFor(m, v.path) {
+	if accepted == signedOverrides && !r.isVouchedFor(m, v.path) {
+		return false
+	}
+	if accepted == currentOverrides && !r.isCurrent(m, v.path) {
 		return false
 	}
 	r.usedWorking = r.usedWorking || m.in != r.atEnd()
@@ -129,7 +132,17 @@ func (r *records) isVouchedFor(m match, path string) bool {
 	if m.IsSignedWith(r.key) {
 		return true
 	}
-	return r.signer(m) != "" && (m.merged || approval.StartsFrom(m.Entry, r.startingPoints(path)))
+	return r.signer(m) != "" && r.fitsChange(m, path)
+}
+
+// isCurrent reports whether an approval is one that CI can accept for this change, by its signature or by a label.
+func (r *records) isCurrent(m match, path string) bool {
+	return r.fitsChange(m, path) || r.isNew(m.Entry) && r.signer(m) == ""
+}
+
+// fitsChange reports whether an approval starts from what the file held before the span's change to it.
+func (r *records) fitsChange(m match, path string) bool {
+	return m.merged || approval.StartsFrom(m.Entry, r.startingPoints(path))
 }
 
 func (r *records) signer(m match) string { return r.signatures().Signer(m.in.History, m.Entry) }
@@ -141,13 +154,13 @@ func (r *records) whyNot(v version, accepted acceptance) (unsigned, stale bool) 
 		return false, false
 	}
 	for m := range r.naming(v) {
-		if r.signer(m) != "" {
-			return false, true
+		if r.signer(m) == "" {
+			return true, false
 		}
-		unsigned = true
+		stale = true
 	}
 	approvals := slices.Concat(r.atEnd().byPath()[v.path], r.working().byPath()[v.path])
-	return unsigned, !unsigned && slices.ContainsFunc(approvals, r.isNew)
+	return false, stale || slices.ContainsFunc(approvals, r.isNew)
 }
 
 // named returns a version as the ledger names it.

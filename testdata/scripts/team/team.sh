@@ -18,6 +18,9 @@ team() {
 
 save() { git add -A && git commit -qm "$1" && git push -qf origin HEAD; }
 
+# refused TEXT COMMAND... requires that the command fails, and says TEXT.
+refused() { expected=$1 && shift && ! "$@" 2>"$WORK/said" && grep -q -- "$expected" "$WORK/said"; }
+
 host() { cd "$(mktemp -d "$WORK/host.XXXXXX")" && git clone -q "$WORK/origin.git" .; }
 
 # ci BRANCH FLAG... judges a pull request as GitHub checks it out.
