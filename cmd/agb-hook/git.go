@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/gate/diff"
 	"github.com/gatehouse/gatehouse/internal/gate/session"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
@@ -18,7 +19,7 @@ func preCommitCommand() cli.Command {
 		Summary: "Judge what git is about to commit.",
 		Example: "agb-hook pre-commit",
 		Flags: cli.NoFlags(func([]string) error {
-			return judgeForGit("the commit is refused", diff.Commit)
+			return judgeForGit("commit", diff.Commit)
 		}),
 	}
 }
@@ -30,7 +31,7 @@ func preMergeCommitCommand() cli.Command {
 		Summary: "Judge the merge commit that git is about to make.",
 		Example: "agb-hook pre-merge-commit",
 		Flags: cli.NoFlags(func([]string) error {
-			return judgeForGit("the merge commit is refused", diff.MergeCommit)
+			return judgeForGit("merge commit", diff.MergeCommit)
 		}),
 	}
 }
@@ -59,12 +60,12 @@ func prePush(args []string) error {
 	if len(args) > 0 {
 		remote = args[0]
 	}
-	return judgeForGit("the push is refused", func(repo *git.Repo) (*diff.Report, error) {
+	return judgeForGit("push", func(repo *git.Repo) (*diff.Report, error) {
 		return diff.Push(repo, remote, refs)
 	})
 }
 
-func judgeForGit(refusal string, judge func(*git.Repo) (*diff.Report, error)) error {
+func judgeForGit(action string, judge func(*git.Repo) (*diff.Report, error)) error {
 	repo, err := git.ForHook()
 	if err != nil {
 		return err
@@ -74,7 +75,15 @@ func judgeForGit(refusal string, judge func(*git.Repo) (*diff.Report, error)) er
 	if err != nil {
 		return err
 	}
+	refusal := "the " + action + " is refused"
 	report.Log(repo, refusal)
 	report.Print("gatehouse", refusal)
-	return cli.RefuseUnless(report.Passed(), nil)
+	if !report.Passed() {
+		return cli.RefuseUnless(false, nil)
+	}
+	why := toolcall.RefusalOfGit(repo, action != "push")
+	if why != "" {
+		cli.Notef("gatehouse: %s\n%s\n", cli.Red(refusal), why)
+	}
+	return cli.RefuseUnless(why == "", nil)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/gatehouse/gatehouse/ticket"
 )
 
-const questionFormat = "question 1"
+const questionFormat = "question 2"
 
 // InRun reports whether the session is a builder in a run, where there is no person to ask.
 func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
@@ -76,6 +76,7 @@ func (s *Session) Hear(prompt string) (lines []string) {
 // answer: it was yes if the call ran.
 type Question struct {
 	Agent  string // the subagent that made the call, if any
+	Call   string // the key by which the call is watched
 	Text   string
 	Paths  []string
 	hashes []string // of the files' content, at the time
@@ -85,6 +86,7 @@ type Question struct {
 func (s *Session) Ask(call string, q Question) {
 	w := cachefile.NewWriter(questionFormat)
 	w.String(q.Agent)
+	w.String(q.Call)
 	w.String(q.Text)
 	w.Strings(q.Paths)
 	w.Strings(s.hashes(q.Paths))
@@ -117,10 +119,26 @@ func (s *Session) TakeUnanswered() (questions []Question) {
 
 func (s *Session) takeQuestion(name string, wanted func(Question) bool) (q Question, found bool) {
 	place := s.place("asked", name)
-	r := cachefile.Open(place, questionFormat)
-	q = Question{Agent: r.String(), Text: r.String(), Paths: r.Strings(), hashes: r.Strings()}
+	q, found = readQuestion(place)
 	// A second copy of the hook may have taken it.
-	return q, r.OK() && wanted(q) && !errors.Is(os.Remove(place), fs.ErrNotExist)
+	return q, found && wanted(q) && !errors.Is(os.Remove(place), fs.ErrNotExist)
+}
+
+func readQuestion(place string) (q Question, found bool) {
+	r := cachefile.Open(place, questionFormat)
+	q = Question{Agent: r.String(), Call: r.String(), Text: r.String(), Paths: r.Strings(), hashes: r.Strings()}
+	return q, r.OK()
+}
+
+// AskedBefore returns the files that the person was asked about before some calls that have not ended.
+func (s *Session) AskedBefore(isCall func(key string) bool) (paths []string) {
+	entries, _ := os.ReadDir(s.place("asked"))
+	for _, entry := range entries {
+		if q, found := readQuestion(s.place("asked", entry.Name())); found && isCall(q.Call) {
+			paths = append(paths, q.Paths...)
+		}
+	}
+	return paths
 }
 
 // WasCarriedOut reports whether any file of a question has changed since it was asked.

@@ -18,8 +18,12 @@ func (s *Session) BringRules(origins ...*git.Repo) {
 // the same command makes.
 func FollowCaller(repo *git.Repo) {
 	_, id := activity.Caller()
-	s := Open(repo, id)
-	if root := s.Origin(); root != "" && root != repo.Root {
+	Open(repo, id).Follow()
+}
+
+// Follow brings the rules of the worktree where the session started, if this is another.
+func (s *Session) Follow() {
+	if root := s.Origin(); root != "" && root != s.repo.Root {
 		if origin, err := git.Find(root); err == nil && origin.Root == root {
 			s.BringRules(origin)
 		}

@@ -44,28 +44,31 @@ func (c *call) beginWatch() {
 		c.note("what cannot be seen beforehand is checked after the call")
 		return
 	}
-	if err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching()); err != nil {
-		c.refuseForState("this call cannot be watched", err)
-	}
+	err := errors.Join(c.watched().Begin(repos(guarded)...), c.keepWatching())
 	for _, p := range guarded {
-		c.notePicks(p)
+		err = errors.Join(err, c.announceGit(p))
+	}
+	if err != nil {
+		c.refuseForState("this call cannot be watched", err)
 	}
 }
 
-// notePicks tells the check after the call which commits the command applies in a worktree.
-func (c *call) notePicks(p *project) {
+// announceGit tells the check after the call which worktrees the command adds from p, and which commits it applies.
+func (c *call) announceGit(p *project) (err error) {
 	if c.analysis == nil {
-		return
+		return nil
 	}
 	var picks []watch.Pick
 	for _, pick := range c.analysis.Picks {
-		if in, _ := c.projectOf(pick.Dir); in == p {
-			picks = append(picks, watch.Pick{Squash: pick.Squash, Revisions: pick.Revisions})
+		picks = append(picks, watch.Pick{Squash: pick.Squash, Revisions: pick.Revisions})
+	}
+	for _, added := range c.analysis.Worktrees {
+		if in, _ := c.projectOf(added.Dir); in == p {
+			err = errors.Join(err, c.watched().ExpectWorktree(p.Repo, filepath.FromSlash(added.Root)))
 		}
 	}
-	if picks != nil {
-		watch.NotePicks(p.Repo, picks)
-	}
+	c.watchedSession().NotePicks(p.Repo, picks)
+	return err
 }
 
 func (c *call) keepWatching() (err error) {

@@ -160,7 +160,7 @@ func (c *call) question() string {
 // ask notes the questions, so that the call's after event can tell that the answer was yes.
 func (c *call) ask() {
 	for _, p := range c.projects {
-		q := session.Question{Agent: c.Agent}
+		q := session.Question{Agent: c.Agent, Call: c.watched().Key}
 		var whats []string
 		for _, each := range c.questions {
 			if each.project == p {

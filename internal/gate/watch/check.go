@@ -49,7 +49,12 @@ func (s Session) check(p pending, during period) (result, error) {
 		return result{}, nil // The worktree has been removed, which changes no other.
 	}
 	last := before
-	if !stamp.SameFile(p.path(), latestFile(repo)) {
+	if before.isExpected() {
+		if before, err = s.asMade(repo, before); err != nil {
+			return result{}, err
+		}
+		last = loadSnapshot(latestFile(repo))
+	} else if !stamp.SameFile(p.path(), latestFile(repo)) {
 		if latest := loadSnapshot(latestFile(repo)); latest != nil && latest.serial >= before.serial {
 			last = latest
 		}

@@ -105,8 +105,7 @@ func Holds(repo *git.Repo) []Change {
 	var all []Change
 	left, settled := make([][]Change, len(list)), notes{}
 	for i, h := range list {
-		own := slices.DeleteFunc(slices.Clone(h.paths), func(path string) bool { return list.on(path) != h })
-		left[i] = h.outstanding(repo, own, now, settled)
+		left[i] = h.outstanding(repo, list.pathsOf(h), now, settled)
 		all = append(all, left[i]...)
 	}
 	addNotes(repo, settledNotes, settled)

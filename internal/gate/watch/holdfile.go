@@ -53,6 +53,11 @@ func (list holds) on(path string) *hold {
 	return nil
 }
 
+// pathsOf returns the paths for which a hold is the one that counts.
+func (list holds) pathsOf(h *hold) []string {
+	return slices.DeleteFunc(slices.Clone(h.paths), func(path string) bool { return list.on(path) != h })
+}
+
 func newHoldName(serial uint64) string {
 	return fmt.Sprintf("%019d-%d-%d", serial, time.Now().UnixNano(), os.Getpid())
 }

@@ -68,7 +68,7 @@ func (s Session) pending(worktrees []*git.Repo) []pending {
 
 // add leaves the present snapshot of a worktree waiting.
 func (s Session) add(repo *git.Repo, key string, at stage) error {
-	order := fmt.Sprintf("%019d-%d", time.Now().UnixNano(), os.Getpid())
+	order := newOrder()
 	return statedir.Write(repo, func() error {
 		p := pending{repo, s.dir(repo), order, shortHash(repo.Root), key, at}
 		if id := filepath.Join(p.dir, idName); !stamp.Exists(id) {
@@ -80,14 +80,15 @@ func (s Session) add(repo *git.Repo, key string, at stage) error {
 	})
 }
 
+func newOrder() string { return fmt.Sprintf("%019d-%d", time.Now().UnixNano(), os.Getpid()) }
+
 // idName is the file in a session's folder that holds its id.
 const idName = "id"
 
 // finishEnded finishes the checks that were cut short, of every session, for a command that deals with holds.
 func finishEnded(repo *git.Repo) (err error) {
 	for _, place := range inState(repo, "calls/*/*."+string(ended)) {
-		id, _ := os.ReadFile(filepath.Join(filepath.Dir(place), idName)) // Without it, the session's next event does this.
-		s := Session{ID: string(id)}
+		s := sessionOf(place)
 		for _, p := range s.pending([]*git.Repo{repo}) {
 			if p.path() == place {
 				_, failed := s.settle(p)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/git"
@@ -25,23 +26,23 @@ type step struct{ commit, fork string }
 
 const picksFormat = "picks 1"
 
-func picksFile(repo *git.Repo) string { return ownFiles(repo, "picks")[0] }
+// picksFile serves all worktrees, since the command may make the one in which it picks.
+func picksFile(repo *git.Repo, session string) string { return StateFile(repo, "picks", session) }
 
 // NotePicks tells the check what a call that has just begun will apply. Without the note, its changes are the agent's.
-func NotePicks(repo *git.Repo, picks []Pick) {
-	latest := loadSnapshot(latestFile(repo))
-	if latest == nil {
+func (s Session) NotePicks(repo *git.Repo, picks []Pick) {
+	if len(picks) == 0 {
 		return
 	}
 	w := cachefile.NewWriter(picksFormat)
-	w.Uint(latest.serial)
+	w.Fixed(uint64(time.Now().UnixNano()))
 	w.Strings(resolvePicks(repo, picks))
 	w.Len(len(picks))
 	for _, pick := range picks {
 		w.Bool(pick.Squash)
 		w.Strings(pick.Revisions)
 	}
-	_ = w.Save(picksFile(repo))
+	_ = w.Save(picksFile(repo, s.ID))
 }
 
 // resolvePicks returns a line for each commit, in the order of applying: its id and, unless it is squashed,
@@ -52,9 +53,6 @@ func resolvePicks(repo *git.Repo, picks []Pick) (lines []string) {
 			pick.Revisions = picksToCome(repo)
 		}
 		args := []string{"rev-list", "--max-count=" + strconv.Itoa(maxReplayed)} // This must precede --no-walk.
-		isRange := func(revision string) bool {
-			return strings.Contains(revision, "..") || strings.HasPrefix(revision, "^")
-		}
 		switch {
 		case pick.Squash:
 			args = append(args, "--no-walk=unsorted")
@@ -68,6 +66,10 @@ func resolvePicks(repo *git.Repo, picks []Pick) (lines []string) {
 		lines = slices.AppendSeq(lines, strings.Lines(out))
 	}
 	return lines
+}
+
+func isRange(revision string) bool {
+	return strings.Contains(revision, "..") || strings.HasPrefix(revision, "^")
 }
 
 // picksToCome returns the commits that an unfinished cherry-pick has left, after the one at which it stopped.
@@ -84,13 +86,13 @@ func picksToCome(repo *git.Repo) (commits []string) {
 // findPicks returns the steps that calls may have applied since the first snapshot. A command can delete a branch
 // after it has used it, or fetch it first, so there is a list for what its names meant before, and one for now.
 func (c *comparison) findPicks() (lists [][]step) {
-	r := cachefile.Open(picksFile(c.repo), picksFormat)
-	serial, early := r.Uint(), r.Strings()
+	r := cachefile.Open(picksFile(c.repo, c.session), picksFormat)
+	noted, early := int64(r.Fixed()), r.Strings()
 	picks := make([]Pick, r.Len())
 	for i := range picks {
 		picks[i] = Pick{r.Bool(), r.Strings()}
 	}
-	if !r.OK() || serial < c.before.serial {
+	if !r.OK() || noted < c.before.taken.UnixNano() {
 		return nil
 	}
 	for _, lines := range [][]string{early, resolvePicks(c.repo, picks)} {

@@ -10,6 +10,8 @@ func Caller() (client, session string) {
 		{"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
 		{"gemini", "GEMINI_CLI", ""},
 		{"copilot", "COPILOT_CLI", ""},
+		{"cursor", "CURSOR_AGENT", ""},
+		{"antigravity", "ANTIGRAVITY_AGENT", ""},
 	} {
 		if os.Getenv(c.marker) != "" {
 			return c.client, os.Getenv(c.session)

@@ -118,6 +118,9 @@ func (s *shell) gitCommand(command string, args []string) {
 		}
 	case "init":
 		s.mkdir(cmp.Or(cmdline.Parse(args, "-b").Operand(0), ".") + "/.git")
+	case "worktree":
+		s.noteWorktree(args)
+		s.tableWriter("git", append([]string{command}, args...))
 	case "stash":
 		s.gitStash(args)
 	default:

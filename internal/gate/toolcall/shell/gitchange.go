@@ -171,7 +171,6 @@ func (s *shell) gitStash(args []string) {
 
 // Pick is a git command that applies other commits without merging their history: a cherry-pick or a squash.
 type Pick struct {
-	Dir       string
 	Squash    bool
 	Revisions []string // none for a cherry-pick that goes on after a conflict
 }
@@ -193,8 +192,21 @@ func (s *shell) notePick(command string, args []string) {
 	case command == "merge" && len(o.Operands) == 0:
 		pick.Revisions = []string{"@{upstream}"}
 	}
-	if at, ok := s.locate(".", true); ok && allKnown(pick.Revisions) {
-		pick.Dir = at.real
+	if allKnown(pick.Revisions) {
 		s.report.Picks = append(s.report.Picks, pick)
+	}
+}
+
+// NewWorktree is a checkout that `git worktree add`, run in Dir, makes at Root.
+type NewWorktree struct{ Dir, Root string }
+
+func (s *shell) noteWorktree(args []string) {
+	o := cmdline.Parse(args, "-b -B --reason")
+	if o.Operand(0) != "add" || o.Operand(1) == "" || o.Has("--no-checkout") {
+		return
+	}
+	dir, dirKnown := s.locate(".", true)
+	if root, ok := s.locate(o.Operand(1), true); ok && dirKnown && s.lookup(root.real+"/.git") == nil {
+		s.report.Worktrees = append(s.report.Worktrees, NewWorktree{dir.real, root.real})
 	}
 }

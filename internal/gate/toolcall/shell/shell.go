@@ -52,6 +52,8 @@ type Report struct {
 	Picks    []Pick
 	// Entered lists the folders that the command moves to, unless it is ReadOnly.
 	Entered []string
+	// Worktrees lists those that the command adds.
+	Worktrees []NewWorktree
 	// ReadOnly promises that every program in the command is known to write nothing.
 	ReadOnly bool
 	// Background says that something may still run when the command has returned.

@@ -1,0 +1,110 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/git"
+)
+
+// Git's hooks let a changed test through, since a person may have changed it. Where an agent started git,
+// they ask here first. Nothing is stored: the check after the call does that.
+
+// Unsettled returns the changes that keep an agent from committing or pushing in a worktree: those that are held,
+// and those that the running call has made to tests. The session's id may be unknown.
+func (s Session) Unsettled(repo *git.Repo) (changes []Change) {
+	calls, held := s.underWay(repo), loadHolds(repo)
+	if len(calls)+len(held) == 0 {
+		return nil
+	}
+	// Git holds its locks for as long as its hook runs, so this must not wait for them.
+	look := func() *snapshot { return scanOnce(repo, loadSnapshot(latestFile(repo))) }
+	if len(held) > 0 {
+		now := look()
+		for _, h := range held {
+			changes = append(changes, h.outstanding(repo, held.pathsOf(h), now, notes{})...)
+		}
+	}
+	for _, p := range calls {
+		changes = append(changes, without(p.changedTests(repo, look), changes)...)
+	}
+	return changes
+}
+
+// underWay returns the snapshots of the session's calls that may be running in a worktree.
+// Where the client does not tell git's hooks the session, it is the one whose call began last.
+func (s Session) underWay(repo *git.Repo) []pending {
+	worktree := shortHash(repo.Root)
+	if s.ID == "" {
+		last := ""
+		for _, place := range inState(repo, "calls/*/*."+worktree+".*."+string(begun)) {
+			if filepath.Base(place) > filepath.Base(last) {
+				last = place
+			}
+		}
+		s = sessionOf(last)
+	}
+	return slices.DeleteFunc(s.pending([]*git.Repo{repo}), func(p pending) bool {
+		return p.worktree != worktree || p.stage == dormant
+	})
+}
+
+// sessionOf returns the session whose snapshot waits at place. If that is not known, nothing waits for the result.
+func sessionOf(place string) Session {
+	id, _ := os.ReadFile(filepath.Join(filepath.Dir(place), idName))
+	return Session{ID: string(id)}
+}
+
+// changedTests returns what a call has done to tests so far, without the person's yes.
+func (p pending) changedTests(repo *git.Repo, look func() *snapshot) []Change {
+	s, before := sessionOf(p.path()), loadSnapshot(p.path())
+	if before != nil && before.isExpected() {
+		before, _ = s.asMade(repo, before) // The check after the call reports a failure.
+	}
+	if before == nil {
+		return nil
+	}
+	during := duringCall
+	if p.stage == running {
+		during = betweenCalls
+	}
+	c := newComparison(repo, before, look(), during, s.ID)
+	defer c.commits.Close()
+	asked := c.state().AskedBefore(func(call string) bool { return shortHash(call) == p.key }) // It runs, so: yes.
+	return slices.DeleteFunc(c.unexcused(c.differences()), func(change Change) bool {
+		return len(change.Tests) == 0 || change.bypassed || slices.Contains(asked, change.Path) ||
+			c.holds().on(change.Path) != nil || c.mayBeSetAside(change)
+	})
+}
+
+// mayBeSetAside reports whether a file has lost only uncommitted edits to its tests.
+// Hook managers take those away while they run.
+func (c *comparison) mayBeSetAside(change Change) bool {
+	sides := c.forVerdict(change)
+	committed := c.contentAt(c.before.history.head, change.Path)
+	sides.Before = decide.Holding(committed)
+	return committed != nil && !slices.ContainsFunc(decide.ChangedTests(sides, nil), func(t decide.ChangedTest) bool {
+		return slices.ContainsFunc(change.Tests, func(own decide.ChangedTest) bool { return own.Test == t.Test })
+	})
+}
+
+// StillStaged returns the files that were held and have been put back, but whose change git's index still has.
+func StillStaged(repo *git.Repo) (paths []string) {
+	reported, settled := loadNotes(repo, reportedNotes), loadNotes(repo, settledNotes)
+	if len(reported) == 0 {
+		return nil
+	}
+	staged, _ := repo.Staged("HEAD") // Before the first commit, no test can have changed.
+	for _, change := range staged {
+		version := change.New.Mode + change.New.ID
+		held, wasHeld := reported[change.Path]
+		wasKept := settled[change.Path].version == version
+		if wasHeld && held.version == version && !wasKept &&
+			look(repo, change.Path, max(len(change.Old.ID), len(change.New.ID))).version() != version {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
