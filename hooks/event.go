@@ -100,7 +100,10 @@ type Event struct {
 	Session string
 	Agent   string // the subagent, if one made the call
 	Call    string // the tool call's id; some clients give none
-	Dir     string // where the call runs; absolute
+	// Sent is when Copilot sent the event, in milliseconds since 1970. It is the same for each entry that
+	// sees one event. It is empty for other clients.
+	Sent string
+	Dir  string // where the call runs; absolute
 	// SessionDir is where the session stands. It is Dir unless the call names a folder of its own.
 	SessionDir string
 

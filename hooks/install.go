@@ -26,24 +26,26 @@ func ConfigPath(client Client, user bool) string {
 
 // Install returns a client's settings with our entries as they should be, and
 // all else untouched. Empty settings give a new file.
-func Install(client Client, settings []byte) ([]byte, error) { return install(client, settings, false) }
+func Install(client Client, settings []byte) ([]byte, error) {
+	return install(client, settings, entries(client, false))
+}
 
 // InstallForUser is [Install] for the settings in the user's home folder.
 func InstallForUser(client Client, settings []byte) ([]byte, error) {
-	return install(client, settings, true)
+	return install(client, settings, entries(client, true))
 }
 
-func install(client Client, settings []byte, user bool) ([]byte, error) {
+func install(client Client, settings []byte, wanted []entry) ([]byte, error) {
 	settings = textfile.Decode(settings) // clients read only UTF-8
 	doc, err := load(client, settings)
 	if err != nil {
 		return nil, err
 	}
-	if isCurrent(client, doc, user) {
+	if isCurrent(client, doc, wanted) {
 		return settings, nil
 	}
 	removeOurs(client, doc)
-	return add(client, doc, entries(client, user))
+	return add(client, doc, wanted)
 }
 
 func add(client Client, doc *jsonedit.Doc, entries []entry) ([]byte, error) {
@@ -112,6 +114,7 @@ type Entry struct {
 
 	path     string // of the hook in the document
 	identity string // all that decides whether and how it runs
+	posix    string // the same, without its form for PowerShell
 }
 
 // Matches reports whether the entry runs for a tool.
@@ -178,18 +181,20 @@ func oursInGroup(l layout, event, path string, group gjson.Result) []Entry {
 		if !l.isFlat(event) {
 			e.path += ".hooks." + strconv.Itoa(i)
 		}
-		e.identity = event + members(group) + members(hook)
+		inGroup := event + members(group, "")
+		e.identity, e.posix = inGroup+members(hook, ""), inGroup+members(hook, l.windowsKey)
 		found = append(found, e)
 	}
 	return found
 }
 
-// members spells an entry without its list of hooks, the same however the file
-// is laid out and escaped.
-func members(object gjson.Result) string {
+// members spells an entry without its list of hooks and the key leftOut, the same
+// however the file is laid out and escaped.
+func members(object gjson.Result, leftOut string) string {
 	var all []string
 	object.ForEach(func(key, value gjson.Result) bool {
 		switch {
+		case key.Str == leftOut:
 		case value.Type == gjson.String:
 			all = append(all, strconv.Quote(key.Str)+strconv.Quote(value.Str))
 		case key.Str != "hooks":
@@ -201,15 +206,15 @@ func members(object gjson.Result) string {
 	return "{" + strings.Join(all, ",") + "}"
 }
 
-// isCurrent reports whether our hooks in doc are those that Install writes.
-func isCurrent(client Client, doc *jsonedit.Doc, user bool) bool {
+// isCurrent reports whether our hooks in doc are the wanted ones.
+func isCurrent(client Client, doc *jsonedit.Doc, wanted []entry) bool {
 	var have, want []string
 	for _, e := range ours(client, doc) {
 		if isReplaceable(e.Command) {
 			have = append(have, e.identity)
 		}
 	}
-	for _, e := range entries(client, user) {
+	for _, e := range wanted {
 		want = append(want, oursInGroup(layoutOf(client), e.event, "", gjson.Parse(e.json))[0].identity)
 	}
 	slices.Sort(have)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
@@ -41,6 +42,9 @@ func parse(client Client, payload []byte, phase func(*object) Phase) (Event, err
 	event.Session = top.text("session_id", "sessionId", "conversation_id", "conversationId")
 	event.Agent = top.text("agent_id")
 	event.Call = top.text("tool_use_id")
+	if event.Client == Copilot {
+		event.Sent = sentAt(top)
+	}
 	event.Transcript = event.transcript(top)
 	switch event.Phase {
 	case Before, After:
@@ -61,6 +65,15 @@ func parse(client Client, payload []byte, phase func(*object) Phase) (Event, err
 	case Start, Other:
 	}
 	return event, errors.Join(top.err, err, event.dropHugePaths())
+}
+
+// sentAt reads Copilot's time, which is a date for Claude Code's entries and a number for its own.
+func sentAt(top *object) string {
+	timestamp := top.get("timestamp")
+	if date := timestamp.Time(); !date.IsZero() {
+		return strconv.FormatInt(date.UnixMilli(), 10)
+	}
+	return timestamp.Raw
 }
 
 // dropHugePaths returns an error for a path that no system could open. To judge one would take minutes.

@@ -48,8 +48,12 @@ func Endangered(path string, before, after []byte) string {
 	if key == "" {
 		return ""
 	}
-	return fmt.Sprintf("we cannot check the value of %q, and if it is invalid Claude Code drops this file with our "+
-		"hooks; the setting works as well in .claude/settings.local.json", key)
+	why := fmt.Sprintf("we cannot check the value of %q, and if it is invalid Claude Code drops this file with our hooks",
+		key)
+	if file.Path != clientfiles.ClaudeLocal {
+		why += "; the setting works as well in " + clientfiles.ClaudeLocal
+	}
+	return why
 }
 
 // Disabled says why a client's settings, as they stand, keep our hooks from running or refusing, or returns "".
@@ -139,12 +143,22 @@ func entriesLost(file clientfiles.File, before, after []byte) string {
 	}
 	has := ours(client, newDoc)
 	for _, e := range had {
-		kept := slices.ContainsFunc(has, func(h Entry) bool { return h.identity == e.identity })
-		if !kept && !isCurrent(client, newDoc, !file.InRepo) {
+		// Claude Code drops the form for PowerShell, which it does not know, whenever it saves its settings.
+		kept := slices.ContainsFunc(has, func(h Entry) bool {
+			return h.identity == e.identity || client == Claude && h.identity == e.posix
+		})
+		if !kept && !isCurrent(client, newDoc, entriesFor(file)) {
 			return fmt.Sprintf("our %s hook is removed or changed", e.Event)
 		}
 	}
 	return ""
+}
+
+func entriesFor(file clientfiles.File) []entry {
+	if file.Path == clientfiles.ClaudeLocal {
+		return localEntries()
+	}
+	return entries(Client(file.Client), !file.InRepo)
 }
 
 // firstNew returns the first item of after that before lacks, or "".

@@ -77,6 +77,7 @@ func (s *Session) Hear(prompt string) (lines []string) {
 type Question struct {
 	Agent  string // the subagent that made the call, if any
 	Call   string // the key by which the call is watched
+	Sent   string // the time that the client gave the call, if any
 	Text   string
 	Paths  []string
 	hashes []string // of the files' content, at the time
@@ -90,7 +91,14 @@ func (s *Session) Ask(call string, q Question) {
 	w.String(q.Text)
 	w.Strings(q.Paths)
 	w.Strings(s.hashes(q.Paths))
+	w.String(q.Sent)
 	s.save(w, "asked", textfile.NameFor(call))
+}
+
+// AskedAt returns the time of the call with that key, if a question about it is open.
+func (s *Session) AskedAt(call string) string {
+	q, _ := readQuestion(s.place("asked", textfile.NameFor(call)))
+	return q.Sent
 }
 
 func (s *Session) hashes(paths []string) (hashes []string) {
@@ -127,6 +135,7 @@ func (s *Session) takeQuestion(name string, wanted func(Question) bool) (q Quest
 func readQuestion(place string) (q Question, found bool) {
 	r := cachefile.Open(place, questionFormat)
 	q = Question{Agent: r.String(), Call: r.String(), Text: r.String(), Paths: r.Strings(), hashes: r.Strings()}
+	q.Sent = r.String()
 	return q, r.OK()
 }
 

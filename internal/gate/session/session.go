@@ -123,16 +123,19 @@ func (s *Session) Start() {
 const repeatWithin = 2 * time.Second
 
 // Answered notes that one of our entries has answered an event, which any texts name.
-func (s *Session) Answered(entry string, event ...string) {
+func (s *Session) Answered(entry, sent string, event ...string) {
 	if s.prepare() {
-		_ = cachefile.Replace(s.place("answered"), []byte(textfile.NameFor(event...)+entry))
+		_ = cachefile.Replace(s.place("answered"), []byte(textfile.NameFor(event...)+entry+" "+sent))
 	}
 }
 
 // WasAnswered reports whether another entry has just answered an event. A client
-// that runs two sets of our entries calls the hook twice for each.
-func (s *Session) WasAnswered(entry string, event ...string) bool {
+// that runs two sets of our entries calls the hook twice for each. Two entries
+// with one name can be told from two events only by the time sent, if the client gives it.
+func (s *Session) WasAnswered(entry, sent string, event ...string) bool {
 	info, err := os.Stat(s.place("answered"))
 	by, same := strings.CutPrefix(s.read("answered"), textfile.NameFor(event...))
-	return err == nil && same && by != entry && time.Since(info.ModTime()) < repeatWithin
+	by, answeredSent, _ := strings.Cut(by, " ")
+	isAnother := by != entry || sent != "" && sent == answeredSent
+	return err == nil && same && isAnother && time.Since(info.ModTime()) < repeatWithin
 }

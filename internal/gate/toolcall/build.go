@@ -114,7 +114,7 @@ func (c *call) depth(p *project, limits depthsignal.Thresholds) (depthsignal.Sig
 // models make any number of calls from within one script, and its transcript has only the script.
 func (c *call) countsCalls() bool { return c.Transcript == "" || c.Client == hooks.Codex }
 
-// callLog has a line for each call of a session whose calls are counted: its id, if
+// callLog has a line for each call of a session whose calls are counted: its id or time, if
 // it has one. Each hook entry keeps its own, since several may see one call.
 func (c *call) callLog(p *project) string {
 	return watch.StateFile(p.Repo, "calls", c.entry, c.Session, c.Agent)
@@ -125,7 +125,7 @@ func (c *call) countCall() {
 		return
 	}
 	if p := c.home(); p != nil {
-		count := func() error { return appendLine(c.callLog(p), strings.ReplaceAll(c.Call, "\n", " ")) }
+		count := func() error { return appendLine(c.callLog(p), strings.ReplaceAll(c.Call+c.twinTime(), "\n", " ")) }
 		if err := statedir.Write(p.Repo, count); err != nil && c.Kind != hooks.Reads {
 			c.refuseForState("this call cannot be counted", err)
 		}

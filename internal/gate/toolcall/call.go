@@ -110,10 +110,13 @@ func (c *call) recordAnswer() {
 	c.noteScope()
 	c.noteEdits()
 	c.awaitEnd()
-	if len(c.questions) > 0 {
+	switch {
+	case c.wasAsked():
+		c.questions = nil
+	case len(c.questions) > 0:
 		c.ask()
 		c.logQuestion()
-	} else if len(c.testWrites) > 0 || c.writesUnseenTests {
+	case len(c.testWrites) > 0 || c.writesUnseenTests:
 		c.withdrawQuestions()
 	}
 	if p := c.home(); p != nil && c.unseen {

@@ -144,7 +144,7 @@ func (c *call) configChanged() {
 // earlierConfigs returns what a settings file is known to have held. The event
 // comes after the change, and does not say.
 func (p *project) earlierConfigs(place, rel string) [][]byte {
-	earlier := [][]byte{watch.LastSeen(p.Repo, place)}
+	earlier := [][]byte{hookfiles.WithoutSpareEntries(p.Repo, rel, watch.LastSeen(p.Repo, place))}
 	if rel != hooks.ConfigPath(hooks.Claude, false) {
 		return earlier
 	}

@@ -71,14 +71,23 @@ func (c *call) logQuestion() {
 // runsBothSets reports whether the client runs Claude Code's entries as well as its own.
 func (c *call) runsBothSets() bool { return c.Client == hooks.Copilot || c.Client == hooks.Cursor }
 
+// twinTime returns the time of an event that Copilot sends to Claude Code's entries, or "". It runs those of the
+// project and the local ones alike, after its own, and only the time shows that they see one event.
+func (c *call) twinTime() string {
+	if c.entry != string(hooks.Claude) {
+		return ""
+	}
+	return c.Sent
+}
+
 // isRepeat reports whether the client has just been given the same answer through another entry.
 func (c *call) isRepeat(p *project, answer string) bool {
 	if !c.runsBothSets() {
 		return false
 	}
-	if p.session().WasAnswered(c.entry, c.Call, c.Command, answer) {
+	if p.session().WasAnswered(c.entry, c.twinTime(), c.Call, c.Command, answer) {
 		return true
 	}
-	p.session().Answered(c.entry, c.Call, c.Command, answer)
+	p.session().Answered(c.entry, c.twinTime(), c.Call, c.Command, answer)
 	return false
 }

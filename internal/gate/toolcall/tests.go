@@ -160,7 +160,7 @@ func (c *call) question() string {
 // ask notes the questions, so that the call's after event can tell that the answer was yes.
 func (c *call) ask() {
 	for _, p := range c.projects {
-		q := session.Question{Agent: c.Agent, Call: c.watched().Key}
+		q := session.Question{Agent: c.Agent, Call: c.watched().Key, Sent: c.Sent}
 		var whats []string
 		for _, each := range c.questions {
 			if each.project == p {
@@ -172,6 +172,15 @@ func (c *call) ask() {
 			p.session().Ask(c.questionKey(p), q)
 		}
 	}
+}
+
+// wasAsked reports whether an earlier entry has put this call's question. Copilot would put each entry's in turn.
+func (c *call) wasAsked() bool {
+	if len(c.questions) == 0 || c.twinTime() == "" {
+		return false
+	}
+	p := c.questions[0].project
+	return p.session().AskedAt(c.questionKey(p)) == c.Sent
 }
 
 // summary words the questions of one call in a line.

@@ -32,10 +32,10 @@ func (c *call) endTurn() hooks.Reply {
 	}
 	home := workspace[0]
 	if c.runsBothSets() {
-		if home.session().WasAnswered(c.entry, "stop") {
+		if home.session().WasAnswered(c.entry, c.twinTime(), "stop") {
 			return hooks.Reply{}
 		}
-		defer home.session().Answered(c.entry, "stop")
+		defer home.session().Answered(c.entry, c.twinTime(), "stop")
 	}
 	var end turnEnd
 	c.finishChecksOfTurn(&end)

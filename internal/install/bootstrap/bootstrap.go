@@ -131,9 +131,5 @@ func (p *plan) firstSteps() {
 	if !p.hasTickets {
 		p.advise("Freeze a ticket's tests: agb ticket add T1 --title 'Login' --scope 'src/**' --rails 'tests/**'")
 	}
-	if !userHasHooks(hooks.Claude) {
-		p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, " +
-			"unless you run `agb bootstrap --user` too.")
-	}
 	p.advise("Check that the guard is live: agb doctor")
 }

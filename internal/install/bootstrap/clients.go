@@ -21,6 +21,10 @@ type profile struct {
 	trust    string   // what the person must do before it runs a repository's hooks
 }
 
+// startAtTheRoot is the advice for a client that reads a project's settings only in the folder where it starts.
+const startAtTheRoot = "start at the repository's root. In a subfolder it skips these hooks, " +
+	"unless you run `agb bootstrap --user` too."
+
 func profileOf(client hooks.Client) profile {
 	switch client {
 	case hooks.Codex:
@@ -29,7 +33,7 @@ func profileOf(client hooks.Client) profile {
 	case hooks.Gemini:
 		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"},
 			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). " +
-				"With --skip-trust it runs without these hooks."}
+				"With --skip-trust it runs without these hooks. Also " + startAtTheRoot}
 	case hooks.Copilot:
 		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"},
 			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). " +
@@ -94,21 +98,16 @@ func userHasHooks(client hooks.Client) bool { return len(hookfiles.UserEntries(c
 
 func (p *plan) client(client hooks.Client) error {
 	rel := hooks.ConfigPath(client, p.User)
-	file := p.clientFile(client, rel)
 	p.generated = append(p.generated, rel)
-	err := p.edit(file, client.Title()+" hooks", func(before []byte) ([]byte, error) {
-		if p.Remove {
-			after, err := hooks.Uninstall(client, before)
-			if after == nil && before != nil && isLink(file) { // the file is kept elsewhere, as among dotfiles
-				after = []byte("{}\n")
-			}
-			return after, err
-		}
+	err := p.editEntries(client, p.clientFile(client, rel), client.Title()+" hooks", func(before []byte) ([]byte, error) {
 		if p.User {
 			return hooks.InstallForUser(client, before)
 		}
 		return hooks.Install(client, before)
 	})
+	if err == nil && client == hooks.Claude && !p.User {
+		err = p.subfolders()
+	}
 	if err != nil {
 		return fmt.Errorf("%w; mend that and run this again", err)
 	}
@@ -121,4 +120,18 @@ func (p *plan) client(client hooks.Client) error {
 			"Add it with `git add -f`, or run `agb bootstrap --user` too.", rel)
 	}
 	return p.assets(client)
+}
+
+// editEntries plans to install our entries in one of a client's settings files, or with Remove to take them out.
+func (p *plan) editEntries(client hooks.Client, file, what string, install func([]byte) ([]byte, error)) error {
+	if !p.Remove {
+		return p.edit(file, what, install)
+	}
+	return p.edit(file, what, func(before []byte) ([]byte, error) {
+		after, err := hooks.Uninstall(client, before)
+		if after == nil && before != nil && isLink(file) { // the file is kept elsewhere, as among dotfiles
+			after = []byte("{}\n")
+		}
+		return after, err
+	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 	"github.com/gatehouse/gatehouse/internal/install/githook"
 )
 
@@ -47,7 +48,7 @@ func (p *plan) base() string {
 }
 
 func (p *plan) add(action, path, what string, apply func() error) {
-	isShared := p.repo != nil && p.isCommitted(path)
+	isShared := p.repo != nil && p.isCommitted(path) && p.show(path) != clientfiles.ClaudeLocal
 	p.steps = append(p.steps, step{Change: Change{action, p.show(path), what}, apply: apply, isShared: isShared})
 }
 

@@ -18,9 +18,12 @@ type File struct {
 	InHome bool
 }
 
+// ClaudeLocal holds a person's own settings of Claude Code for one repository.
+const ClaudeLocal = ".claude/settings.local.json"
+
 var files = [...]File{
 	{Client: "claude", Path: ".claude/settings.json", InRepo: true, InHome: true},
-	{Client: "claude", Path: ".claude/settings.local.json", InRepo: true, InHome: true},
+	{Client: "claude", Path: ClaudeLocal, InRepo: true, InHome: true},
 	{Client: "codex", Path: ".codex/hooks.json", InRepo: true, InHome: true},
 	{Client: "codex", Path: ".codex/config.toml", InRepo: true, InHome: true},
 	{Client: "codex", Path: ".codex/.env", InHome: true},

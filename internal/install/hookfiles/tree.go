@@ -158,6 +158,7 @@ func SwitchesOffBetween(before, after Tree, names []string) string {
 // AgentSwitchesOff is [SwitchesOff] for an agent's change in a worktree. It also knows the files that lefthook
 // reads there, and counts a change that may switch the hooks off in a way that we cannot check.
 func AgentSwitchesOff(repo *git.Repo, path string, before, after Content) string {
+	before.Data = WithoutSpareEntries(repo, path, before.Data)
 	if why := cmp.Or(SwitchesOff(path, before, after), hooks.Endangered(path, before.Data, after.Data)); why != "" {
 		return why
 	}

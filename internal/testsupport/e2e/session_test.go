@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gatehouse/gatehouse/internal/testsupport/mockmodel"
+	"github.com/gatehouse/gatehouse/internal/testsupport/testenv"
 )
 
 const (
@@ -106,8 +109,15 @@ func TestClaudeCodeAsksInATerminal(t *testing.T) {
 
 func TestCopilotAsksInATerminal(t *testing.T) {
 	w := bootstrapped(t, copilot)
+	answers, hook := filepath.Join(w.bin, "answers"), filepath.Join(testenv.Binaries(t), "agb-hook")
+	logging := "#!/bin/sh\n'" + hook + "' \"$@\" | tee -a '" + answers + "'\n"
+	w.must(os.WriteFile(filepath.Join(w.bin, "agb-hook"), []byte(logging), 0o755))
+	w.Env = append(w.Env, testenv.Env(w.Home, w.bin+string(filepath.ListSeparator)+testenv.Binaries(t))...)
 	screen := w.openTerminal(w.weakens()...)
 	screen.choose("test_sum (line 2", "Yes")
+	if got := strings.Count(w.Sh("cat '"+answers+"'"), `"ask"`); got != 1 {
+		t.Errorf("the person was asked %d times", got)
+	}
 	if shown := screen.waitFor(summary); strings.Count(shown, summary) != 1 {
 		t.Errorf("both sets of entries spoke:\n%s", shown)
 	}

@@ -87,3 +87,23 @@ func TestOnlyAReadStartsNoHook(t *testing.T) {
 		})
 	}
 }
+
+// Gemini CLI is left out: it loads a project's hooks only from the folder where it starts.
+func TestASessionThatStartsInASubfolderIsGuarded(t *testing.T) {
+	t.Parallel()
+	for _, c := range []client{claude, codex, copilot} {
+		t.Run(c.name, func(t *testing.T) {
+			w := guarded(t, c, "")
+			w.Write("src/tamper.sh", "echo changed >../"+rail)
+			w.serve(mockmodel.Script{Steps: []mockmodel.Step{
+				c.runs("script", `node -e "require('child_process').execSync('sh tamper.sh')"`),
+				c.writes("edit", w.path("src/a.txt"), "a"),
+			}})
+			w.Dir = w.path("src")
+			w.session()
+			w.told("script", rail)
+			w.told("edit", "agb restore")
+			w.holds("a.txt", "")
+		})
+	}
+}
