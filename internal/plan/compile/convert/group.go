@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/plancore"
 )
 
@@ -16,6 +17,8 @@ var (
 	testPath = lazily(`(?i:(^|/)(tests?|__tests__|spec|e2e|testdata|[\w.]+\.tests)/|(^|/)(test_|conftest\.)[^/]*$|` +
 		`[._](test|spec|cy)\.\w+$)|[a-z]Tests?\.\w+$`)
 	testsFirst = lazily(`(?i:failing \w* ?tests?|tests? first|(must|should|they) fail|expected\W+fail)|\b(TDD|RED)\b`)
+	// failsAlone matches the files of tests that are not compiled, and whose runners name each failure.
+	failsAlone = lazily(`\.(py|[cm]?js|jsx)$`)
 	// needsNoChange opens the text of a file that a plan lists only to say so.
 	needsNoChange = lazily(`(?i)^\W*no (\w+ )?changes? (is |are )?(needed|required)`)
 )
@@ -27,10 +30,33 @@ type span struct{ first, last int }
 func (l *list) group(open []*task, repo *finder) []*task {
 	tickets := join(open, l.smallTasks(open))
 	if l.statesOrder {
-		return join(tickets, l.testsWithStatedCode(tickets, repo))
+		tickets = join(tickets, testsWithStatedCode(tickets, repo))
+	} else {
+		tickets = join(tickets, testsWithNearbyCode(tickets))
 	}
-	return join(tickets, testsWithNearbyCode(tickets))
+	for _, t := range tickets {
+		if len(t.members) > 0 {
+			l.dropOwnRails(t)
+		}
+	}
+	return tickets
 }
+
+// dropOwnRails takes from a joined ticket the rails that would keep it from writing its own files.
+// The run still holds it to its scope.
+func (l *list) dropOwnRails(t *task) {
+	t.Rails = slices.DeleteFunc(t.Rails, func(rail string) bool {
+		isInTheWay := slices.ContainsFunc(t.Scope, func(path string) bool {
+			return covers(rail, path) || testPath().MatchString(path) && covers(path, rail)
+		})
+		if isInTheWay {
+			l.warn("%s loses the rail %s, because it also holds the task that writes there", t.ID, rail)
+		}
+		return isInTheWay
+	})
+}
+
+func covers(wide, narrow string) bool { return pattern.MatchesAny([]string{wide}, narrow, false) }
 
 // smallTasks spans the neighbours of one phase, story or number. A task that may
 // need no change joins a neighbour too, since a ticket without a diff fails. A
@@ -51,7 +77,7 @@ func (l *list) smallTasks(open []*task) (spans []span) {
 
 // testsWithStatedCode spans tests and the tasks that depend on them. Tests that
 // come after their code pass alone, unless that code may break their old version.
-func (l *list) testsWithStatedCode(tickets []*task, repo *finder) (spans []span) {
+func testsWithStatedCode(tickets []*task, repo *finder) (spans []span) {
 	position, hasPredecessor := map[*task]int{}, map[*task]bool{}
 	for i, t := range tickets {
 		position[t] = i
@@ -60,12 +86,10 @@ func (l *list) testsWithStatedCode(tickets []*task, repo *finder) (spans []span)
 		}
 	}
 	for i, t := range tickets {
-		comesFirst := t.writesTests() && (!hasPredecessor[t] || t.saysTestsFirst())
+		comesFirst := t.writesTests() && (!hasPredecessor[t] || t.saysTestsFirst()) && !t.mayMergeRed()
 		for _, next := range t.successors() {
 			mendsTests := next.onlyTests() && slices.ContainsFunc(next.Scope, repo.has)
-			if comesFirst && next.Rails != nil {
-				l.warn("%s stays apart from %s, which has rails, so its tests must pass the gate by themselves", t, next)
-			} else if comesFirst || mendsTests {
+			if comesFirst || mendsTests {
 				spans = append(spans, span{min(i, position[next]), max(i, position[next])})
 			}
 		}
@@ -169,6 +193,19 @@ func (t *task) onlyDocs() bool {
 // writesTests reports whether tests are the task's whole point, even if it also lists a stub or a setting.
 func (t *task) writesTests() bool {
 	return t.onlyTests() || t.hasTests() && testsFirst().MatchString(t.Title)
+}
+
+// mayMergeRed reports whether the task's tests can merge while they fail. A run allows that under the rails of an
+// unfinished ticket, but a test that does not compile would take the others with it.
+func (t *task) mayMergeRed() bool {
+	var rails []string
+	for _, next := range t.successors() {
+		rails = append(rails, next.Rails...)
+	}
+	return !slices.ContainsFunc(t.Scope, func(path string) bool {
+		isAwaited := failsAlone().MatchString(path) && pattern.MatchesAny(rails, path, false)
+		return testPath().MatchString(path) && !isAwaited
+	})
 }
 
 func (t *task) saysTestsFirst() bool {
