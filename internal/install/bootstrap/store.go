@@ -8,6 +8,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 	"github.com/gatehouse/gatehouse/internal/install/hookfiles"
 	"github.com/gatehouse/gatehouse/internal/install/program"
 	"github.com/gatehouse/gatehouse/internal/ledger/receipt"
@@ -59,8 +60,9 @@ func (p *plan) ignoreRules() error {
 			lines = append(lines, "!/"+shared)
 		}
 	}
-	lines = append(lines, ticket.PointerFile, adlc.Dir+"/**/*.lock", override.SegmentDir+"/.lineage")
-	return p.addLines(p.repo.Abs(".gitignore"), "keeps the active ticket and locks out of git", lines)
+	lines = append(lines, ticket.PointerFile, adlc.Dir+"/**/*.lock", override.SegmentDir+"/.lineage",
+		clientfiles.ClaudeLocal)
+	return p.addLines(p.repo.Abs(".gitignore"), "keeps the active ticket, locks and local settings out of git", lines)
 }
 
 func (p *plan) attributes() error {

@@ -24,7 +24,7 @@ func (p *plan) subfolders() error {
 	file := filepath.Join(root, clientfiles.ClaudeLocal)
 	if rel, inside := git.Within(git.RealPath(root), git.RealPath(file)); inside && !p.Remove {
 		exclude := filepath.Join(p.repo.CommonDir, "info", "exclude")
-		if err := p.addLines(exclude, "keeps your local settings out of git", []string{"/" + rel}); err != nil {
+		if err := p.addLines(exclude, "keeps local settings out of git on every branch", []string{"/" + rel}); err != nil {
 			return err
 		}
 	}
