@@ -20,12 +20,13 @@ type Repairs struct {
 // Mend repairs the ledger in the work tree. It resolves a merge that no driver
 // handled, whether the file holds conflict markers or both sides one after the
 // other, sets a torn last line aside, follows trunk's move to segments, and puts
-// back uncommitted entries and those that [Ledger.Recover] finds with the given
-// commits. It never chains an edited entry anew; that is a [MendError].
+// back lost entries: uncommitted ones, those that the last commit removed, and
+// those that [Ledger.Recover] finds with the given commits. It never chains an
+// edited entry anew; that is a [MendError].
 func (l *Ledger) Mend(commits ...string) (r Repairs, err error) {
 	steps := []func() ([]string, error){
 		l.mendChains,
-		func() ([]string, error) { return l.recoverFrom(commits) },
+		func() ([]string, error) { return l.recoverFrom(slices.Concat(commits, l.onlyParent())) },
 		l.followCutover,
 	}
 	release, err := l.lock()

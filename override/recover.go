@@ -54,6 +54,17 @@ func (l *Ledger) recoverFrom(commits []string) (changed []string, err error) {
 	return l.replace(h, whole)
 }
 
+// onlyParent returns HEAD's parent, unless HEAD is a merge, where leaving entries out may have been the only way.
+func (l *Ledger) onlyParent() []string {
+	if l.repo == nil {
+		return nil
+	}
+	if parents := l.revisions("rev-parse", "--revs-only", "HEAD^@"); len(parents) == 1 {
+		return parents
+	}
+	return nil
+}
+
 func (l *Ledger) readEach(commits []string) (versions []History, err error) {
 	for _, commit := range commits {
 		id, err := l.repo.KnownCommit(commit)
