@@ -47,12 +47,14 @@ func logFlags(flags *pflag.FlagSet) cli.Action {
 				return cli.Usagef("--since: %v", err)
 			}
 		}
-		if filter.Paths, err = rules.Choose(repo, names); err != nil {
+		chosen, err := rules.Choose(repo, names)
+		if err != nil {
 			return err
 		}
-		if outside := filter.Paths.Outside(); outside != "" {
+		if outside := chosen.Outside(); outside != "" {
 			return fmt.Errorf("%s is outside the repository", outside)
 		}
+		filter.Paths = chosen.CoversAny
 		if *summary {
 			return printLogSummary(repo, filter, *asJSON)
 		}

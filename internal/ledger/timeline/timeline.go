@@ -11,7 +11,6 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
-	"github.com/gatehouse/gatehouse/internal/rules"
 	"github.com/gatehouse/gatehouse/override"
 )
 
@@ -22,8 +21,8 @@ const Override activity.Kind = "override"
 type Filter struct {
 	Since   time.Time
 	Ticket  string
-	Session string // or its beginning
-	Paths   rules.Choice
+	Session string                    // or its beginning
+	Paths   func(paths []string) bool // reports whether an event's files are wanted
 }
 
 func (f Filter) takes(e activity.Event) bool {
@@ -33,7 +32,7 @@ func (f Filter) takes(e activity.Event) bool {
 	if f.Ticket != "" && !strings.EqualFold(e.Ticket, f.Ticket) {
 		return false
 	}
-	return f.Paths.CoversAny(e.Paths)
+	return f.Paths == nil || f.Paths(e.Paths)
 }
 
 // Each calls visit with the chosen events, oldest first. An event's Paths are valid only during the call.
