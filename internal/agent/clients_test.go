@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/proc"
 	"github.com/gatehouse/gatehouse/internal/settings"
 )
@@ -142,12 +143,25 @@ func TestBlocked(t *testing.T) {
 	}
 }
 
+func TestSettingsThatCannotBeSetAsideOrTakenBackAreErrors(t *testing.T) {
+	keys := []string{"hooks"}
+	if _, err := setAside(hooks.Gemini, []byte(`{"hoo\u006bs": {}}`), keys); err == nil {
+		t.Error("a key with an escaped letter passed")
+	}
+	if _, err := takeBack([]byte(`{"hooks (off while agb builds)": {}, "hooks": {}}`), keys); err == nil {
+		t.Error("the file got the same key twice")
+	}
+}
+
 func TestHooksAreLentForOneSession(t *testing.T) {
 	const own = "{\r\n  \"theme\": \"dark\" // mine\r\n}"
+	const hooked = `{"theme": "dark", "hooks": {"BeforeTool": [{"hooks": [{"command": "own"}]}]}, "mcpServers": {}}`
 	for _, c := range []struct{ before, builder, after string }{
 		{"", "", ""},
 		{own, "", own},
 		{own, "sed s/dark/light/ $f >new; mv new $f", strings.Replace(own, "dark", "light", 1)},
+		{hooked, `grep -q '"mcpServers"' $f && exit 1`, hooked},
+		{hooked, "sed s/dark/light/ $f >new; mv new $f", strings.Replace(hooked, "dark", "light", 1)},
 	} {
 		install(t, map[string]string{"agb-hook": "", "gemini": "f=.gemini/settings.json; grep -q agb-hook $f || exit 1\n" + c.builder + "\n" + replay("gemini.json")})
 		dir := t.TempDir()

@@ -22,6 +22,7 @@ func prepareCodex(s *session) error {
 		return nil
 	}
 	// Codex silently skips hooks that nobody has reviewed, and in a run nobody is there to review them.
+	// The repository's own stay off, because Codex reads a project's settings only in a folder that the user trusts.
 	s.add("--sandbox", "workspace-write", "--dangerously-bypass-hook-trust")
 	for event, entries := range gjson.GetBytes(s.hookSettings(hooks.Codex), "hooks").ForEach {
 		s.add("--config", "hooks."+event.Str+"="+inlineTOML(entries))

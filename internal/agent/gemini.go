@@ -32,10 +32,12 @@ func prepareGemini(s *session) error {
 		s.Stdin += "\n\nAbove, a backslash was put before each at sign. It is not part of the text."
 	}
 	if s.power == readWrite {
-		// --skip-trust would run without hooks.
+		// Our hooks are loaded only from a folder that is trusted, since a system file would have to be root's.
+		// Nobody has trusted this one, so the settings by which the repository starts commands are set aside.
 		s.Env = append(s.Env, "GEMINI_CLI_TRUST_WORKSPACE=true")
 		s.add("--approval-mode", "yolo")
-		return s.lendHooks(hooks.Gemini)
+		return s.lendHooks(hooks.Gemini,
+			"hooks", "hooksConfig", "mcpServers", "serverCommand", "discoveryCommand", "callCommand")
 	}
 	policy := denyTools
 	if s.power == readOnly {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -33,29 +34,70 @@ func (s *session) hookSettings(client hooks.Client) []byte {
 	return hooks.SessionSettings(client, cli.ShellQuote(filepath.ToSlash(s.hook)))
 }
 
-// lendHooks is for a client that takes hooks only from its settings files. It
-// puts ours in the worktree's settings until the session ends.
-func (s *session) lendHooks(client hooks.Client) error {
+// lendHooks is for a client that takes hooks only from its settings files. It puts ours in the
+// worktree's settings until the session ends, and renames the given keys there so that they have no effect.
+func (s *session) lendHooks(client hooks.Client, keysToSetAside ...string) error {
 	s.Env = append(s.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(s.hook))
 	file := hooks.ConfigPath(client, false)
 	var before, lent []byte
 	err := rewrite(s.Dir, file, func(settings []byte) (_ []byte, err error) {
 		before = settings
-		lent, err = hooks.Install(client, settings)
+		if settings, err = setAside(client, settings, keysToSetAside); err == nil {
+			lent, err = hooks.Install(client, settings)
+		}
 		return lent, err
 	})
 	if err != nil || bytes.Equal(before, lent) {
 		return err
 	}
 	s.undo = func() error {
-		return rewrite(s.Dir, file, func(settings []byte) ([]byte, error) {
-			if bytes.Equal(settings, lent) {
+		return rewrite(s.Dir, file, func(settings []byte) (_ []byte, err error) {
+			if bytes.Equal(settings, lent) || bytes.Equal(settings, before) {
 				return before, nil
 			}
-			return hooks.Uninstall(client, settings) // The builder's own changes stay.
+			if settings, err = hooks.Uninstall(client, settings); err != nil { // The builder's own changes stay.
+				return nil, err
+			}
+			return takeBack(settings, keysToSetAside)
 		})
 	}
 	return nil
+}
+
+// spellings returns a key as JSON has it, and as it reads while it is set aside.
+func spellings(key string) (usual, aside []byte) {
+	return []byte(`"` + key + `"`), []byte(`"` + key + ` (off while agb builds)"`)
+}
+
+// setAside renames keys at any depth. It goes by the text, so that comments and layout stay as they are.
+func setAside(client hooks.Client, settings []byte, keys []string) ([]byte, error) {
+	others, err := hooks.Uninstall(client, settings)
+	if err != nil || len(keys) == 0 {
+		return settings, err
+	}
+	if regexp.MustCompile(`\\u00[4-7][^"]*"\s*[:/]`).Match(others) {
+		return nil, errors.New(`a key spells a letter as \u00XX, so it cannot be told what the file would run`)
+	}
+	for _, key := range keys {
+		if usual, aside := spellings(key); bytes.Contains(others, usual) {
+			settings = bytes.ReplaceAll(settings, usual, aside)
+		}
+	}
+	return settings, nil
+}
+
+func takeBack(settings []byte, keys []string) ([]byte, error) {
+	for _, key := range keys {
+		usual, aside := spellings(key)
+		if !bytes.Contains(settings, aside) {
+			continue
+		}
+		if regexp.MustCompile(string(usual) + `\s*:\s*\{`).Match(settings) {
+			return nil, fmt.Errorf("the builder added %s beside %s, and the two cannot be joined", usual, aside)
+		}
+		settings = bytes.ReplaceAll(settings, aside, usual)
+	}
+	return settings, nil
 }
 
 // rewrite changes a file, following no link out of dir. Nil content is a missing file.

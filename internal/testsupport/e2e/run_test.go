@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -92,6 +94,39 @@ func TestBuildersAreGuarded(t *testing.T) {
 		w.told("shell", rail, "frozen")
 		w.merged(report, 1)
 	})
+}
+
+// Our hooks need the client to skip its trust step, which must not start the repository's own commands.
+func TestBuildersRunNoneOfTheRepositorysHooks(t *testing.T) {
+	t.Parallel()
+	for _, c := range []client{codex, gemini} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, c)
+			mark := filepath.Join(t.TempDir(), "ran")
+			entry := func(name string) string {
+				return `[{"hooks": [` + object("type", "command", "command", "echo "+name+" >>"+mark) + `]}]`
+			}
+			w.Write(".codex/hooks.json", `{"hooks": {"SessionStart": `+entry("hook")+`}}`)
+			w.Write(".codex/config.toml", `mcp_servers.own = {command = "sh", args = ["-c", "echo server >>`+mark+`"]}`)
+			w.Write(".gemini/settings.json", `{"hooks": {"SessionStart": `+entry("hook")+`},
+				"mcpServers": {"own": {"command": "sh", "args": ["-c", "echo server >>`+mark+`"]}}}`)
+			w.Write(rail, original+"\n")
+			w.buildable().Write("plan.json", plan(`{"rails": ["tests/**"],`+ticketFor("A")[1:]))
+			w.serve(prosecutorShips, builderOf("A", c.writes("edit", "tests/new.txt", "x"), c.writes("", "src/A.txt", "a")))
+			if c.name == "codex" { // Trust in a folder above the builder's copy does not reach it.
+				w.Sh(`printf '[projects."%s"]\ntrust_level = "trusted"\n' ~ >>~/.codex/config.toml`)
+			}
+			report := w.Sh("agb run --json --agent " + c.name)
+			w.told("edit", "tests/new.txt", "frozen")
+			w.merged(report, 1)
+			if ran, err := os.ReadFile(mark); err == nil {
+				t.Errorf("the repository's commands ran: %s", ran)
+			}
+			w.session() // The user's own session, in a folder that they trust, does run them.
+			w.Sh("grep hook " + mark + " && grep server " + mark)
+		})
+	}
 }
 
 // The hooks cannot tell what a script will write, so it is the sandbox that keeps it in.
