@@ -2,8 +2,6 @@ package verify
 
 import (
 	"bytes"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +9,9 @@ import (
 )
 
 // checkWithoutPlants finds what a runner objects to only once all its tests have passed, such as low
-// coverage or a leaked goroutine. A planted failure hides that, so it takes a run of its own.
+// coverage or a leaked goroutine. A run of its own tells that from the effects of the planted tests.
 func (v *verifier) checkWithoutPlants(r *Result, j judge) {
-	if v.NoRetry || !v.judgesAfterTests() {
+	if v.NoRetry || !j.now.Objected && !v.hasOwnTestMain() {
 		return
 	}
 	now, before := v.present(), v.onBase()
@@ -51,20 +49,12 @@ func objectionsIn(report runners.Report) (problems []Problem) {
 	return problems
 }
 
-var (
-	configuresRunner = regexp.MustCompile(`^package\.json$|\b(jest|vite|vitest)\b`)
-	demandsCoverage  = regexp.MustCompile(`(?i)threshold|--test-coverage-(lines|branches|functions)`)
-)
-
-// judgesAfterTests reports whether the project has a threshold of coverage, or a TestMain with a verdict of its own.
-// Other projects are spared the run.
-func (s *subject) judgesAfterTests() bool {
-	if demandsCoverage.MatchString(s.nowSettings.Suite.Command) {
-		return true
-	}
+// hasOwnTestMain reports whether a TestMain has a verdict of its own. Go cannot
+// be kept from counting a planted failure, which would hide that verdict.
+func (s *subject) hasOwnTestMain() bool {
 	return slices.ContainsFunc(s.paths(s.present().files), func(file string) bool {
 		if !strings.HasSuffix(file, "_test.go") {
-			return configuresRunner.MatchString(path.Base(file)) && demandsCoverage.Match(s.after(file))
+			return false
 		}
 		source := s.after(file)
 		return bytes.Contains(source, []byte("func TestMain(")) && !bytes.Contains(source, []byte("os.Exit(m.Run())"))

@@ -124,16 +124,17 @@ func plantJavaScript(text, name string) string {
 			checks = append(checks, check[1])
 		}
 	}
-	// Only node:test passes a context. Jest and Mocha would take a parameter for a callback.
-	parameter := ""
-	if strings.Contains(text, "t.assert.") {
-		parameter = "t"
-	}
+	// Only node:test passes a context. Jest and Mocha would take a named parameter for a callback.
 	body := `let failure = new Error("planted"); `
+	if strings.Contains(text, "t.assert.") {
+		body += `const t = given[0]; `
+	}
 	for _, check := range checks {
 		body += `try { ` + check + `; return; } catch (e) { if (!/^(Reference|Type)Error/.test(String(e))) failure = e; } `
 	}
-	plant := fmt.Sprintf(`%s(%q, (%s) => { %sthrow failure; });`, declared[1], name, parameter, body)
+	// Of a test that is marked as a todo, node:test reports the failure and does not count it.
+	body += `if (given[0] && given[0].todo && process.env.AGB_TODO) given[0].todo(process.env.AGB_TODO); `
+	plant := fmt.Sprintf(`%s(%q, (...given) => { %sthrow failure; });`, declared[1], name, body)
 	if suite := javaScriptSuite.FindStringSubmatch(text); suite != nil { // Mocha runs a test outside any suite first.
 		plant = fmt.Sprintf(`%s(%q, () => { %s });`, suite[1], name, plant)
 	}

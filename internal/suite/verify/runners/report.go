@@ -95,6 +95,8 @@ func (r *reader) records(text string) {
 			r.add(rec.Test)
 		case "broken":
 			r.broken(rec.File, rec.Output)
+		case "objected":
+			r.report.Objected = true
 		case "end":
 			ended = true
 			r.addInputs(rec.Inputs)

@@ -108,6 +108,8 @@ type Report struct {
 	// Samples has, for each start of a runner, one file whose planted test failed.
 	Samples []string
 	Inputs  []string // the files and folders outside the tree that the runners are known to have used
+	// Objected says that a runner failed though all its tests passed, apart from the planted ones.
+	Objected bool
 	// BuildFailed says that Exit and Output are those of a build that had to pass first.
 	BuildFailed bool
 }

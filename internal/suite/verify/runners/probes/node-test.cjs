@@ -22,7 +22,7 @@ module.exports = async function* (events) {
     if (isFile || kind === 'suite') {
       if (error && !failedWithin) yield line({ event: 'broken', file, output: isFile ? printed : output });
     } else {
-      const isSkipped = data.skip !== undefined || data.todo !== undefined;
+      const isSkipped = data.skip !== undefined || (data.todo !== undefined && data.todo !== 'planted');
       const outcome = isSkipped ? 'skipped' : error ? 'failed' : 'passed';
       const name = [...titles.slice(0, data.nesting), data.name].join(' > ');
       yield line({ event: 'test', file, name, declared: data.name, outcome, output });

@@ -5,12 +5,18 @@ const fs = require('fs');
 const path = require('path');
 
 const home = __dirname;
-const run = { record, finish, setup: null, report: null, failed: false };
+const run = { record, finish, isPlanted, setup: null, report: null, failed: false, plantFailed: false };
 const { writeSync } = fs;
 const { stringify } = JSON;
 
+function isPlanted(name = '') {
+  return name.includes(run.setup.mark);
+}
+
 function record(fields) {
-  run.failed = run.failed || fields.outcome === 'failed' || fields.event === 'broken';
+  if (fields.outcome === 'failed' || fields.event === 'broken') {
+    run[isPlanted(fields.name) ? 'plantFailed' : 'failed'] = true;
+  }
   writeSync(run.report, stringify(fields) + '\n');
 }
 
@@ -40,6 +46,13 @@ function openReport(runner) {
   record({ event: 'start', runner });
 }
 
+// Failed tests are judged by name, and the rest of the command goes on. Each runner is kept from
+// counting the planted failures, so that it still makes its own checks, such as that of coverage.
+function maskFailures() {
+  if (run.plantFailed && !run.failed && Number(process.exitCode)) record({ event: 'objected' });
+  if (run.plantFailed || run.failed) process.exitCode = 0;
+}
+
 // The plants stay only while a runner runs, so a linter in the same command never sees them.
 function plant() {
   readSetup();
@@ -53,8 +66,7 @@ function plant() {
     if (event === 'exit' && fs.existsSync(marker)) {
       fs.unlinkSync(marker);
       if (fs.readdirSync(active).length === 0) copyPlants('original');
-      // Failed tests are judged by name, and the rest of the command goes on.
-      if (run.failed && run.setup.masks) process.exitCode = 0;
+      if (run.setup.masks) maskFailures();
     }
     return handled;
   };
@@ -123,6 +135,7 @@ function watchMocha(program) {
       const file = test.file || (test.parent && test.parent.file);
       if (test.type === 'hook') record({ event: 'broken', file, output });
       else record({ event: 'test', file, name: test.fullTitle(), declared: test.title, outcome: outcomes[event], output });
+      if (event === 'fail' && run.setup.masks && isPlanted(test.title)) this.failures--;
     }
     if (this === outermost && event === 'end') finish();
     return emit.apply(this, arguments);
@@ -142,7 +155,7 @@ function watchNodeTest() {
   const { status } = require('child_process').spawnSync(
     process.execPath,
     [...options, `--test-reporter=${reporter}`, `--test-reporter-destination=${events}`, ...process.argv.slice(1)],
-    { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS: inherited } },
+    { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS: inherited, AGB_TODO: run.setup.masks ? 'planted' : '' } },
   );
   const lines = fs.existsSync(events) ? fs.readFileSync(events, 'utf8').split('\n') : [];
   lines.slice(0, -1).forEach((line) => record(JSON.parse(line)));
