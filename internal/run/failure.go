@@ -42,7 +42,7 @@ func (r *refusal) Error() string { return r.findings }
 // refuse leaves the task either pending another build, or failed.
 func (r *run) refuse(t *task, why *refusal) error {
 	t.row.Reason, t.refused = firstLine(why.findings), why.findings
-	fmt.Fprintf(t.log, "\n== refused\n%s\n", why.findings)
+	fmt.Fprintf(t.log, "\n== refused\n%v\n", why)
 	if why.remedy == wait {
 		if t.saved.Work != "" {
 			t.row.Reason += "; the next run takes this build up again"

@@ -1,11 +1,12 @@
 package sandbox
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/gatehouse/gatehouse/internal/install/clientfiles"
 )
 
 // AnyClient stands for a user's own agent command, which may start any client.
@@ -13,11 +14,10 @@ const AnyClient = "any"
 
 // admitClient opens the folders where a client keeps its sessions and renews its login.
 func (r *rules) admitClient(client, home string) {
-	folder := func(variable, name string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, name)) }
-	gemini := filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini")
+	gemini := clientFolder("gemini", home)
 	for _, known := range []struct{ name, state, others string }{
-		{"claude", folder("CLAUDE_CONFIG_DIR", ".claude"), ".claude.json .local/state/claude .aws/sso/cache"},
-		{"codex", folder("CODEX_HOME", ".codex"), ""},
+		{"claude", clientFolder("claude", home), ".claude.json .local/state/claude .aws/sso/cache"},
+		{"codex", clientFolder("codex", home), ""},
 		{"gemini", gemini, ""},
 		{"agy", gemini, ""},
 		{AnyClient, "", ".copilot .cursor .config/cursor .aider .qwen .local/share/opencode .local/state/opencode " +
@@ -34,18 +34,21 @@ func (r *rules) admitClient(client, home string) {
 			r.Shared = append(r.Shared, resolve(filepath.Join(home, name))...)
 		}
 		if r.Mounts { // otherwise nothing new could be made beside them
-			r.protectSettings(known.state)
+			r.protectSettings(known.state, home)
 		}
 	}
 }
 
 // protectSettings keeps a builder from changing what the user's own sessions run or are told.
-func (r *rules) protectSettings(state string) {
-	const names = "settings.json config.toml hooks.json hooks commands agents CLAUDE.md AGENTS.md GEMINI.md"
-	for name := range strings.FieldsSeq(names) {
+func (r *rules) protectSettings(state, home string) {
+	r.Protected = append(r.Protected, resolve(clientfiles.InHome(home)...)...)
+	for name := range strings.FieldsSeq("hooks commands agents CLAUDE.md AGENTS.md GEMINI.md") {
 		r.Protected = append(r.Protected, resolve(filepath.Join(state, name))...)
 	}
 }
+
+// clientFolder is where a client keeps its state and its login.
+func clientFolder(client, home string) string { return clientfiles.UserFile(client, home, "."+client) }
 
 // confinesItself reports whether a client is left to its own sandbox, which we
 // always ask for. On macOS it could not start that one inside ours.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -38,14 +39,49 @@ func TestCredentialsAreWithheld(t *testing.T) {
 		"cd; grep -rs DUMMY .npmrc .docker .codex .claude " + elsewhere + " | grep .": false,
 		"cd $REPO; grep -rs DUMMY .env src secrets server.key | grep .":               false,
 		"cd $REPO; cat .env.example venv.env/lib notes ~/.claude/local/node":          true,
-		"grep -q registry=http://mirror/ $npm_config_userconfig":                      true,
-		"git -C $REPO remote get-url origin | grep example.com/a.git":                 true,
+		"grep -q registry=http://mirror/ ${npm_config_userconfig:-~/.npmrc}":          true,
+		"grep -s DUMMY $REPO/.git/config":                                             false,
 	} {
 		checkEach(t, box, script, allowed)
 	}
 	if offer := offers(t)[0]; offer.Namespaces {
-		check(t, box, offer, "grep DUMMY $REPO/.git/config", false)
+		check(t, box, offer, "git -C $REPO remote get-url origin | grep example.com/a.git", true)
 		check(t, box, offer, "grep registry ~/.npmrc", true)
+	}
+}
+
+func TestToolsGetTheirSettingsWithoutTheSecrets(t *testing.T) {
+	if err := available(); err != nil {
+		t.Skip(err)
+	}
+	testenv.Isolate(t)
+	for _, name := range []string{"CARGO_HOME", "GRADLE_USER_HOME", "BUNDLE_USER_CONFIG", "MAVEN_OPTS"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("REAL", os.Getenv("HOME"))
+	checkout := testenv.NewRepo(t)
+	setUp := exec.Command("sh", "-ec", `cd; mkdir -p .cargo/registry .gradle .m2 .bundle dotfiles; touch .cargo/registry/crate
+		printf 'mirror=kept\ntoken=DUMMY\n' | tee dotfiles/npmrc .yarnrc.yml .cargo/config.toml .gradle/gradle.properties \
+			.m2/settings.xml .bundle/config; ln -s dotfiles/npmrc .npmrc
+		git config --global include.path "$HOME/dotfiles/git"; git config --global alias.Say '!echo "a\\b" # c'
+		git config -f dotfiles/git github.token DUMMY; git config -f dotfiles/git 'url.https://DUMMY@example.com/.insteadOf' gh:`)
+	if out, err := setUp.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	repo, err := git.Open(checkout.Dir)
+	box := Box{Worktree: t.TempDir(), Private: t.TempDir()}
+	if err = errors.Join(err, os.WriteFile(filepath.Join(box.Worktree, "yarn.lock"), nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	box.AddCheckout(repo)
+	checkEach(t, box, `(grep -Rs DUMMY $REAL $HOME; git config --list) | grep DUMMY`, false)
+	checkEach(t, box, `set -e; java=${MAVEN_OPTS#-Duser.home=}
+		for file in ~/.npmrc ~/.yarnrc.yml ${CARGO_HOME:-~/.cargo}/config.toml ${java:-~}/.m2/settings.xml \
+			${GRADLE_USER_HOME:-~/.gradle}/gradle.properties ${BUNDLE_USER_CONFIG:-~/.bundle/config}; do grep kept $file; done
+		test -f ${CARGO_HOME:-~/.cargo}/registry/crate
+		test "$(git config alias.say)" = '!echo "a\\b" # c'; test $(git ls-remote --get-url gh:a) = https://example.com/a`, true)
+	if !MustLeaveHome(Offer{Confines: true}, box.Worktree) || MustLeaveHome(Offer{Confines: true}, checkout.Dir) {
+		t.Error("only the project that uses Yarn has to leave the home folder")
 	}
 }
 

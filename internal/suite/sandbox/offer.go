@@ -26,8 +26,7 @@ func Probe(dir string) Offer {
 
 // Lacks tells a person what is not kept in. It is empty if everything is.
 func (o Offer) Lacks() string {
-	const withoutLayers = "tests write to your real tool caches, large dependency folders are read-only, " +
-		"and an install that points into your checkout may load the code there"
+	const withoutLayers = "tests write to your real tool caches, and large dependency folders are read-only"
 	switch {
 	case o.Layers:
 		return ""

@@ -49,6 +49,7 @@ type Box struct {
 	Client string
 
 	hidden, gitConfigs []string
+	gitSettings        []byte // the system's and the user's, as one file
 }
 
 // rules is a Box with every link resolved, as the kernel will see it.
@@ -95,11 +96,15 @@ func (b Box) Confine(offer Offer, argv, env []string) (confinedArgv, confinedEnv
 	if err != nil {
 		return nil, nil, err
 	}
-	home, _ := os.UserHomeDir()
-	for _, npmrc := range resolve(filepath.Join(home, ".npmrc")) {
-		if i := slices.Index(r.Redacted, npmrc); i >= 0 { // npm keeps its registry on any system
-			env = append(env, "npm_config_userconfig="+r.redactedCopy(i))
+	if home, _ := os.UserHomeDir(); r.Agent {
+		r.admitClient(b.Client, home)
+	} else {
+		toCopies, err := b.withholdSettings(r, home)
+		if err != nil {
+			return nil, nil, err
 		}
+		env = append(env, toCopies...)
+		r.hide(resolve(append(logins(home), b.hidden...)...))
 	}
 	argv, err = wrap(r, argv)
 	return argv, env, err
@@ -123,18 +128,7 @@ func (b Box) rules(offer Offer) (*rules, error) {
 	} else {
 		r.Shared = append(r.Shared, caches...)
 	}
-	if err := r.addLayers(loans, b.Warm); err != nil {
-		return nil, err
-	}
-	if r.Agent {
-		r.admitClient(b.Client, home)
-		return r, nil
-	}
-	if err := r.withhold(b.settingsFiles(home)); err != nil {
-		return nil, err
-	}
-	r.hide(resolve(append(logins(home), b.hidden...)...))
-	return r, nil
+	return r, r.addLayers(loans, b.Warm)
 }
 
 // resolve follows links, and drops the paths that are relative or missing.

@@ -1,7 +1,8 @@
 package scratch
 
 import (
-	"io/fs"
+	_ "embed"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,9 +47,6 @@ func (t *Tree) virtualEnvs() (names []string) {
 // and the tree's own code first.
 func (t *Tree) pythonEnviron(env []string) (added []string) {
 	prepend := func(variable string, dirs ...string) {
-		if len(dirs) == 0 {
-			return
-		}
 		for _, pair := range slices.Backward(env) {
 			if value, ok := strings.CutPrefix(pair, variable+"="); ok {
 				dirs = append(dirs, filepath.SplitList(value)...)
@@ -64,34 +62,20 @@ func (t *Tree) pythonEnviron(env []string) (added []string) {
 		}
 	}
 	if t.SeenAt != t.pool.repo.Root {
-		prepend("PYTHONPATH", t.editableFolders()...)
+		prepend("PYTHONPATH", t.pool.pythonSite())
+		added = append(added, "AGB_CHECKOUT="+t.pool.repo.Root, "AGB_TREE="+t.Dir, "AGB_SITE="+t.pool.pythonSite())
 	}
 	return added
 }
 
-// editableFolders lists the tree's folders whose like in the checkout an editable
-// install would import: those that a .pth file names, and the usual ones.
-func (t *Tree) editableFolders() (dirs []string) {
-	repo := t.pool.repo
-	for _, name := range t.virtualEnvs() {
-		venv := os.DirFS(repo.Abs(name))
-		unix, _ := fs.Glob(venv, "lib/*/site-packages/*.pth")
-		windows, _ := fs.Glob(venv, "Lib/site-packages/*.pth")
-		for _, file := range slices.Concat(unix, windows) {
-			text, _ := fs.ReadFile(venv, file) // Python would skip it too
-			for line := range strings.Lines(string(text)) {
-				if rel, inside := repo.Rel(strings.TrimSpace(line)); inside {
-					dirs = append(dirs, filepath.Join(t.Dir, rel))
-				}
-			}
-		}
-	}
-	has := func(name string) bool { return stamp.Exists(filepath.Join(t.Dir, name)) }
-	if has("pyproject.toml") || has("setup.py") {
-		if has("src") && !has("src/__init__.py") {
-			dirs = append(dirs, filepath.Join(t.Dir, "src"))
-		}
-		dirs = append(dirs, t.Dir)
-	}
-	return dirs
+// sitecustomize makes Python import the tree's code where commands still see the checkout.
+//
+//go:embed sitecustomize.py
+var sitecustomize []byte
+
+func (p *Pool) pythonSite() string { return filepath.Join(p.Dir, "python") }
+
+func (p *Pool) writePythonSite() error {
+	return errors.Join(os.Mkdir(p.pythonSite(), 0o755),
+		os.WriteFile(filepath.Join(p.pythonSite(), "sitecustomize.py"), sitecustomize, 0o644))
 }

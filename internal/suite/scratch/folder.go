@@ -31,10 +31,10 @@ func StateHome() string {
 }
 
 // claimFolder makes a folder that ends with this process, however that ends.
-// Where the home cannot be written, as in a container or an agent's sandbox, it
-// is a temporary folder.
-func claimFolder() (dir string, release func() error, err error) {
-	for _, parent := range []string{StateHome(), os.TempDir()} {
+// Where the preferred parent cannot be written, as in a container or an agent's
+// sandbox, it is a temporary folder.
+func claimFolder(preferred string) (dir string, release func() error, err error) {
+	for _, parent := range []string{preferred, os.TempDir()} {
 		if dir, release, err = claimIn(parent); err == nil {
 			return dir, release, nil
 		}

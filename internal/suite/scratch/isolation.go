@@ -24,7 +24,7 @@ func Isolation() Protection {
 	if offer := lastOffer.Load(); offer != nil {
 		return protectionOf(*offer)
 	}
-	dir, release, err := claimFolder()
+	dir, release, err := claimFolder(StateHome())
 	if err != nil {
 		return Protection{Note: err.Error()}
 	}

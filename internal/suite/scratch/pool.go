@@ -48,7 +48,7 @@ type spare struct {
 func NewPool(repo *git.Repo, configured settings.Settings) (*Pool, error) {
 	p := &Pool{repo: repo, settings: configured.Scratch}
 	var err error
-	if p.Dir, p.release, err = claimFolder(); err != nil {
+	if p.Dir, p.release, err = claimFolder(StateHome()); err != nil {
 		return nil, err
 	}
 	p.copied = sync.OnceValues(p.copyDependencies)
@@ -67,6 +67,15 @@ func NewPool(repo *git.Repo, configured settings.Settings) (*Pool, error) {
 	}
 	group.Wait()
 	if err := errors.Join(errs[:]...); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	if sandbox.MustLeaveHome(p.offer, repo.Root) {
+		_ = p.release() // the next pool clears away what is left
+		if p.Dir, p.release, err = claimFolder("/var/tmp"); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.writePythonSite(); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	p.box.Protected = append(p.box.Protected, p.Dir)

@@ -282,14 +282,24 @@ func TestASnapshotRefusesWorkInsideASubmodule(t *testing.T) {
 }
 
 func TestAnEditableInstallLoadsTheTree(t *testing.T) {
-	c := newCheckout(t, `mkdir -p backend/src; echo .venv >.gitignore; commit; echo 'v = 2' >backend/src/calc.py; commit
-		echo 'v = 1' >backend/src/calc.py
-		if python3 -m venv --without-pip .venv; then echo "$PWD/backend/src" >"$(echo .venv/lib/*/site-packages)/calc.pth"; fi`,
-		settings.Scratch{})
+	const finder = `import importlib.util, sys
+class Finder:
+    def find_spec(name, path=None, target=None):
+        if name == "mapped":
+            return importlib.util.spec_from_file_location(name, "$PWD/odd/place/__init__.py")
+sys.meta_path.append(Finder)`
+	c := newCheckout(t, `mkdir -p backend/src odd/place; echo .venv >.gitignore; commit
+		echo 'v = 2' | tee backend/src/calc.py odd/place/__init__.py odd/place/new.py; commit
+		echo 'v = 1' | tee backend/src/calc.py odd/place/__init__.py; rm odd/place/new.py
+		python3 -m venv --without-pip .venv || { rm -rf .venv; exit 0; }; site=$(echo .venv/lib/*/site-packages)
+		printf '%s\nimport finder\n' "$PWD/backend/src" >$site/calc.pth; cat >$site/finder.py <<END
+`+finder+"\nEND", settings.Scratch{})
 	if len(c.checkout.items) == 0 {
 		t.Skip("python3 cannot make an environment here")
 	}
-	c.withEachOffer(func() { c.run(c.open("HEAD"), `python -c "import calc; assert calc.v == 2"`, true) })
+	c.withEachOffer(func() {
+		c.run(c.open("HEAD"), `python -c "import calc, mapped.new; assert calc.v == mapped.v == mapped.new.v == 2"`, true)
+	})
 }
 
 func TestGitWorksAndIsTheTreesOwn(t *testing.T) {
