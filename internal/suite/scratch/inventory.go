@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gatehouse/gatehouse/internal/files/adlc"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -26,9 +25,6 @@ type inventory struct {
 	repo   *git.Repo
 	listed []string // the copy setting
 	others []string // absolute: other worktrees, and our own folder
-
-	mu      sync.Mutex
-	secrets map[string][]string // by the folder that was searched for them
 }
 
 // An item is an ignored file or folder, or one that holds dependencies.
@@ -36,15 +32,13 @@ type item struct {
 	name string
 	// dependency says that it is installed packages or a submodule.
 	dependency bool
-	// partOf names the item that this is an entry of, if that one is lent piece by piece.
-	partOf string
+	// isPart says that it is an entry of a folder that is lent piece by piece, and secrets are that folder's.
+	isPart  bool
+	secrets []string
 }
 
 func takeInventory(repo *git.Repo, listed, others []string) (*inventory, error) {
-	inv := &inventory{
-		repo: repo, listed: listed, others: others,
-		dependencyFiles: map[string][sha256.Size]byte{}, secrets: map[string][]string{},
-	}
+	inv := &inventory{repo: repo, listed: listed, others: others, dependencyFiles: map[string][sha256.Size]byte{}}
 	tracked, err := repo.ListFiles("--stage")
 	if err != nil {
 		return nil, err

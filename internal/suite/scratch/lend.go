@@ -1,7 +1,6 @@
 package scratch
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -82,7 +81,7 @@ func (l lender) lend(it item) error {
 		return err
 	}
 	isTracked := !info.IsDir() && l.has(it.name)
-	if !it.dependency && it.partOf == "" && !isTracked && l.pool.checkout.withholds(it.name, info.IsDir()) {
+	if !it.dependency && !it.isPart && !isTracked && l.pool.checkout.withholds(it.name, info.IsDir()) {
 		l.withhold(it.name)
 		return nil
 	}
@@ -133,11 +132,12 @@ func (l lender) lendFolder(it item) error {
 	case l.pool.checkout.lists(it.name):
 		return linkEntries(l.pool.repo, it.name, l.root, l.pool.repo.Root, nil)
 	default: // a build could not write through links, so it starts afresh
-		if len(l.pool.checkout.secretsIn(it)) > smallEntries { // too many to hide one by one
+		secrets := l.pool.checkout.secretsIn(it)
+		if len(secrets) > smallEntries { // too many to hide one by one
 			l.withhold(it.name)
 			break
 		}
-		l.withholdFrom(it)
+		l.withhold(secrets...)
 		l.leftOut = append(l.leftOut, it.name)
 	}
 	return nil
@@ -155,7 +155,7 @@ func (l lender) lendBesideTracked(it item) error {
 		case isAmong(name, secrets):
 			l.withhold(name)
 		case !IsLeftByLastRun(entry.Name()) && !slices.Contains(notLent(), entry.Name()):
-			err = errors.Join(err, l.lend(item{name, it.dependency, cmp.Or(it.partOf, it.name)}))
+			err = errors.Join(err, l.lend(item{name: name, dependency: it.dependency, isPart: true, secrets: secrets}))
 		}
 	}
 	return err

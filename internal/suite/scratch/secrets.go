@@ -1,7 +1,6 @@
 package scratch
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -28,20 +27,16 @@ func (inv *inventory) withholds(name string, isDir bool) bool {
 	return secret && !inv.lists(name) && !slices.ContainsFunc(inv.listed, listsInside)
 }
 
-// secretsIn lists the files to withhold from a folder, at any depth, sorted. It searches a folder once for all trees.
+// secretsIn lists the files to withhold from a folder as it now is, at any depth, sorted.
 func (inv *inventory) secretsIn(it item) []string {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	whole := cmp.Or(it.partOf, it.name)
-	found, known := inv.secrets[whole]
-	if !known {
-		found = inv.search(whole, it.dependency)
-		slices.Sort(found)
-		inv.secrets[whole] = found
+	if it.isPart {
+		first, _ := slices.BinarySearch(it.secrets, it.name+"/")
+		end, _ := slices.BinarySearch(it.secrets, it.name+string('/'+1))
+		return it.secrets[first:end]
 	}
-	first, _ := slices.BinarySearch(found, it.name+"/")
-	end, _ := slices.BinarySearch(found, it.name+string('/'+1))
-	return found[first:end]
+	found := inv.search(it.name, it.dependency)
+	slices.Sort(found)
+	return found
 }
 
 // search passes over what came with an installed package or a cloned repository.

@@ -25,7 +25,8 @@ import (
 
 // A lentSubmodule is one of the checkout's, as an agent was given it.
 type lentSubmodule struct {
-	written string // the folder in which the agent's changes show
+	written string   // the folder in which the agent's changes show
+	omitted []string // what it is shown without, which looks removed there
 	before  map[string]stamp.Stamp
 }
 
@@ -33,13 +34,16 @@ type lentSubmodule struct {
 func (t *Tree) noteSubmodules() {
 	t.submodules = map[string]lentSubmodule{}
 	for _, name := range t.pool.checkout.submodules {
-		source, written := t.pool.repo.Abs(name), filepath.Join(t.Dir, name)
-		if slices.ContainsFunc(t.box.Loans, func(loan sandbox.Loan) bool { return loan.Source == source }) {
-			written = t.box.Written(source)
+		source := t.pool.repo.Abs(name)
+		if !stamp.Exists(source + "/.git") {
+			continue
 		}
-		if stamp.Exists(source + "/.git") {
-			t.submodules[name] = lentSubmodule{written, stampFiles(written)}
+		lent := lentSubmodule{written: filepath.Join(t.Dir, name)}
+		if i := slices.IndexFunc(t.box.Loans, func(loan sandbox.Loan) bool { return loan.Source == source }); i >= 0 {
+			lent.written, lent.omitted = t.box.Written(source), t.box.Loans[i].Omit
 		}
+		lent.before = stampFiles(lent.written)
+		t.submodules[name] = lent
 	}
 }
 
@@ -101,11 +105,9 @@ func (t *Tree) workInLent(name string, lent lentSubmodule) (string, error) {
 	}
 	files, err := submodule.ListFiles("--recurse-submodules")
 	slices.Sort(files)
-	secrets := t.pool.checkout.secretsIn(item{name: name, dependency: true})
 	rules := map[string]folderRules{".": {Ignores: submodule.Ignores()}}
 	for _, file := range slices.Sorted(maps.Keys(touched)) {
-		isOmitted := touched[file].Mode&fs.ModeCharDevice != 0 &&
-			(slices.Contains(notLent(), file) || isAmong(path.Join(name, file), secrets))
+		isOmitted := touched[file].Mode&fs.ModeCharDevice != 0 && slices.Contains(lent.omitted, file)
 		isIgnored := rulesOf(path.Dir(file), rules).ignore(path.Base(file), stamp.Of(submodule.Abs(file)).Mode.IsDir())
 		isOutput := !isAmong(file, files) && (isIgnored || decide.IsLitter(file))
 		if !isOmitted && !isOutput && !isSameFile(filepath.Join(lent.written, file), submodule.Abs(file)) {
