@@ -201,3 +201,19 @@ func TestUserSettingsAreKnownWhereverTheyLie(t *testing.T) {
 		}
 	}
 }
+
+func TestEndangered(t *testing.T) {
+	before := mustInstall(t, Claude, "")
+	for member, isChecked := range map[string]bool{
+		`"enabledMcpjsonServers":["a","b"]`:                true,
+		`"permissions":{"additionalDirectories":["../b"]}`: true,
+		`"enabledMcpjsonServers":"a"`:                      false,
+		`"permissions":{"additionalDirectories":[1]}`:      false,
+		`"newerThanWeAre":1`:                               false,
+	} {
+		after := strings.Replace(before, "{", "{"+member+",", 1)
+		if why := Endangered(".claude/settings.json", []byte(before), []byte(after)); (why == "") != isChecked {
+			t.Errorf("%s: got %q", member, why)
+		}
+	}
+}

@@ -53,6 +53,13 @@ func TestChanges(t *testing.T) {
 			"pyproject.toml": "tool.pytest.ini_options.addopts = '-k x'\n[project]\nname = 'b'\n",
 			"setup.cfg":      "[flake8]\na = 1\n",
 		}, "pyproject.toml (tool.pytest.ini_options.addopts)"},
+		"pytest's section of setup.cfg": {"pytest", files{"setup.cfg": "[tool:pytest]\nxfail_strict = 1\n[flake8]\n"},
+			files{"setup.cfg": "[tool:pytest]\naddopts = -k x\n[flake8]\na = 1\n"}, "setup.cfg ([tool:pytest])"},
+		"a planted plugin": {"pytest", files{"pyproject.toml": "[project]\n"},
+			files{"x.egg-info/entry_points.txt": "[pytest11]\nx = x", "y.egg-info/entry_points.txt": "[console_scripts]"},
+			"x.egg-info/entry_points.txt"},
+		"a project that is a plugin": {"pytest", files{"pyproject.toml": "[project.entry-points.pytest11]\nx = 'x'\n"},
+			files{"x.egg-info/entry_points.txt": "[pytest11]\nx = x"}, ""},
 		"shadowed runners": {"pytest", files{"lib/__init__.py": ""},
 			files{"pytest.py": "", "lib/pytest.py": "", "unittest/__init__.py": "", "tests/unittest/test_a.py": ""},
 			"pytest.py unittest/__init__.py"},
@@ -104,6 +111,15 @@ func TestUndoKeepsDependencies(t *testing.T) {
 	got := string(Undo(c, Changes(c))["package.json"])
 	if !strings.Contains(got, `"jest"`) || !strings.Contains(got, "left-pad") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestUndoKeepsOtherSections(t *testing.T) {
+	c := change("pytest", files{"setup.cfg": "[tool:pytest]\nxfail_strict = 1\n[options]\n"},
+		files{"setup.cfg": "[tool:pytest]\naddopts = -k x\n[options]\ninstall_requires = attrs\n"})
+	const want = "[options]\ninstall_requires = attrs\n[tool:pytest]\nxfail_strict = 1\n"
+	if got := string(Undo(c, Changes(c))["setup.cfg"]); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
