@@ -1,7 +1,6 @@
 package testcode
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -40,15 +39,21 @@ func isFoundLike(old, now string) bool {
 			return false
 		}
 	}
-	return (!isNamedAsTest(old) || isNamedAsTest(now)) && (goPlatform(now) == "" || goPlatform(now) == goPlatform(old))
+	return (!IsNamedAsTest(old) || IsNamedAsTest(now)) && (goPlatform(now) == "" || goPlatform(now) == goPlatform(old))
 }
 
-func isNamedAsTest(file string) bool {
+// IsNamedAsTest reports whether a file has a name under which its language's runners look for tests.
+// Other code may have such a name too, as Testimonial.java does. Rust's tests have no particular name.
+func IsNamedAsTest(file string) bool {
+	lang := languageOf(file)
+	if lang == nil {
+		return false
+	}
 	name := strings.TrimSuffix(fileName(file), path.Ext(file))
 	hasSuffix := func(suffixes ...string) bool {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 	}
-	switch cmp.Or(languageOf(file), &rustLanguage).syntax {
+	switch lang.syntax {
 	case python, ruby:
 		hasPrefix := strings.HasPrefix(name, "test_") || strings.HasPrefix(name, "spec_")
 		return hasPrefix || name == "tests" || hasSuffix("_test", "_spec")
@@ -59,7 +64,7 @@ func isNamedAsTest(file string) bool {
 	case java, kotlin:
 		return strings.HasPrefix(name, "Test") || hasSuffix("Test", "Tests", "TestCase", "IT", "Spec")
 	}
-	return true
+	return false
 }
 
 // goPlatform returns the system or processor to which a Go file's name confines it, or "".

@@ -8,13 +8,14 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
 	"github.com/gatehouse/gatehouse/internal/pattern"
+	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
 // A language is how one language's projects name and place their tests.
 type language struct {
 	extensions string   // separated by spaces
 	names      []string // of tests, wherever they are
-	inFolder   []string // of tests in a folder of tests; elsewhere, other code has such names too
+	inFolder   []string // further names of tests in a folder of tests, besides those that runners look for
 	usual      []string // where a project's first tests will probably be, beneath any folder
 	// byFolder says that its runners take any file in a folder of tests, whatever its name.
 	byFolder bool
@@ -28,7 +29,7 @@ func languages() []language {
 		{
 			extensions: ".py",
 			names:      []string{"test_*.py", "*_test.py", "tests.py", "conftest.py"},
-			inFolder:   []string{"*_tests.py", "tests_*.py", "*_spec.py", "unittest_*.py"},
+			inFolder:   []string{"*_tests.py", "tests_*.py", "unittest_*.py"},
 			usual:      []string{"test_*.py"},
 		},
 		{
@@ -37,20 +38,15 @@ func languages() []language {
 				"*.test" + scripts, "*.test" + modules, "*.spec" + scripts, "*.spec" + modules, "*_test" + scripts,
 				"*.cy" + scripts, "*.e2e" + scripts, "*.e2e-spec.ts", "*.test-d.{ts,tsx}",
 			},
-			inFolder: []string{"*{-test,-spec,_spec,Test,Spec}" + scripts, "test-*" + scripts},
+			inFolder: []string{"*{-spec,_spec,Test,Spec}" + scripts, "test-*" + scripts},
 			usual:    []string{"*.{test,spec}" + scripts},
 			byFolder: true,
 		},
 		{extensions: ".rs", usual: []string{"*.rs"}, byFolder: true},
-		{
-			extensions: ".java .kt",
-			inFolder:   []string{"*{Test,Tests,TestCase,Spec,IT}.{java,kt}", "Test*.{java,kt}"},
-			usual:      []string{"src/test/**"},
-		},
+		{extensions: ".java .kt", usual: []string{"src/test/**"}},
 		{
 			extensions: ".rb",
 			names:      []string{"*_spec.rb", "*_test.rb"},
-			inFolder:   []string{"test_*.rb", "spec_*.rb"},
 			usual:      []string{"*_{spec,test}.rb"},
 		},
 	}
@@ -73,7 +69,8 @@ func (l language) reads(file string) bool { return cmdline.Among(path.Ext(file),
 
 func (l language) namesATest(file string) bool {
 	matches := func(name string) bool { return isNamed(file, name) }
-	return slices.ContainsFunc(l.names, matches) || slices.ContainsFunc(l.inFolder, matches)
+	return testcode.IsNamedAsTest(path.Base(file)) ||
+		slices.ContainsFunc(l.names, matches) || slices.ContainsFunc(l.inFolder, matches)
 }
 
 func isNamed(file, name string) bool { return pattern.Pattern(name).Match(path.Base(file), false) }

@@ -2,9 +2,7 @@ package suppress
 
 import (
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 )
 
 type language struct {
@@ -38,17 +36,6 @@ func languageOf(file string) language {
 		return language{markers: ruby, testSigns: []string{"RSpec", "Minitest"}}
 	}
 	return language{}
-}
-
-// isTestFile reports whether a word of a path says that it is a test's: latest.js
-// is not. It settles markers that are ordinary names elsewhere, such as this.skip().
-func isTestFile(file string) bool {
-	words := strings.FieldsFunc(file, func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(words, func(word string) bool {
-		lower := strings.ToLower(word)
-		return startsWithAny(lower, "test", "unittest") || lower == "spec" || lower == "specs" || lower == "cy" ||
-			endsWithAny(word, "Test", "Tests", "Spec")
-	})
 }
 
 var javascript = []marker{

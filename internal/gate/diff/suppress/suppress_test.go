@@ -72,6 +72,11 @@ var lineCases = []struct{ path, line, want string }{
 	{"User.java", `@Ignore String cache; stream.skip(n);`, ""},
 	{"A.java", "/**\n * Use @Disabled sparingly.\n */", ""},
 
+	{"a.py", `# mypy: ignore-errors`, "# mypy: ignore-errors"},
+	{"a.py", `# The flag ignore-errors is off.`, ""},
+	{"test/login.js", `this.skip()`, ".skip("},
+	{"login.cy.js", `this.skip()`, ".skip("},
+	{"src/testimonials.js", `this.skip()`, ""},
 	{"a_spec.rb", `  xit "adds" do`, "xit"},
 	{"a_test.rb", `  skip "later"`, "skip"},
 	{"a.rb", `x # rubocop:disable Style`, "# rubocop:disable"},
