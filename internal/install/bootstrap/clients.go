@@ -33,7 +33,7 @@ func profileOf(client hooks.Client) profile {
 	case hooks.Gemini:
 		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"},
 			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). " +
-				"With --skip-trust it runs without these hooks. Also " + startAtTheRoot}
+				"With --skip-trust it runs without these hooks. It must also " + startAtTheRoot}
 	case hooks.Copilot:
 		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"},
 			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). " +
