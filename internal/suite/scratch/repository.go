@@ -38,7 +38,8 @@ func (t *Tree) git() git.Writer {
 	repo := t.pool.repo
 	return repo.Writer().In(t.Dir).With("GIT_DIR="+repo.GitDir, "GIT_WORK_TREE="+t.Dir).WithIndex(t.path(indexName)).
 		WithConfig("core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false",
-			"core.untrackedCache=false", "core.hooksPath="+os.DevNull, "core.excludesFile="+t.path(excludesName))
+			"core.untrackedCache=false", "core.hooksPath="+os.DevNull, "core.excludesFile="+t.path(excludesName),
+			"lfs.skipDownloadErrors=true") // A large file that cannot be fetched stays a pointer, as in the checkout.
 }
 
 // gitFiles returns the files of a git folder with the user's refs and settings.
