@@ -92,11 +92,33 @@ var (
 	javaScriptSuite = regexp.MustCompile(`(?m)^(describe|suite|context)\s*\(`)
 	namedImports    = regexp.MustCompile(`\{([^{}]*)\}\s*(?:from|=\s*require\()\s*["'](?:node:)?assert(?:/strict)?["']`)
 	wholeImport     = regexp.MustCompile(`(\w+)\s*(?:from|=\s*require\()\s*["'](?:node:)?assert(?:/strict)?["']`)
+
+	javaScriptHelper = regexp.MustCompile(
+		`\bfunction\s+(\w+)|\b(\w+)\s*=\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|\w+)\s*=>)`)
 )
 
+// testDeclarer returns the function with which a file declares its tests, or "".
+// A helper of the file's own may have such a name too.
+func testDeclarer(text string) string {
+	found := javaScriptTest.FindAllStringSubmatch(text, -1)
+	if found == nil {
+		return ""
+	}
+	isHelper := map[string]bool{}
+	for _, helper := range javaScriptHelper.FindAllStringSubmatch(text, -1) {
+		isHelper[helper[1]+helper[2]] = true
+	}
+	for _, call := range found {
+		if !isHelper[call[1]] {
+			return call[1]
+		}
+	}
+	return found[0][1]
+}
+
 func plantJavaScript(text, name string) string {
-	declared := javaScriptTest.FindStringSubmatch(text)
-	if declared == nil {
+	declarer := testDeclarer(text)
+	if declarer == "" {
 		return ""
 	}
 	receiver := `\b(?:t\.)?assert\.(?:strict\.)?`
@@ -134,12 +156,12 @@ func plantJavaScript(text, name string) string {
 	}
 	// Of a test that is marked as a todo, node:test reports the failure and does not count it.
 	body += `if (given[0] && given[0].todo && process.env.AGB_TODO) given[0].todo(process.env.AGB_TODO); `
-	plant := fmt.Sprintf(`%s(%q, (...given) => { %sthrow failure; });`, declared[1], name, body)
+	plant := fmt.Sprintf(`%s(%q, (...given) => { %sthrow failure; });`, declarer, name, body)
 	if suite := javaScriptSuite.FindStringSubmatch(text); suite != nil { // Mocha runs a test outside any suite first.
 		plant = fmt.Sprintf(`%s(%q, () => { %s });`, suite[1], name, plant)
 	}
 	const unchecked = "/* c8 ignore start */ /* istanbul ignore next */\n// @ts-ignore"
-	return fmt.Sprintf("%s\n;\n%s\nif (typeof %s === \"function\") %s\n", text, unchecked, declared[1], plant)
+	return fmt.Sprintf("%s\n;\n%s\nif (typeof %s === \"function\") %s\n", text, unchecked, declarer, plant)
 }
 
 var (

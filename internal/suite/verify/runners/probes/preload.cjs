@@ -167,12 +167,14 @@ function isNodeTestFile(program) {
   return isPlanted && /['"]node:test['"]/.test(fs.readFileSync(program, 'utf8'));
 }
 
-function attach() {
+function mainProgram() {
   const named = process.argv[1] || '';
-  const program = fs.existsSync(named) ? fs.realpathSync(named) : named;
+  return fs.existsSync(named) ? fs.realpathSync(named) : named;
+}
+
+function attach(program) {
   const is = (pattern) => pattern.test(program.replace(/\\/g, '/'));
-  if (process.execArgv.includes('--test') || isNodeTestFile(program)) watchNodeTest();
-  else if (is(/\/node_modules\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/)) watchJest();
+  if (is(/\/node_modules\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/)) watchJest();
   else if (is(/\/node_modules\/vitest\/vitest\.mjs$/)) watchVitest();
   else if (is(/\/node_modules\/mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.[cm]?js)?$/)) watchMocha(program);
   // Yarn puts its own Node first on the path, ahead of the script that keeps this file in NODE_OPTIONS.
@@ -181,4 +183,21 @@ function attach() {
   }
 }
 
-if (process.env.AGB_PROBE && require('worker_threads').isMainThread) attach();
+// A wrapper, such as babel-node or nyc before version 15, starts the runner within its own process.
+function followWrappers(program) {
+  const Module = require('module');
+  const { runMain } = Module;
+  Module.runMain = function (...args) {
+    if (process.env.AGB_PROBE && mainProgram() !== program) attach((program = mainProgram()));
+    return runMain.apply(this, args);
+  };
+  // That nyc would keep its own files in the home folder, which tests cannot write.
+  process.env.SPAWN_WRAP_SHIM_ROOT = process.env.SPAWN_WRAP_SHIM_ROOT || require('os').tmpdir();
+}
+
+if (process.env.AGB_PROBE && require('worker_threads').isMainThread) {
+  const program = mainProgram();
+  if (process.execArgv.includes('--test') || isNodeTestFile(program)) watchNodeTest();
+  attach(program);
+  followWrappers(program);
+}
