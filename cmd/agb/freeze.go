@@ -103,7 +103,9 @@ func freeze(repo *git.Repo, kind decide.Kind, typed []string) error {
 				text, meant)
 		}
 	}
-	warnOfBareNames(repo, patterns)
+	for _, text := range patterns {
+		warnIfMisplaced(repo, text)
+	}
 	wasGuarded := rules.InWorktree(repo).HasStore
 	if err := standing.Freeze(repo, kind, patterns); err != nil || wasGuarded {
 		return err

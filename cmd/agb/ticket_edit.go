@@ -48,22 +48,21 @@ func readFields(t *ticket.Ticket) (repo *git.Repo, err error) {
 
 func warnOfIdleRails(repo *git.Repo, rails []string) {
 	for _, rail := range rails {
-		if name := tickets.MissingPrefix(repo, rail); name != "" {
+		if name := tickets.MissingPrefix(repo, rail); !warnIfMisplaced(repo, rail) && name != "" {
 			cli.Notef("warning: the rail %s matches no file yet: there is no %s at the repository's root\n",
 				cli.Line(rail), cli.Line(name))
 		}
 	}
-	warnOfBareNames(repo, rails)
 }
 
-// warnOfBareNames catches a pattern typed as for .gitignore, where one without a slash matches in every folder.
-func warnOfBareNames(repo *git.Repo, patterns []string) {
-	for _, text := range patterns {
-		if wider := tickets.InAnyFolder(repo, text); wider != "" {
-			cli.Notef("warning: %s matches no file, because patterns start at the repository's root; did you mean %s?\n",
-				cli.Line(text), cli.Line(cli.ShellQuote(wider)))
-		}
+// warnIfMisplaced catches a pattern that was typed from the working folder, or as for .gitignore.
+func warnIfMisplaced(repo *git.Repo, text string) bool {
+	meant := tickets.ProbablyMeant(repo, text)
+	if meant != "" {
+		cli.Notef("warning: %s matches no file, because patterns start at the repository's root; did you mean %s?\n",
+			cli.Line(text), cli.Line(cli.ShellQuote(meant)))
 	}
+	return meant != ""
 }
 
 // isExpandedPattern reports whether an id is really the second file for which the shell replaced a pattern.

@@ -2,6 +2,7 @@ package tickets
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -72,10 +73,18 @@ func MissingPrefix(repo *git.Repo, text string) string {
 	return name
 }
 
-// InAnyFolder returns the pattern for a bare name in every folder, if only that matches a file.
-// Otherwise it returns "".
-func InAnyFolder(repo *git.Repo, text string) string {
-	if strings.Contains(text, "/") {
+// ProbablyMeant returns another reading of a pattern, if only that one matches a file. It reads the pattern from
+// the working folder, and a bare name in every folder, as .gitignore does. Otherwise it returns "".
+func ProbablyMeant(repo *git.Repo, text string) string {
+	var readings []string
+	dir, _ := os.Getwd() // Without one there is only the other reading.
+	if here, inside := repo.Rel(git.RealPath(dir)); inside && here != "" && here != "." {
+		readings = append(readings, pattern.Escape(here)+"/"+text)
+	}
+	if !strings.Contains(text, "/") {
+		readings = append(readings, "**/"+text)
+	}
+	if readings == nil {
 		return ""
 	}
 	files, _ := repo.VisibleFiles() // Without them there is nothing to suggest.
@@ -83,8 +92,8 @@ func InAnyFolder(repo *git.Repo, text string) string {
 	matches := func(p string) bool {
 		return slices.ContainsFunc(files, func(file string) bool { return pattern.Pattern(p).Match(file, fold) })
 	}
-	if wider := "**/" + text; !matches(text) && matches(wider) {
-		return wider
+	if at := slices.IndexFunc(readings, matches); at >= 0 && !matches(text) {
+		return readings[at]
 	}
 	return ""
 }
