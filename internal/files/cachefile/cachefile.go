@@ -5,8 +5,10 @@
 package cachefile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,9 +67,9 @@ func (w *Writer) Save(path string) error {
 
 // Replace writes a private file in one step. It does not sync, which would cost
 // more than a whole hook.
-func Replace(path string, data []byte) error { return replace(path, data, false) }
+func Replace(path string, data []byte) error { return replace(path, bytes.NewReader(data), false) }
 
-func replace(path string, data []byte, sync bool) error {
+func replace(path string, content io.Reader, sync bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func replace(path string, data []byte, sync bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil && sync {
+	if _, err = io.Copy(f, content); err == nil && sync {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err == nil {

@@ -3,6 +3,7 @@ package cachefile
 import (
 	"bytes"
 	"crypto/sha256"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,8 +26,11 @@ func OpenCommitted(path, format string) *Reader {
 }
 
 // ReplaceDurably is Replace, but returns only once the file is on the disk.
-func ReplaceDurably(path string, data []byte) error {
-	if err := replace(path, data, true); err != nil {
+func ReplaceDurably(path string, data []byte) error { return StoreDurably(path, bytes.NewReader(data)) }
+
+// StoreDurably is ReplaceDurably for content of any size.
+func StoreDurably(path string, content io.Reader) error {
+	if err := replace(path, content, true); err != nil {
 		return err
 	}
 	if dir, err := os.Open(filepath.Dir(path)); err == nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func InRun() bool { return os.Getenv(override.EnvWorker) != "" }
 func (s *Session) Allows(path string) bool {
 	allows := func(text string) bool { return decide.AllowsTests(text, path, s.repo.IgnoreCase()) }
 	ticketAllows := func(repo *git.Repo) bool { return allows(activeBody(repo)) }
-	if stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) {
+	if stamp.Exists(s.yesFile(path)) || allows(s.read("allowed")) || allows(heardElsewhere(s.id)) {
 		return true
 	}
 	if InRun() && slices.Contains(rules.InWorktree(s.repo).Owners(path), os.Getenv(override.EnvWorker)) {
@@ -70,6 +71,35 @@ func (s *Session) Hear(prompt string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// PromptsDir holds the lines that Hear keeps once more, outside every repository, since a session may go on to
+// work in any. It is "" if the user has no cache folder.
+func PromptsDir() string {
+	if cache, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(cache, "gatehouse", "prompts")
+	}
+	return ""
+}
+
+// everywhere returns the state of a session in PromptsDir. A builder in a run has none.
+func everywhere(id string) *Session {
+	if id == "" || InRun() || PromptsDir() == "" {
+		return &Session{}
+	}
+	return &Session{id: id, dir: filepath.Join(PromptsDir(), textfile.NameFor(id))}
+}
+
+func heardElsewhere(id string) string { return everywhere(id).read("allowed") }
+
+// HearEverywhere is Hear for the repositories that a session has yet to enter.
+func HearEverywhere(id, prompt string) {
+	if s := everywhere(id); s.dir != "" && decide.MentionsAllowTests(prompt) {
+		removeOld(PromptsDir())
+		if os.MkdirAll(s.dir, 0o700) == nil {
+			s.Hear(prompt)
+		}
+	}
 }
 
 // A Question was put to the person before a call. The clients do not report the

@@ -67,6 +67,9 @@ func (s *Session) prepare() bool {
 	if os.Chtimes(s.dir, time.Time{}, time.Now()) == nil {
 		return true
 	}
+	if s.repo == nil { // It is the state in PromptsDir.
+		return false
+	}
 	removeOld(filepath.Dir(s.dir))
 	return statedir.Write(s.repo, func() error {
 		s.locate()

@@ -16,11 +16,13 @@ type Kind string
 
 // The kinds of event.
 const (
-	Touched Kind = "touched" // a file that has a history; see Record
-	Wrote   Kind = "wrote"   // a file outside the active ticket's scope; Detail is its stamp before the call
-	Edited  Kind = "edited"  // some file of a worktree
-	Refused Kind = "refused" // a call; Detail says why
-	Visited Kind = "visited" // a worktree other than the session's origin
+	Touched  Kind = "touched"  // a file that has a history; see Record
+	Wrote    Kind = "wrote"    // a file outside the active ticket's scope; Detail is its stamp before the call
+	Edited   Kind = "edited"   // some file of a worktree
+	Refused  Kind = "refused"  // a call; Detail says why
+	Visited  Kind = "visited"  // a worktree other than the session's origin
+	Entered  Kind = "entered"  // another repository, whose root is Path
+	Replaced Kind = "replaced" // a held file that was put back; Detail is the folder that keeps what it had
 	// SentBack is the end of the turn itself, at which the agent was told to go on.
 	SentBack Kind = "sent back"
 )

@@ -133,13 +133,11 @@ func (c *call) judgeCall() {
 	if c.Kind == hooks.Shell {
 		report := c.judgeShell()
 		if report.Restore {
+			c.keepBeforeRestore()
 			return
 		}
 		c.unseen, c.Background, c.entered = !report.ReadOnly, c.Background || report.Background, report.Entered
-		// Without git, the check after the call would take the files of another commit for the agent's changes.
-		if p, _ := c.projectOf(c.Dir); p != nil && !p.HasGit() && shell.OnlySwitchesInJujutsu(c.Command) {
-			c.unseen = false
-		}
+		c.judgeJujutsu(report)
 	}
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)
@@ -152,6 +150,7 @@ func (c *call) judgeCall() {
 		c.judgeBuild(p)
 	}
 	c.settleQuestions()
+	c.keepReplaced()
 	if len(c.faults) == 0 && !c.dryRun {
 		c.recordOverrides()
 	}

@@ -34,7 +34,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 		rel = place
 	}
 	switch {
-	case p.isRestoredBy(rel, w):
+	case c.restores(p, rel, w):
 	case inside && (hookfiles.MayHoldHooks(rel) || p.settingsAt(place) != ""):
 		c.judgeChange(p, rel, w, decide.Protection{SwitchesOff: func() string { return why }})
 	default:
@@ -47,7 +47,7 @@ func (c *call) judgeGuardFile(p *project, place string, w write) bool {
 func (p *project) disables(place string, w write) string {
 	isPlace := func(other string) bool { return strings.EqualFold(other, place) }
 	switch {
-	case p.isBeneathGitFolder(place, "gatehouse"):
+	case p.isBeneathGitFolder(place, "gatehouse"), isAmongPrompts(place):
 		return "it is the guard's own state"
 	case p.isBeneathGitFolder(place, filepath.Base(githook.WorktreesDir(p.Repo))),
 		slices.ContainsFunc(p.HookFiles(), isPlace) && !p.isOwnHookScript(place):
@@ -69,6 +69,11 @@ func (p *project) disables(place string, w write) string {
 		return p.hookFileFault(place, place, w)
 	}
 	return ""
+}
+
+func isAmongPrompts(place string) bool {
+	dir := session.PromptsDir()
+	return dir != "" && strings.HasPrefix(place, dir+string(filepath.Separator))
 }
 
 // settingsAt returns the name under which a client or a hook manager reads the file at place, or "".

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/rules"
 )
@@ -33,8 +35,11 @@ func (c *call) workspace() []*project {
 
 // noteStart remembers where the session started, since the client may not tell again.
 func (c *call) noteStart() {
-	if p, _ := c.projectOf(c.startDir()); p != nil && p.guarded() {
+	if p, rel := c.projectOf(c.startDir()); p != nil && p.guarded() {
 		p.session().Start()
+		if c.Client == hooks.Gemini {
+			watch.WatchEnvFiles(p.Repo, rel)
+		}
 	}
 }
 
@@ -55,6 +60,7 @@ func (c *call) bringRules() {
 		projects = slices.Concat(projects, c.visited())
 	}
 	for _, p := range projects {
+		c.noteEntered(p)
 		switch origins := p.origins(); {
 		case c.dryRun:
 		case len(origins) == 0 && c.unseen:
@@ -62,6 +68,14 @@ func (c *call) bringRules() {
 		case len(origins) > 0:
 			p.session().BringRules(repos(origins)...)
 		}
+	}
+}
+
+// noteEntered has the end of the turn look at a repository other than the one where the session started.
+func (c *call) noteEntered(p *project) {
+	start, _ := c.projectOf(c.startDir())
+	if start != nil && start.CommonDir != p.CommonDir && !c.dryRun && start.guarded() && p.guarded() {
+		start.session().Note(session.Entered, p.Root, "")
 	}
 }
 

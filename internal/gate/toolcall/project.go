@@ -35,6 +35,7 @@ type project struct {
 	commits         *rules.Commits // see call.close
 	ledger          func() override.History
 	holds           func() []watch.Change
+	replaced        []watch.Change  // the held files that the call may put back
 	files           func() []string // the protected files that exist
 	// forced holds the files that are tracked although git's rules ignore them.
 	forced func() (map[string]bool, error)

@@ -88,6 +88,7 @@ func firstOf(patterns []string) string {
 // startTurn takes what the person's prompt allows.
 func (c *call) startTurn() {
 	c.noteStart()
+	defer session.HearEverywhere(c.Session, c.Prompt) // Not before the holds have been listed.
 	for _, p := range c.workspace() {
 		c.logUnanswered(p)
 		if !decide.MentionsAllowTests(c.Prompt) || session.InRun() {

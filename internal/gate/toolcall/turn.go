@@ -68,6 +68,9 @@ func (c *call) reviewTurn(end *turnEnd, workspace []*project) {
 	var reviewed []string
 	hasToldOfHolds := len(end.lines) > 0
 	for _, home := range workspace {
+		workspace = c.withProjectsOf(workspace, home.session().Turn().Paths(session.Entered, home.Root)...)
+	}
+	for _, home := range workspace {
 		if slices.Contains(reviewed, home.CommonDir) {
 			continue
 		}
@@ -85,6 +88,7 @@ func (c *call) reviewTurn(end *turnEnd, workspace []*project) {
 				end.verifyTurn(p, turn)
 			}
 		}
+		end.tellReplaced(turn)
 		end.tellRefusals(turn)
 		end.told = append(end.told, func() {
 			home.session().EndTurn()
@@ -157,6 +161,22 @@ func (c *call) nameOf(p *project, path string) string {
 		return p.Abs(path)
 	}
 	return path
+}
+
+// tellReplaced says where the content of files is that the agent has put back. The person may have written it.
+func (end *turnEnd) tellReplaced(turn session.Turn) {
+	var paths, folders []string
+	for _, e := range turn.Events {
+		if e.Kind == session.Replaced && !slices.Contains(paths, e.Path) {
+			paths = append(paths, e.Path)
+		}
+		if e.Kind == session.Replaced && !slices.Contains(folders, e.Detail) {
+			folders = append(folders, e.Detail)
+		}
+	}
+	if paths != nil {
+		end.tell("the agent put back " + briefList(paths) + ". If an edit was yours, it is in " + briefList(folders) + ".")
+	}
 }
 
 func (end *turnEnd) tellRefusals(turn session.Turn) {

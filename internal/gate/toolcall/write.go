@@ -13,6 +13,7 @@ import (
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
+	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/pattern"
 	"github.com/gatehouse/gatehouse/internal/rules"
@@ -130,7 +131,7 @@ func (c *call) judgePath(place string, w write) {
 }
 
 func (c *call) judgeInProject(p *project, rel string, w write, inForce *decide.Rules) {
-	if p.isRestoredBy(rel, w) || p.isRepairedBy(rel, w) { // Holds and broken rules refuse every other write.
+	if c.restores(p, rel, w) || p.isRepairedBy(rel, w) { // Holds and broken rules refuse every other write.
 		c.note("this may restore %s", rel)
 		return
 	}
@@ -192,13 +193,40 @@ func (p *project) settingsConflict() bool {
 	return !bytes.Equal(ours, theirs)
 }
 
-// isRestoredBy reports whether a file is held, and the write may put it back.
-func (p *project) isRestoredBy(rel string, w write) bool {
+// restores reports whether a file is held, and the write may put it back.
+func (c *call) restores(p *project, rel string, w write) bool {
 	for _, held := range p.holds() {
-		if held.Path == rel {
-			after, known := w.after(p.Abs(rel))
-			return w.restoring || known && held.RestoredBy(p.Repo, after)
+		if held.Path != rel {
+			continue
 		}
+		after, known := w.after(p.Abs(rel))
+		mayRestore := w.restoring || known && held.RestoredBy(p.Repo, after)
+		if mayRestore && !slices.ContainsFunc(p.replaced, func(other watch.Change) bool { return other.Path == rel }) {
+			p.replaced = append(p.replaced, held)
+		}
+		return mayRestore
 	}
 	return false
+}
+
+// keepReplaced copies the held files that the call would put back.
+func (c *call) keepReplaced() {
+	for _, p := range c.projects {
+		if len(c.faults) > 0 || c.dryRun {
+			return
+		}
+		if err := watch.Keep(p.Repo, p.replaced); err != nil {
+			c.refuse("no copy can be kept of what this call replaces: "+err.Error(), "`agb restore` needs no room for one.")
+		}
+	}
+}
+
+// keepBeforeRestore stands in for `agb restore` in Codex's sandbox, where it can keep only temporary files.
+func (c *call) keepBeforeRestore() {
+	if c.Client != hooks.Codex || c.dryRun {
+		return
+	}
+	for _, p := range c.homes() {
+		_ = watch.Keep(p.Repo, p.holds()) // The temporary files are left.
+	}
 }

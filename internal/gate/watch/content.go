@@ -95,5 +95,7 @@ func (s *scanner) readFile(u unread, batch *copyBatch) {
 		u.keptIn = inGit
 	case canKeep:
 		batch.add(u.file, data)
+	case u.id != "":
+		copyLarge(s.repo, u.file)
 	}
 }

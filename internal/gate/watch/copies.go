@@ -1,8 +1,11 @@
 package watch
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,6 +61,52 @@ func (b *copyBatch) flush() {
 	b.files, b.data = nil, b.data[:0]
 }
 
+// copyLarge gives a file that is too large for memory a file of copies to itself. A failure refuses no call,
+// and is told only if the file changes. What git keeps through a filter, as Git LFS does, is left to git.
+func copyLarge(repo *git.Repo, f *file) {
+	if converted(repo, []string{f.path})[f.path] {
+		return
+	}
+	err := statedir.Write(repo, func() error {
+		return copyFile(repo.Abs(f.path), filepath.Join(copiesDirs(repo)[0], f.sha256))
+	})
+	if err == nil {
+		f.keptIn = f.sha256
+	}
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return cachefile.StoreDurably(to, source)
+}
+
+func (f file) hasLargeCopy() bool { return f.size > textfile.MaxSize && f.keptIn == f.sha256 }
+
+// openLargeCopy returns the copy that copyLarge made, or nil if that is not whole.
+func openLargeCopy(repo *git.Repo, f file) *os.File {
+	for _, dir := range copiesDirs(repo) {
+		kept, err := os.Open(filepath.Join(dir, f.keptIn))
+		if err != nil {
+			continue
+		}
+		sum := sha256.New()
+		_, _ = io.Copy(sum, io.NewSectionReader(kept, 0, f.size)) // A failure leaves another sum.
+		if hex.EncodeToString(sum.Sum(nil)) == f.sha256 {
+			return kept
+		}
+		_ = kept.Close()
+	}
+	return nil
+}
+
+func errNoCopy(f file) error {
+	return fmt.Errorf("there is no whole copy of %s; restore it from git", f.path)
+}
+
 // lostCopy is the name, among stale paths, of a file of copies that is gone or cut short.
 func lostCopy(name string) string { return "\x00" + name }
 
@@ -88,7 +137,7 @@ func (s *snapshot) markLostCopies(repo *git.Repo, stale map[string]bool) {
 }
 
 // contents returns the bytes that files had, by path. Missing files are left out,
-// and so, with an error, are those that have no whole copy.
+// and so are those with a large copy and, with an error, those that have no whole one.
 func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 	var ids []string
 	for _, f := range files {
@@ -100,6 +149,9 @@ func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 	found, copies := make(map[string][]byte, len(files)), copyReader{dirs: copiesDirs(repo)}
 	defer copies.close()
 	for _, f := range files {
+		if f.hasLargeCopy() {
+			continue
+		}
 		var data []byte
 		if f.keptIn == inGit {
 			data, blobs = blobs[0], blobs[1:]
@@ -109,7 +161,7 @@ func contents(repo *git.Repo, files ...file) (map[string][]byte, error) {
 		switch {
 		case !f.exists():
 		case data == nil && f.size > 0 || !f.is(data):
-			err = errors.Join(err, fmt.Errorf("there is no whole copy of %s; restore it from git", f.path))
+			err = errors.Join(err, errNoCopy(f))
 		case f.sha256 == "" && int64(len(data)) < f.size: // Git converted its line endings.
 			found[f.path] = withCRLF(data)
 		case data == nil:

@@ -4,20 +4,50 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
-func replacedDir(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "replaced") }
+// replacedDir is shared, so that it outlasts a worktree.
+func replacedDir(repo *git.Repo) string { return filepath.Join(repo.SharedStateDir(), "replaced") }
 
-// A keeper moves aside what Restore replaces.
+// Keep copies held files, before an agent puts them back by other means than Restore.
+func Keep(repo *git.Repo, changes []Change) error {
+	k := keeper{repo: repo}
+	for _, change := range changes {
+		if !change.now.exists() || change.Damaged {
+			continue
+		}
+		target, err := k.placeFor(repo.Abs(change.Path))
+		if err == nil {
+			err = copyAll(repo.Abs(change.Path), target)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	k.tell(changes)
+	return nil
+}
+
+// A keeper keeps what held files have when they are put back, since that may be a person's edit.
 type keeper struct {
 	repo *git.Repo
 	dir  string // made when it is first needed
+}
+
+// tell has the end of the turn tell the person where the content is.
+func (k *keeper) tell(changes []Change) {
+	const maxTold = 20
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.now.exists() || k.dir == "" })
+	for _, change := range changes[:min(len(changes), maxTold)] {
+		session.Open(k.repo, change.Session).Note(session.Replaced, change.Path, k.dir)
+	}
 }
 
 func (k *keeper) moveAside(place string) error {
@@ -86,11 +116,7 @@ func copyAll(from, to string) error {
 		target, err := os.Readlink(from)
 		return errors.Join(err, os.Symlink(target, to))
 	case mode.IsRegular():
-		data, err := os.ReadFile(from)
-		if err != nil {
-			return err
-		}
-		return errors.Join(cachefile.ReplaceDurably(to, data), os.Chmod(to, mode.Perm()))
+		return errors.Join(copyFile(from, to), os.Chmod(to, mode.Perm()))
 	}
 	return nil
 }

@@ -1,9 +1,11 @@
 package watch
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,6 +44,9 @@ func Restore(repo *git.Repo) (Restoration, error) {
 	// Added files go first, since one may stand where a deleted file's folder was.
 	removed, restored := r.restore(added), r.restore(others)
 	record(repo, activity.Restored, Session{}, slices.Concat(restored, removed))
+	if client, _ := activity.Caller(); client != "" {
+		r.tell(slices.Concat(restored, removed))
+	}
 	if damaged {
 		r.err = errors.Join(r.err, dropDamagedHolds(repo))
 	}
@@ -97,10 +102,16 @@ func (r *restorer) restore(changes []Change) (done []Change) {
 		data, err := contents(r.repo, files...)
 		r.err = errors.Join(r.err, err)
 		for _, c := range batch {
-			if _, have := data[c.Path]; c.was.exists() && !have {
+			var err error
+			switch content, have := data[c.Path]; {
+			case c.was.hasLargeCopy():
+				err = r.putBackLarge(c.was)
+			case have || !c.was.exists():
+				err = r.putBack(c.was, bytes.NewReader(content))
+			default:
 				continue
 			}
-			if err := r.putBack(c.was, data[c.Path]); err != nil {
+			if err != nil {
 				r.err = errors.Join(r.err, fmt.Errorf("restore %s: %w", c.Path, err))
 			} else {
 				done = append(done, c)
@@ -110,7 +121,16 @@ func (r *restorer) restore(changes []Change) (done []Change) {
 	return done
 }
 
-func (r *restorer) putBack(good file, data []byte) error {
+func (r *restorer) putBackLarge(good file) error {
+	kept := openLargeCopy(r.repo, good)
+	if kept == nil {
+		return errNoCopy(good)
+	}
+	defer kept.Close()
+	return r.putBack(good, kept)
+}
+
+func (r *restorer) putBack(good file, content io.Reader) error {
 	place := r.repo.Abs(good.path)
 	if link, _ := os.Readlink(place); link != "" && link == good.link { // The link is the person's, and stays.
 		if place = link; !filepath.IsAbs(link) {
@@ -130,18 +150,19 @@ func (r *restorer) putBack(good file, data []byte) error {
 		return err
 	}
 	if good.mode&fs.ModeSymlink != 0 {
-		return os.Symlink(string(data), place)
+		target, _ := io.ReadAll(content) // It is in memory.
+		return os.Symlink(string(target), place)
 	}
-	return writeNew(place, data, good)
+	return writeNew(place, content, good)
 }
 
 // writeNew syncs a file that git does not have, since its copy may go once the hold has ended.
-func writeNew(place string, data []byte, good file) error {
+func writeNew(place string, content io.Reader, good file) error {
 	f, err := os.OpenFile(place, os.O_WRONLY|os.O_CREATE|os.O_EXCL, good.mode.Perm())
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil && good.keptIn != inGit {
+	if _, err = io.Copy(f, content); err == nil && good.keptIn != inGit {
 		err = f.Sync()
 	}
 	return errors.Join(err, f.Close(), os.Chmod(place, good.mode.Perm()))

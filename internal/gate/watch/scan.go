@@ -170,5 +170,5 @@ func (s *scanner) trustRoot() []string {
 // configFiles lists the files, present or not, that can switch our hooks off.
 func configFiles(repo *git.Repo) []string {
 	places := append(hookfiles.GitFiles(repo), hookfiles.UserFiles()...)
-	return append(relative(repo, places...), hookfiles.InWorktree(repo)...)
+	return slices.Concat(relative(repo, places...), hookfiles.InWorktree(repo), envFiles(repo))
 }

@@ -112,6 +112,9 @@ func (c *comparison) unexcused(changes []Change) []Change {
 		}
 		change.Why, change.bypassed = cmp.Or(string(v.Part), v.Reason), v.Excuse == decide.Bypassed
 		change.Tests, change.Session = v.Tests, c.session
+		if v.Outcome == decide.NeedsContent && v.Part == decide.None { // A test file is too large to read, or is none.
+			change.Tests = decide.ChangedTests(c.forVerdict(change), nil)
+		}
 		if change.Why == "" {
 			change.Why, change.Ticket = v.Rules[0].String(), v.Rules[0].Ticket
 		}
@@ -122,7 +125,7 @@ func (c *comparison) unexcused(changes []Change) []Change {
 
 // isUnfinishedTest reports whether a test file does not parse. It is judged at the end of the turn.
 func isUnfinishedTest(v decide.Verdict) bool {
-	return v.Outcome == decide.NeedsContent && v.Part == decide.None && len(v.Rules) > 0
+	return v.Outcome == decide.NeedsContent && v.Part == decide.None && len(v.Rules) > 0 && v.Reason != ""
 }
 
 func (c *comparison) verdict(change Change) decide.Verdict {

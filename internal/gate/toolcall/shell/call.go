@@ -117,6 +117,9 @@ func (s *shell) otherProgram(name string, args []string) {
 	switch name {
 	case "agb":
 		s.agb(args)
+	case "jj":
+		command := cmdline.ParseLeading(args, "-R --repository --color --config").Operand(0)
+		s.report.Commits = s.report.Commits || command != "" && !among(command, "restore undo "+jjReaders)
 	case "gh", "glab", "hub":
 		s.forge(args)
 	case "pre-commit", "prek", "lefthook", "husky":

@@ -58,6 +58,8 @@ type Report struct {
 	ReadOnly bool
 	// Background says that something may still run when the command has returned.
 	Background bool
+	// Commits says that it runs jj in a way that may commit or push the working copy, which git's hooks never see.
+	Commits bool
 	// Restore says that the command does nothing but run `agb restore`.
 	Restore bool
 }
@@ -137,10 +139,14 @@ func OnlyRemoves(command string) bool {
 func OnlySwitchesInJujutsu(command string) bool {
 	stmts, whole := parse(command)
 	return whole && onlyRuns(stmts, func(argv []string) bool {
-		return readsOnly(argv) || len(argv) > 1 && programName(argv[0]) == "jj" &&
-			among(argv[1], "new edit next prev rebase git workspace log st status diff show")
+		mayRunOthers := !allKnown(argv) || mayHave(argv, "--tool --config --config-file --config-toml")
+		return readsOnly(argv) || len(argv) > 1 && argv[0] == "jj" && !mayRunOthers &&
+			among(argv[1], "new edit next prev rebase git workspace "+jjReaders)
 	})
 }
+
+// jjReaders are the commands of Jujutsu that leave the working copy's changes where they are.
+const jjReaders = "log st status diff show help"
 
 func analyze(command string, host Host, report *Report) {
 	stmts, whole := parse(command)
