@@ -8,6 +8,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/decide"
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/files/textfile"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
@@ -50,12 +51,28 @@ type history struct {
 // filesDir holds the histories of this worktree's files.
 func (s *Session) filesDir() string { return "files-" + textfile.NameFor(s.repo.Root) }
 
-func (s *Session) load(path string) (h history, found bool) {
-	return s.loadNamed(textfile.NameFor(path))
+func (s *Session) historyFile(path string) string {
+	return s.place(s.filesDir(), textfile.NameFor(path))
 }
 
-func (s *Session) loadNamed(name string) (h history, found bool) {
-	r := cachefile.Open(s.place(s.filesDir(), name), historyFormat)
+// earlierFile holds a history that ended with that version, when the session went on with another, as on
+// a second branch.
+func (s *Session) earlierFile(path string, left version) string {
+	return s.place("earlier", textfile.NameFor(s.repo.Root, path, left.hash()))
+}
+
+func (s *Session) load(path string) (h history, found bool) { return readHistory(s.historyFile(path)) }
+
+// leadingTo returns the history by which a version of a file is the session's work.
+func (s *Session) leadingTo(path string, now version) (h history, found bool) {
+	if h, found = s.load(path); !found || h.leadsTo(now) {
+		return h, found
+	}
+	return readHistory(s.earlierFile(path, now))
+}
+
+func readHistory(place string) (h history, found bool) {
+	r := cachefile.Open(place, historyFormat)
 	read := func() version {
 		if exists, content := r.Bool(), r.String(); exists {
 			return append(version{}, content...)
@@ -82,7 +99,7 @@ func (s *Session) store(h history) {
 	s.save(w, s.filesDir(), textfile.NameFor(h.path))
 }
 
-func (s *Session) forget(path string) { _ = os.Remove(s.place(s.filesDir(), textfile.NameFor(path))) }
+func (s *Session) forget(path string) { _ = os.Remove(s.historyFile(path)) }
 
 // leadsTo reports whether a version is the session's work, give or take a formatter.
 // If it is not, someone else has changed the file since.
@@ -99,12 +116,13 @@ func (h history) leadsTo(now version) bool {
 // Existing returns what a file held before the session touched it. Once someone
 // else has changed it, that is all that it holds before this change.
 func (s *Session) Existing(change decide.Change) decide.File {
-	h, found := s.load(change.Path)
-	if !found {
+	if !stamp.Exists(s.historyFile(change.Path)) { // Most files need not be read.
 		return change.Before
 	}
-	if before, known := change.Before.Content(); known && h.leadsTo(before) {
-		return h.existing.file()
+	if before, known := change.Before.Content(); known {
+		if h, found := s.leadingTo(change.Path, before); found {
+			return h.existing.file()
+		}
 	}
 	return change.Before
 }
@@ -128,7 +146,7 @@ func (s *Session) Changes(latest []decide.Change) (all []decide.Change) {
 	}
 	entries, _ := os.ReadDir(s.place(s.filesDir()))
 	for _, entry := range entries {
-		h, found := s.loadNamed(entry.Name())
+		h, found := readHistory(s.place(s.filesDir(), entry.Name()))
 		if !found || slices.ContainsFunc(latest, func(c decide.Change) bool { return c.Path == h.path }) {
 			continue
 		}
@@ -162,7 +180,12 @@ func (s *Session) Record(change decide.Change) {
 		return
 	}
 	h, found := s.load(change.Path)
-	if !found || !h.leadsTo(before) {
+	if found && !h.leadsTo(before) {
+		_ = os.MkdirAll(s.place("earlier"), 0o700)
+		_ = os.Rename(s.historyFile(h.path), s.earlierFile(h.path, h.left))
+		h, found = readHistory(s.earlierFile(h.path, before))
+	}
+	if !found {
 		h = history{path: change.Path, existing: before}
 	}
 	h.before = version(before).hash()

@@ -137,7 +137,7 @@ func (c *call) judgeCall() {
 			return
 		}
 		c.unseen, c.Background, c.entered = !report.ReadOnly, c.Background || report.Background, report.Entered
-		c.judgeJujutsu(report)
+		c.standInForGitHooks(report)
 	}
 	for _, edit := range c.Edits {
 		c.judgeEdit(edit)

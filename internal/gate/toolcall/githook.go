@@ -2,6 +2,8 @@ package toolcall
 
 import (
 	"github.com/gatehouse/gatehouse/hooks"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
+	"github.com/gatehouse/gatehouse/internal/gate/toolcall/shell"
 	"github.com/gatehouse/gatehouse/internal/gate/watch"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
@@ -19,14 +21,41 @@ func RefusalOfGit(repo *git.Repo, commits bool) string {
 		return ""
 	}
 	c := &call{Event: hooks.Event{Client: hooks.Client(client), Session: id}}
-	if changes := c.watchedSession().Unsettled(worktree); len(changes) > 0 {
-		c.reportInWorktree("an agent may not commit or push while %s stay changed: ", repo.Root, changes)
-	} else if commits {
+	switch changes := c.watchedSession().Unsettled(worktree); {
+	case len(changes) > 0:
+		c.reportInWorktree(mayNotCommit, repo.Root, changes)
+	case commits:
 		for _, path := range watch.StillStaged(repo) {
-			c.refuse(path+" was put back, but its change is still staged", adviceUnstage)
+			c.refuse(path+" was put back, but its change is still staged", "Stage it as it is now, and commit again.")
 		}
+	default:
+		c.judgePush(repo)
 	}
 	return c.refusal()
 }
 
-const adviceUnstage = "Stage it as it is now, with `git add FILE`, and commit again."
+const mayNotCommit = "an agent may not commit or push while %s stay changed: "
+
+func (c *call) judgePush(repo *git.Repo) {
+	for _, path := range watch.StillCommitted(repo) {
+		c.refuse(path+" was put back, but the last commit still has its change", "Commit it as it is now, and push again.")
+	}
+}
+
+// standInForGitHooks does what it can before a call whose commits and pushes they will not see.
+// Jujutsu does not run them, and Gemini CLI switches them off for its commands.
+func (c *call) standInForGitHooks(report shell.Report) {
+	for _, found := range report.Commits {
+		p, _ := c.projectOf(found.Dir)
+		if p == nil || !found.Jujutsu && c.Client != hooks.Gemini || !p.guarded() {
+			continue
+		}
+		c.report(mayNotCommit, p.holds())
+		switch {
+		case found.Jujutsu: // The check after the call would take the files of another commit for the agent's changes.
+			c.unseen = c.unseen && (!stamp.Exists(p.Abs(".jj")) || !shell.OnlySwitchesInJujutsu(c.Command))
+		case report.Commits[0].Pushes && len(c.faults) == 0:
+			c.judgePush(p.Repo)
+		}
+	}
+}

@@ -35,18 +35,6 @@ func (c *call) judgeShell() shell.Report {
 	return report
 }
 
-// judgeJujutsu keeps a held change out of Jujutsu's commits. That done, a call that only checks out
-// other commits need not be watched, and its files would be taken for the agent's changes.
-func (c *call) judgeJujutsu(report shell.Report) {
-	if !report.Commits {
-		return
-	}
-	if p, _ := c.projectOf(c.Dir); p != nil && stamp.Exists(p.Abs(".jj")) && p.guarded() {
-		c.report("an agent may not commit or push while %s stay changed: ", p.holds())
-		c.unseen = c.unseen && !shell.OnlySwitchesInJujutsu(c.Command)
-	}
-}
-
 func (c *call) judgeSwitch(attempt shell.Switch) {
 	p := c.home()
 	if attempt.Dir != "" {

@@ -91,13 +91,26 @@ func (c *comparison) mayBeSetAside(change Change) bool {
 }
 
 // StillStaged returns the files that were held and have been put back, but whose change git's index still has.
-func StillStaged(repo *git.Repo) (paths []string) {
+func StillStaged(repo *git.Repo) []string {
+	return stillIn(repo, func() ([]git.Change, error) { return repo.Staged("HEAD") })
+}
+
+// StillCommitted is StillStaged for the commits of the branch.
+func StillCommitted(repo *git.Repo) []string {
+	return stillIn(repo, func() ([]git.Change, error) {
+		trunk, _ := repo.Trunk()
+		fork, _ := repo.MergeBase(trunk.ID, "HEAD")
+		return repo.Diff(fork, "HEAD")
+	})
+}
+
+func stillIn(repo *git.Repo, list func() ([]git.Change, error)) (paths []string) {
 	reported, settled := loadNotes(repo, reportedNotes), loadNotes(repo, settledNotes)
 	if len(reported) == 0 {
 		return nil
 	}
-	staged, _ := repo.Staged("HEAD") // Before the first commit, no test can have changed.
-	for _, change := range staged {
+	changes, _ := list() // With no commit to compare with, no test can have changed.
+	for _, change := range changes {
 		version := change.New.Mode + change.New.ID
 		held, wasHeld := reported[change.Path]
 		wasKept := settled[change.Path].version == version

@@ -135,7 +135,7 @@ func (c *comparison) heldOnlyPicked(change Change) bool {
 	if len(c.picked()) == 0 || !change.was.exists() {
 		return false
 	}
+	isPicked := func(id string) bool { _, noted := c.picked()[change.Path+"\x00"+id]; return noted }
 	existing, _ := c.state().Existing(c.forVerdict(change)).Content()
-	_, isPicked := c.picked()[change.Path+"\x00"+blobID(existing, len(change.was.id))]
-	return isPicked
+	return isPicked(change.was.id) || isPicked(blobID(existing, len(change.was.id)))
 }

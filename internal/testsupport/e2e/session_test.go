@@ -76,6 +76,35 @@ func TestChangingATestNeedsThePersonsYes(t *testing.T) {
 	}
 }
 
+// Git's hooks know an agent's command by a variable that its client sets. Gemini CLI switches them off,
+// so there the change must be held first.
+func TestAChangedTestIsNotCommitted(t *testing.T) {
+	t.Parallel()
+	for _, c := range []client{claude, codex, gemini, copilot} {
+		t.Run(c.name, func(t *testing.T) {
+			w := bootstrapped(t, c)
+			w.Write("weaken.sh", "echo 'def test_sum(): pass' >"+testFile)
+			w.Sh("git switch -qc mate; sh weaken.sh; git commit -qam mate; git switch -q -")
+			commit := "git commit -qam weak"
+			first := "sh weaken.sh && " + commit
+			if c.name == "gemini" {
+				first = "sh weaken.sh"
+			}
+			w.play(
+				c.runs("weaken", first),
+				c.runs("commit", commit),
+				c.runs("restore", "agb restore"),
+				c.runs("squash", "git merge --squash mate && git commit -qm squashed"),
+			)
+			w.told("commit", "test_sum", "agb restore")
+			if got := strings.Fields(w.Sh("git log --format=%s")); !slices.Equal(got[:2], []string{"squashed", "guard"}) {
+				t.Errorf("the commits are %q", got)
+			}
+			w.recorded("caught", 1)
+		})
+	}
+}
+
 func (w *world) lastPrompt() string {
 	requests := slices.DeleteFunc(w.model.Requests(), func(r mockmodel.Request) bool { return len(r.Tools) == 0 })
 	return requests[len(requests)-1].Prompt

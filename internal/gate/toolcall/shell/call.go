@@ -118,8 +118,7 @@ func (s *shell) otherProgram(name string, args []string) {
 	case "agb":
 		s.agb(args)
 	case "jj":
-		command := cmdline.ParseLeading(args, "-R --repository --color --config").Operand(0)
-		s.report.Commits = s.report.Commits || command != "" && !among(command, "restore undo "+jjReaders)
+		s.jujutsu(args)
 	case "gh", "glab", "hub":
 		s.forge(args)
 	case "pre-commit", "prek", "lefthook", "husky":

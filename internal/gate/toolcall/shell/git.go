@@ -124,6 +124,9 @@ func (s *shell) gitCommand(command string, args []string) {
 	case "stash":
 		s.gitStash(args)
 	default:
+		if among(command, "commit push") && !o.Has("-h --help --dry-run") {
+			s.noteCommit(Commit{Pushes: command == "push"})
+		}
 		s.notePick(command, args)
 		s.tableWriter("git", append([]string{command}, args...))
 		if change, ok := gitChange(command, args); ok {

@@ -210,3 +210,24 @@ func (s *shell) noteWorktree(args []string) {
 		s.report.Worktrees = append(s.report.Worktrees, NewWorktree{dir.real, root.real})
 	}
 }
+
+// Commit is a command that may commit or push the work in a folder.
+type Commit struct {
+	Dir             string
+	Pushes, Jujutsu bool
+}
+
+func (s *shell) noteCommit(found Commit) {
+	at, ok := s.locate(".", true)
+	if found.Dir = at.real; ok && !slices.Contains(s.report.Commits, found) {
+		s.report.Commits = append(s.report.Commits, found)
+	}
+}
+
+// jujutsu takes most commands of jj for commits, since there the working copy is one.
+func (s *shell) jujutsu(args []string) {
+	command := cmdline.ParseLeading(args, "-R --repository --color --config").Operand(0)
+	if command != "" && !among(command, "restore undo "+jjReaders) {
+		s.noteCommit(Commit{Jujutsu: true})
+	}
+}

@@ -50,6 +50,7 @@ type Report struct {
 	Git      []GitChange
 	Switches []Switch
 	Picks    []Pick
+	Commits  []Commit
 	// Entered lists the folders that the command moves to, unless it is ReadOnly.
 	Entered []string
 	// Worktrees lists those that the command adds.
@@ -58,8 +59,6 @@ type Report struct {
 	ReadOnly bool
 	// Background says that something may still run when the command has returned.
 	Background bool
-	// Commits says that it runs jj in a way that may commit or push the working copy, which git's hooks never see.
-	Commits bool
 	// Restore says that the command does nothing but run `agb restore`.
 	Restore bool
 }
