@@ -35,12 +35,12 @@ func ParseTyped(repo *git.Repo, texts []string) ([]string, error) {
 	return patterns, nil
 }
 
-// spellFolder says outright that a folder's name covers what is beneath it, in a project that ADLC has
-// set up. Only ADLC needs that. A submodule stays as it was typed, since git sees it as one file.
+// spellFolder says outright that a folder's name covers what is beneath it, which ADLC's tools need. A name
+// with a dot stays as it was typed until ADLC is set up. A submodule always does, since git sees it as one file.
 func spellFolder(repo *git.Repo, p pattern.Pattern) string {
 	name, isName := p.Name()
 	isFolder := isName && stamp.Of(repo.Abs(name)).Mode.IsDir() && !stamp.Exists(repo.Abs(name+"/.git"))
-	if isFolder && stamp.Exists(repo.Abs(adlc.ConfigFile)) {
+	if isFolder && (path.Ext(name) == "" || stamp.Exists(repo.Abs(adlc.ConfigFile))) {
 		return string(p) + "/**"
 	}
 	return string(p)
