@@ -103,18 +103,19 @@ func (c *call) reviewTurn(end *turnEnd, workspace []*project) {
 
 // tellHolds tells of the changes that a call made and nothing has settled.
 func (c *call) tellHolds(end *turnEnd, p *project) {
-	var items []string
-	keep := "`agb approve --reason TEXT FILE`"
+	var items, ways []string
 	for _, held := range p.holds() {
-		item := c.nameOf(p, held.Path)
+		item, keep := c.nameOf(p, held.Path), "`agb approve --reason TEXT FILE`"
 		if len(held.Tests) > 0 {
 			item, keep = item+": "+session.ListTests(held.Tests), "a line `allow-tests` in your next prompt"
 		}
-		items = append(items, item)
+		if items = append(items, item); !slices.Contains(ways, keep) {
+			ways = append(ways, keep)
+		}
 	}
 	if len(items) > 0 {
 		end.tell("protected files are changed without your yes: " + briefList(items) + ". " +
-			"Put them back with `agb restore`, or keep them with " + keep + ".")
+			"Put them back with `agb restore`, or keep them with " + strings.Join(ways, " and ") + ".")
 	}
 }
 

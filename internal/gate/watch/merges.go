@@ -19,17 +19,12 @@ func (c *comparison) isMergedTestFile(change Change, sides decide.Change, passes
 	}
 	was, knownBefore := sides.Before.Content()
 	now, knownAfter := sides.After.Content()
-	switch {
-	case now == nil || !knownBefore || !knownAfter:
+	if now == nil || !knownBefore || !knownAfter {
 		return false
-	case c.stoppedHalfWay(change):
-		return true
-	case c.isAsGitLeftIt(change) && keepsTests(change.Path, was, testcode.OurSide(now)):
-		return true // A revert or a stash may only add.
 	}
 	if onto, from, wasRebasing := strings.Cut(c.before.history.rebase, ".."); wasRebasing {
 		merged, _ := c.apply(merge{from, []step{{commit: onto}}}, change.Path, c.contentAt(from, change.Path))
-		return keepsTests(change.Path, merged, now)
+		return keepsTests(change.Path, merged, now) || c.stoppedHalfWay(change)
 	}
 	for _, m := range c.merges(change) {
 		if merged, _ := c.apply(m, change.Path, c.startOf(m, change.Path, was)); keepsTests(change.Path, merged, now) {
@@ -37,7 +32,8 @@ func (c *comparison) isMergedTestFile(change Change, sides decide.Change, passes
 			return true
 		}
 	}
-	return false
+	// A revert or a stash may only add.
+	return c.stoppedHalfWay(change) || c.isAsGitLeftIt(change) && keepsTests(change.Path, was, testcode.OurSide(now))
 }
 
 func (c *comparison) mayHaveMerged() bool {
@@ -160,6 +156,7 @@ func (c *comparison) keepOwnTests(sides decide.Change, was []byte, m merge) {
 	if merged, clean := c.apply(m, sides.Path, existing); clean {
 		sides.Before = decide.Holding(merged)
 		c.ownWork = append(c.ownWork, sides)
+		c.brought[sides.Path+"\x00"+blobID(merged, c.before.history.idLength())] = note{}
 	}
 }
 

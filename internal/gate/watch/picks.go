@@ -121,13 +121,9 @@ func (c *comparison) cameWithPick(change Change) bool {
 
 // notePicked remembers the uncommitted content that a pick has brought, so that a later call may discard it.
 func (c *comparison) notePicked() {
-	picked := notes{}
-	for _, change := range c.byGit {
-		if len(c.picks()) > 0 && change.now.exists() {
-			picked[change.Path+"\x00"+change.now.id] = note{}
-		}
+	if len(c.brought) > 0 && len(c.picks()) > 0 {
+		addNotes(c.repo, pickedNotes, c.brought)
 	}
-	addNotes(c.repo, pickedNotes, picked)
 }
 
 // heldOnlyPicked reports whether a file held nothing but what a pick brought, and what the session made of that.

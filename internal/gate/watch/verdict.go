@@ -29,7 +29,8 @@ type comparison struct {
 	ownWork, moved []decide.Change // see tellSession
 	toReview       []decide.Change // own work that the end of the turn must look at
 	commits        *rules.Commits
-	changes, byGit []Change // all of them, and those that are git's work
+	changes        []Change
+	brought        notes // the versions that are git's work; see notePicked
 	forks          map[[2]string]string
 	trees          map[string]map[string]git.Entry
 
@@ -99,12 +100,12 @@ func ifReadable(inForce *rules.InForce) *rules.InForce {
 
 // unexcused returns the changes that do not pass, or pass only by a bypass that is yet to be recorded.
 func (c *comparison) unexcused(changes []Change) []Change {
-	c.changes = changes
+	c.changes, c.brought = changes, notes{}
 	var left []Change
 	for _, change := range changes {
 		v := c.verdict(change)
-		if v.Excuse == decide.ByGit {
-			c.byGit = append(c.byGit, change)
+		if v.Excuse == decide.ByGit && change.now.exists() {
+			c.brought[change.Path+"\x00"+change.now.id] = note{}
 		}
 		passes := v.Outcome == decide.Pass && v.Excuse != decide.Bypassed
 		if passes || isUnfinishedTest(v) {
