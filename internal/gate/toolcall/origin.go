@@ -38,7 +38,7 @@ func (c *call) noteStart() {
 	if p, rel := c.projectOf(c.startDir()); p != nil && p.guarded() {
 		p.session().Start()
 		if c.Client == hooks.Gemini {
-			watch.WatchEnvFiles(p.Repo, rel)
+			watch.AddEnvFiles(p.Repo, rel)
 		}
 	}
 }

@@ -13,14 +13,14 @@ const envFilesFormat = "env files 1"
 
 func envFilesNote(repo *git.Repo) string { return ownFiles(repo, "env-files")[0] }
 
-// envFiles lists the .env files, present or not, that WatchEnvFiles has added to those of the root.
+// envFiles lists the .env files, present or not, that AddEnvFiles has added to those of the root.
 func envFiles(repo *git.Repo) []string {
 	return cachefile.Open(envFilesNote(repo), envFilesFormat).Strings()
 }
 
-// WatchEnvFiles watches from now on the files that Gemini CLI may load into our hook when it is started in
+// AddEnvFiles watches from now on the files that Gemini CLI may load into our hook when it is started in
 // a subfolder. It looks there, and in each folder above.
-func WatchEnvFiles(repo *git.Repo, dir string) {
+func AddEnvFiles(repo *git.Repo, dir string) {
 	paths := envFiles(repo)
 	if dir = path.Clean(dir); dir == "." || slices.Contains(paths, dir+"/.env") {
 		return
