@@ -21,10 +21,6 @@ type profile struct {
 	trust    string   // what the person must do before it runs a repository's hooks
 }
 
-// startAtTheRoot is the advice for a client that reads a project's settings only in the folder where it starts.
-const startAtTheRoot = "start at the repository's root. In a subfolder it skips these hooks, " +
-	"unless you run `agb bootstrap --user` too."
-
 func profileOf(client hooks.Client) profile {
 	switch client {
 	case hooks.Codex:
@@ -33,7 +29,7 @@ func profileOf(client hooks.Client) profile {
 	case hooks.Gemini:
 		return profile{[]string{"gemini"}, []string{".gemini"}, []string{".gemini"},
 			"trust this folder when it asks (headless: GEMINI_CLI_TRUST_WORKSPACE=true). " +
-				"With --skip-trust it runs without these hooks. It must also " + startAtTheRoot}
+				"With --skip-trust, or when started in a subfolder, it runs without these hooks."}
 	case hooks.Copilot:
 		return profile{[]string{"copilot"}, []string{".copilot"}, []string{".github/hooks", ".github/copilot"},
 			"trust this folder when it asks (headless: COPILOT_ALLOW_ALL=true). " +

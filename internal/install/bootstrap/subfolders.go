@@ -13,7 +13,8 @@ import (
 func (p *plan) subfolders() error {
 	if runtime.GOOS == "windows" { // There the client looks for its local settings only where it starts.
 		if !p.Remove && !userHasHooks(hooks.Claude) {
-			p.advise("In Claude Code, %s", startAtTheRoot)
+			p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, " +
+				"unless you run `agb bootstrap --user` too.")
 		}
 		return nil
 	}
