@@ -16,12 +16,8 @@ func RefusalOfGit(repo *git.Repo, commits bool) string {
 	if client == "" {
 		return ""
 	}
-	worktree, err := git.Find(repo.Root) // Unlike repo, it does not go by the index that git has named to its hook.
-	if err != nil {
-		return ""
-	}
 	c := &call{Event: hooks.Event{Client: hooks.Client(client), Session: id}}
-	switch changes := c.watchedSession().Unsettled(worktree); {
+	switch changes := c.watchedSession().Unsettled(repo); {
 	case len(changes) > 0:
 		c.reportInWorktree(mayNotCommit, repo.Root, changes)
 	case commits:

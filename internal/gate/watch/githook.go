@@ -14,13 +14,21 @@ import (
 
 // Unsettled returns the changes that keep an agent from committing or pushing in a worktree: those that are held,
 // and those that the running call has made to tests. The session's id may be unknown.
-func (s Session) Unsettled(repo *git.Repo) (changes []Change) {
+func (s Session) Unsettled(inHook *git.Repo) (changes []Change) {
+	repo, err := git.Find(inHook.Root) // This one does not go by the index that git has named to its hook.
+	if err != nil {
+		return nil
+	}
 	calls, held := s.underWay(repo), loadHolds(repo)
 	if len(calls)+len(held) == 0 {
 		return nil
 	}
 	// Git holds its locks for as long as its hook runs, so this must not wait for them.
-	look := func() *snapshot { return scanOnce(repo, loadSnapshot(latestFile(repo))) }
+	look := func() *snapshot {
+		now := scanOnce(repo, loadSnapshot(latestFile(repo)))
+		now.history.merging = inHook.MergeHeads() // Before a merge commit, only the hook knows them.
+		return now
+	}
 	if len(held) > 0 {
 		now := look()
 		for _, h := range held {
@@ -75,7 +83,7 @@ func (p pending) changedTests(repo *git.Repo, look func() *snapshot) []Change {
 	asked := c.state().AskedBefore(func(call string) bool { return shortHash(call) == p.key }) // It runs, so: yes.
 	return slices.DeleteFunc(c.unexcused(c.differences()), func(change Change) bool {
 		return len(change.Tests) == 0 || change.bypassed || slices.Contains(asked, change.Path) ||
-			c.holds().on(change.Path) != nil || c.mayBeSetAside(change)
+			c.holds().on(change.Path) != nil || c.wasReported(change) || c.mayBeSetAside(change)
 	})
 }
 

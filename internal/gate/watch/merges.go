@@ -94,8 +94,13 @@ func (c *comparison) merges(change Change) (all []merge) {
 		starts = slices.Concat(starts, c.arrivals(), []string{c.before.history.head})
 	}
 	for _, start := range starts {
+		together := merge{start: start}
 		for _, other := range c.arrivals() {
 			all = append(all, merge{start, []step{{commit: other}}})
+			together.steps = append(together.steps, step{commit: other})
+		}
+		if count := len(together.steps); count > 1 && count <= maxStarts {
+			all = append(all, together)
 		}
 		for _, steps := range c.picks() {
 			for i, s := range steps { // A conflict stops git after any of them.
