@@ -165,6 +165,28 @@ func (c *comparison) keepOwnTests(sides decide.Change, was []byte, m merge) {
 	}
 }
 
+// keepOwnTestsInRebase is keepOwnTests for a rebase that takes several calls. What the file held before the
+// session touched it is carried onto the new base, once git has replayed all of that.
+func (c *comparison) keepOwnTestsInRebase(sides decide.Change) {
+	onto, from, isRebasing := strings.Cut(cmp.Or(c.before.history.rebase, c.after.history.rebase), "..")
+	if !isRebasing {
+		return
+	}
+	path, old := sides.Path, c.contentAt(from, sides.Path)
+	existing, _ := c.state().Existing(decide.Change{Path: path, Before: decide.Holding(old)}).Content()
+	if existing == nil || bytes.Equal(existing, old) {
+		return
+	}
+	carried, clean := c.apply(merge{from, []step{{commit: onto}}}, path, existing)
+	now, _ := sides.After.Content()
+	others, _ := c.state().Existing(sides).Content() // The person may have added to it since the rebase began.
+	isAllOwn := c.before.history.rebase == "" || keepsTests(path, others, carried)
+	if clean && isAllOwn && keepsTests(path, carried, testcode.OurSide(now)) {
+		sides.Before = decide.Holding(carried)
+		c.ownWork = append(c.ownWork, sides)
+	}
+}
+
 func keepsTests(path string, before, after []byte) bool {
 	change := decide.Change{Path: path, Before: decide.Holding(before), After: decide.Holding(after)}
 	return len(before) > 0 && len(decide.ChangedTests(change, nil)) == 0

@@ -21,6 +21,7 @@ func (c *comparison) judgeForSession(change Change, p decide.Protection, known d
 	elsewhere := func() []decide.Change { mayHaveMoved = true; return c.sessionsChanges() }
 	v := decide.Judge(sides, p, c.state().Circumstances(known, sides, elsewhere))
 	if p.IsOnlyOnTests() && c.isMergedTestFile(change, sides, len(v.Rules) == 0) {
+		c.keepOwnTestsInRebase(sides)
 		return decide.Verdict{Outcome: decide.Pass, Excuse: decide.ByGit}
 	}
 	if session.IsOwnWork(v) && (len(v.Tests) > 0 || !known.OnTrunk()) {
