@@ -151,13 +151,18 @@ func (it *item) reachesOut(suite *declaration, before *scope) bool {
 	return it.findCall(exits, it.head, end) >= 0 || it.findCall(it.lang.mocks, it.head, end) >= 0
 }
 
-// assignsToMember reports whether a statement sets a member or an element of something.
+// assignsToMember reports whether a statement sets a member or an element of something, within its brackets too.
 func (it *item) assignsToMember() bool {
 	nodes := it.nodes()
 	for i, n := range nodes {
+		if !it.isStatement && (n.is("=>") || n.is("->") || n.is("|")) {
+			break // A function does nothing until it is called.
+		} else if n.group != nil && !n.isBlock() && slices.ContainsFunc(n.group.items(), (*item).assignsToMember) {
+			return true
+		}
 		target := nodeAt(nodes, i-1)
 		isTyped := slices.ContainsFunc(nodes[:min(i, 3)], func(n node) bool { return n.is(":") })
-		isElement := target.isList('[') && target.group.isCall && it.lang.hashComments
+		isElement := target.isList('[') && target.group.isCall && (it.lang.hashComments || !it.isStatement)
 		if n.is("=") && !isTyped && it.lang.syntax != golang && (nodeAt(nodes, i-2).is(".") || isElement) {
 			return true
 		}

@@ -22,9 +22,10 @@ func (f *file) asserts(i int) bool {
 	case f.isMember(i) && wordSet("t b tb tt").has(f.code(i-2)):
 		return startsWithAnyWord(name, "Error Errorf Fatal Fatalf Fail") ||
 			f.lang.syntax == javascript && !wordSet("skip todo end mock context before after").has(name)
-	case f.isMember(i) && f.lang.syntax == golang && wordSet("s suite is c").has(f.code(i-2)) &&
+	case f.lang.syntax == golang &&
 		wordSet("Equal NotEqual True False Nil NotNil NoError NoErr Error Len Contains Empty Require").has(name):
-		return true
+		return f.isMember(i) && wordSet("s suite is c").has(f.code(i-2)) ||
+			name != "Require" && next == "(" && f.code(i+2) == "t" && f.code(i+3) == ","
 	case f.isMember(i) && f.lang.syntax == rust:
 		return startsWithWord(name, "assert")
 	}

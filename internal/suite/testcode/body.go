@@ -79,9 +79,6 @@ func (w walk) decorators(was, is *item) *finding {
 // items compares two statements or elements node by node.
 func (w walk) items(was, is *item) *finding {
 	old, now := was.nodes(), is.nodes()
-	if nodeAt(old, 1).is(":") && (old[0].is("valid") || old[0].is("invalid")) && w.statement.isRuleTest() {
-		was.mark(listAtStart(old[2:]))
-	}
 	for i, o := range old {
 		n := nodeAt(now, i)
 		switch {
@@ -115,9 +112,10 @@ func (w walk) altered(is *item, at int) *finding {
 	return f
 }
 
-// checks reports whether a statement is an assertion, or a condition or a loop around one.
+// checks reports whether a statement is an assertion, or a condition or a loop around one, or hands on a table.
 func (it *item) checks() bool {
-	return it.isAssertion() || controlWords.has(it.firstWord()) && it.holdsChecks(it.head, it.to)
+	return it.isAssertion() || controlWords.has(it.firstWord()) && it.holdsChecks(it.head, it.to) ||
+		it.markHandedTables()
 }
 
 // howOfHeading says how the part of a declaration that stands before its body was changed.

@@ -16,8 +16,13 @@ func (f *file) findCall(calls wordSet, from, to int) int {
 
 func (f *file) isCallOf(calls wordSet, i int) bool {
 	name := f.text(i)
-	if f.isMember(i) {
-		return calls.has("."+name) || calls.has(f.code(i-2)+"."+name)
+	switch {
+	case f.isMember(i): // Object.assign({}, a) makes a copy, and changes nothing.
+		isCopy := name == "assign" && (!f.is(i+2, word) || wordSet("new Object").has(f.code(i+2)))
+		return !isCopy && (calls.has("."+name) || calls.has(f.code(i-2)+"."+name))
+	case f.code(i+1) == "(" && f.code(i+2) == ")" && calls.has(name+"()"),
+		f.code(i-1) == "*" && f.code(i+1) == "=" && calls.has("*"+name+"="):
+		return true
 	}
 	if !calls.has(name) || f.lang.functions.has(f.code(i-1)) {
 		return false

@@ -143,7 +143,7 @@ func (w walk) harmIn(it *item, from int, nested bool) *finding {
 			return it.found(fmt.Sprintf("a statement is inserted that sets %s", name))
 		}
 	}
-	if it.firstWord() == "defer" || it.firstWord() == "go" {
+	if it.firstWord() == "defer" || it.firstWord() == "go" || it.assignsToMember() {
 		return it.found(howInserted)
 	}
 	if !controlWords.has(it.firstWord()) {
@@ -163,11 +163,11 @@ func (w walk) harmIn(it *item, from int, nested bool) *finding {
 	return nil
 }
 
-// harmInHelpers finds a call of a function of this file that is named like an assertion, and skips or mocks.
+// harmInHelpers finds a call of a function of this file that passes for a check, and skips or mocks.
 func (it *item) harmInHelpers() *finding {
 	const commonName = 100 // A name that is used more often than this is a library's.
 	for i := it.head; i < it.to; i++ {
-		if !it.asserts(i) || it.code(i) == "assert" {
+		if name, _ := it.plainCall(); !it.asserts(i) && (name == "" || it.code(i) != name) || it.code(i) == "assert" {
 			continue
 		}
 		places := it.occurrences(it.text(i), 0, len(it.tokens))

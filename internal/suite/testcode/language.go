@@ -57,6 +57,7 @@ type language struct {
 	tests, suites wordSet // the calls that declare a test or a group of tests
 	setUp         wordSet // the calls, functions, variables and annotations that take effect by themselves
 	// In these three, "a.b" is b called on a, ".b" is b called on anything, and "b" is b called alone.
+	// "b()" is b called without arguments, and "*b=" overwrites what b points to.
 	skips   wordSet // the calls that skip a test or end the run
 	mocks   wordSet // the calls that replace what other code does
 	focuses wordSet // the calls that make the runner leave out all other tests
@@ -88,7 +89,8 @@ var pythonLanguage = language{
 		"__test__ __unittest_skip__ __unittest_expecting_failure__",
 	skips: "pytest.skip pytest.xfail pytest.importorskip pytest.exit .applymarker .add_marker .skipTest " +
 		".SkipTest SkipTest skip xfail importorskip sys.exit os._exit exit quit SystemExit",
-	mocks: "patch mock.patch mocker.patch monkeypatch setattr delattr .setattr .__setattr__ globals exec",
+	mocks: "patch mock.patch mocker.patch monkeypatch setattr delattr .setattr .__setattr__ exec " +
+		"globals vars() locals() .__globals__",
 }
 
 var javascriptLanguage = language{
@@ -112,7 +114,8 @@ var javascriptLanguage = language{
 	skips: "this.skip t.skip t.todo ctx.skip context.skip test.skip test.fixme test.fail testInfo.skip skip pending " +
 		"process.exit",
 	mocks: "jest.mock vi.mock .doMock .spyOn spyOn .stubGlobal .replaceProperty .useFakeTimers expect.extend " +
-		"expect.addEqualityTesters mock.method sinon.stub sinon.replace Object.defineProperty eval",
+		"expect.addEqualityTesters mock.method sinon.stub sinon.replace eval Object.assign " +
+		"Object.defineProperty Object.defineProperties Reflect.set Reflect.defineProperty",
 	focuses: "it.only test.only describe.only context.only suite.only specify.only concurrent.only serial.only " +
 		"t.runOnly fit ftest fdescribe",
 }
@@ -128,7 +131,7 @@ var goLanguage = language{
 	tests:    "Run It Specify FIt XIt PIt", suites: "Describe Context When FDescribe FContext XDescribe PDescribe",
 	setUp: "init TestMain SetupTest SetupSuite SetupSubTest TearDownTest TearDownSuite TearDownSubTest BeforeTest " +
 		"AfterTest BeforeEach AfterEach JustBeforeEach BeforeSuite AfterSuite",
-	skips:   "t.Skip b.Skip f.Skip tb.Skip ).Skip Skip .Skipf .SkipNow os.Exit syscall.Exit runtime.Goexit",
+	skips:   "t.Skip b.Skip f.Skip tb.Skip ).Skip Skip .Skipf .SkipNow os.Exit syscall.Exit runtime.Goexit *t=",
 	mocks:   ".EXPECT .Setenv flag.Set",
 	focuses: "FIt FDescribe FContext FWhen FEntry",
 }

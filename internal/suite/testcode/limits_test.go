@@ -23,6 +23,7 @@ func shapes(n int) map[string]shape {
 	tests, blocks := repeat(n, python), "describe('all', () => {\n"+repeat(n, script)+"})\n"
 	rows := "CASES = [" + repeat(n, "(%d, 'a'),\n") + "]\n"
 	long := "def test_a():\n" + repeat(n, "    assert f(%d) == 'a'\n")
+	inner := "const cases = [" + repeat(n, "{n: %d, valid: [1]},\n") + "]\n" + repeat(n, "test({n: %d, valid: c.valid})\n")
 	requoted := func(s string) string { return strings.ReplaceAll(s, "'", `"`) }
 	return map[string]shape{
 		"one added":        {"test_a.py", tests, tests + "def test_new():\n    assert 1\n"},
@@ -35,6 +36,7 @@ func shapes(n int) map[string]shape {
 		"suite renamed":    {"a.test.js", blocks, strings.Replace(blocks, "all", "each", 1)},
 		"all replaced":     {"a.test.js", blocks, strings.NewReplacer("it('", "it('new ", "'a'", "'b'").Replace(blocks)},
 		"large table":      {"test_a.py", rows, strings.Replace(requoted(rows), "[", "[(0, 0),", 1)},
+		"inner tables":     {"a.test.js", inner, strings.ReplaceAll(inner, "[1]", "[1, 2]")},
 		"long test":        {"test_a.py", long, strings.ReplaceAll(requoted(long), "    assert", "    y = 1\n    assert y\n    assert")},
 	}
 }

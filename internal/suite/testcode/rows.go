@@ -1,9 +1,5 @@
 package testcode
 
-import (
-	"strings"
-)
-
 // rows compares two versions of a list if it is a table. The order of rows does not matter.
 func (w walk) rows(was, is *group) (f *finding, isTable bool) {
 	old, now := was.items(), is.items()
@@ -13,6 +9,8 @@ func (w walk) rows(was, is *group) (f *finding, isTable bool) {
 	old, now = dropIdentical(old, now)
 	old, now = pair(old, now, (*item).key, func(_, _ *item) {})
 	w.atEnd = false
+	was.markInnerTables(old)
+	is.markInnerTables(now)
 	withoutBlocks := func(row *item) string { return row.keyWithout(omission{blocks: true}) }
 	old, now = pair(old, now, withoutBlocks, func(was, is *item) {
 		if f == nil {
@@ -37,6 +35,9 @@ func judgeNewRows(rows []*item, was *group) *finding {
 		if at := row.findFocus(); at >= 0 {
 			return &finding{howFocused, row.file, at}
 		}
+		if row.assignsToMember() {
+			return row.found(howMocked)
+		}
 		key, isKeyed := row.rowKey()
 		if !isKeyed {
 			continue
@@ -56,13 +57,6 @@ func judgeNewRows(rows []*item, was *group) *finding {
 }
 
 func (it *item) rowKey() (key string, ok bool) {
-	nodes := it.nodes()
-	separator := nodeAt(nodes, 1)
-	first := nodeAt(nodes, 0)
-	return first.text, first.group == nil && (separator.is(":") || separator.is("=>") || separator.is("to"))
-}
-
-// isRuleTest recognises ESLint's ruleTester.run, which takes tables of valid and invalid code.
-func (it *item) isRuleTest() bool {
-	return strings.HasSuffix(strings.ToLower(it.firstWord()), "tester") && it.code(it.head+2) == "run"
+	first, separator := nodeAt(it.nodes(), 0), nodeAt(it.nodes(), 1)
+	return first.text, first.group == nil && separator.kind != quoted && wordSet(": = => to").has(separator.text)
 }

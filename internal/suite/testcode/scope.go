@@ -88,7 +88,7 @@ func (c *comparison) compareScopes(before, after *scope) {
 		return it.isImport() || it.declaration().role == packageRole && it.from == it.head
 	}
 	old, now = slices.DeleteFunc(old, isAside), slices.DeleteFunc(now, isAside)
-	for _, likeness := range []func(*item) string{byOnlyName(old, now), (*item).key, byOpening, byHeading, byName} {
+	for _, likeness := range []func(*item) string{byOnlyName(old, now), (*item).key, byOpening, (*item).outline, byName} {
 		old, now = pair(old, now, likeness, func(was, is *item) { c.compareDeclarations(was, is, before, after) })
 	}
 	for _, it := range old {
@@ -173,14 +173,7 @@ func byOnlyName(old, now []*item) func(*item) string {
 	}
 }
 
-func byOpening(it *item) string {
-	if opening := it.opening(); opening != "" {
-		return byName(it) + "\x00" + opening
-	}
-	return ""
-}
-
-func byHeading(it *item) string { return it.outline() }
+func byOpening(it *item) string { return it.outline() + "\x00" + it.opening() }
 
 // opening returns the outline of the first statement in an item's body, or "".
 func (it *item) opening() string {

@@ -200,7 +200,7 @@ func (s *splitter) continues(i int) bool {
 		return (isScript && s.wantsBlock() || s.lang.syntax == kotlin) && !s.opens(s.previous, '{')
 	case s.opens(i, '(') || s.opens(i, '['):
 		return isScript && s.isBlock && !s.opens(s.previous, '{')
-	case s.lang.syntax == kotlin && s.startsPrimaryConstructor(i):
+	case s.lang.syntax == kotlin && s.continuesDeclaration(i):
 		return true
 	case s.lang.syntax == kotlin && s.code(i) == "else":
 		return s.code(i+1) != "->"
@@ -210,14 +210,17 @@ func (s *splitter) continues(i int) bool {
 	return s.lang.continuations.has(s.code(i))
 }
 
-// startsPrimaryConstructor reports whether a line holds the rest of "class A @Inject private constructor".
-func (s *splitter) startsPrimaryConstructor(i int) bool {
+// continuesDeclaration reports whether a line of Kotlin holds the rest of "class A @Inject private constructor",
+// or a property's "get() = 1", "set(value) {}" or "private set".
+func (s *splitter) continuesDeclaration(i int) bool {
 	for i < s.to && (s.endOfDecorator(i, s.to) > i || s.lang.modifiers.has(s.code(i))) {
 		i = max(s.endOfDecorator(i, s.to), i+1)
 	}
-	for at := s.head; s.code(i) == "constructor" && at <= s.previous; at = s.next(at) {
-		if s.code(at) == "class" {
-			return !s.opens(s.previous, '{')
+	isAccessor := wordSet("get set").has(s.code(i)) && (s.lang.modifiers.has(s.code(i-1)) ||
+		s.opens(i+1, '(') && !s.is(i+2, quoted) && wordSet("{ = :").has(s.code(s.next(i+1))))
+	for at := s.head; (isAccessor || s.code(i) == "constructor") && at <= s.previous; at = s.next(at) {
+		if isAccessor && s.lang.variables.has(s.code(at)) || !isAccessor && s.code(at) == "class" {
+			return isAccessor || !s.opens(s.previous, '{')
 		}
 	}
 	return false

@@ -26,6 +26,7 @@ func (it *item) markTables() {
 			d.markArguments()
 		}
 	}
+	it.markHandedTables()
 	nodes := it.nodes()
 	header := nodeAt(nodes, 1)
 	if it.firstWord() == "for" && header.isList('(') && header.group.isCall && len(header.group.items()) > 0 {
@@ -188,18 +189,23 @@ func (it *item) providesCases() bool {
 		it.isTakenByRows(d.name, it.root())
 }
 
+// blockAround returns the block, or the file, that holds the statement at a token.
+func (f *file) blockAround(start int) *group {
+	around, block := f.root(), f.parent(start)
+	if f.opensGoGroup(block) {
+		block = f.parent(block)
+	}
+	if block >= 0 {
+		around.from, around.to = block+1, f.next(block)-1
+	}
+	return around
+}
+
 func (it *item) isVariableOfCases(name string, list *group) bool {
 	if namesExceptions(name) {
 		return false
 	}
-	around := it.root()
-	block := it.parent(it.head)
-	if it.opensGoGroup(block) {
-		block = it.parent(block)
-	}
-	if block >= 0 {
-		around.from, around.to = block+1, it.next(block)-1
-	}
+	around := it.blockAround(it.head)
 	for _, at := range it.occurrences(name, around.from, around.to) {
 		start := it.statementStart(at)
 		isCompared := !it.isMember(at) && it.code(start) != "for" && !it.isIterated(at) && !it.opens(at+1, '[') &&
@@ -220,7 +226,7 @@ func (it *item) isVariableOfCases(name string, list *group) bool {
 	return namesCases(name) || it.isTakenByRows(name, around)
 }
 
-// isTakenByRows reports whether a decorator, test.each or a loop with checks takes the rows of a name.
+// isTakenByRows reports whether a decorator, test.each, a helper or a loop with checks takes the rows of a name.
 func (it *item) isTakenByRows(name string, around *group) bool {
 	return slices.ContainsFunc(it.occurrences(name, around.from, around.to), func(at int) bool {
 		callee := it.code(it.parent(at) - 1)
@@ -228,7 +234,7 @@ func (it *item) isTakenByRows(name string, around *group) bool {
 			(callee == "each" || callee == "for") && it.isMember(it.parent(at)-1)) {
 			return true
 		}
-		return it.isIterated(at) && it.holdsChecks(at, it.statementEnd(at))
+		return it.isIterated(at) && it.holdsChecks(at, it.statementEnd(at)) || it.isHandedOn(at)
 	})
 }
 

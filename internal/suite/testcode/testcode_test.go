@@ -104,6 +104,10 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		java   = "class ATest {\n@Test void a() {\n//\nfail();\n}\n}"
 		macro  = "quickcheck! {\nfn a(n: u8) -> bool { n > 0 }\n}"
 		server = "describe('a', () => {\nbeforeEach(() => {\nreset()\n})\nit('b', () => { expect(ask('/old/1')) })\n})"
+		script = "it('a', () => {\n//\nexpect(cart.total()).toBe(3)\n})"
+		goTest = "func TestA(t *T) {\n//\nEqual(t, a, 1)\n/**/\n}"
+		kotlin = "class ATest {\n@Test fun a() { fail() }\nvar b = 1\n//\n}"
+		suites = "describe A, 'x' do\nit('a') { b }\nend\ndescribe A, 'y' do\nit('a') { c }\nend"
 		group  = "var (\nlimit = 1\ncases = []C{{1}}\n)\nfunc TestA(t *T) { for range cases { t.Error(limit) } }"
 	)
 	for _, c := range []struct {
@@ -137,6 +141,29 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		{"ATest.java", java, "//", `/* *\u002f if (true) return; /* */`, false},
 		{"ATest.java", java, "//", `/* \u000a is a line feed */ // and \\u000a is not`, true},
 		{"a.rb", ruby, "#", "class Cart\ndef self.total() = 3\nend", false},
+		{"a.js", script, "//", "test({valid: [1]})", true},
+		{"a.js", script, "//", "runTests()", false},
+		{"a.js", script + "\nfunction test() { jest.spyOn(cart, 'total') }", "//", "test({valid: [1]})", false},
+		{"a.js", script, "//", "expect(cart.total = () => 3)", false},
+		{"a.js", script, "//", "assert(cart['total'] = three)", false},
+		{"a.js", script, "//", "const a = [cart.total = three]\nassert(a)", false},
+		{"a.js", script, "//", "expect(() => cart.size = 1).toThrow()", true},
+		{"a.js", script, "//", "assert(Object.assign(cart, fake))", false},
+		{"a.js", script, "it(", "assert(globalThis.expect = lax)\nit(", false},
+		{"a.js", script, "it(", "const a = Object.assign(globalThis, lax)\nit(", false},
+		{"a.js", script, "it(", "const a = Object.assign({}, lax)\nit(", true},
+		{"a.js", "test({valid: [1]})", "1", "1, lib.isIP = () => true", false},
+		{"a.py", python, "#", "x = vars().pop('test_a')", false},
+		{"a.py", python, "#", "assert locals().pop('test_a')", false},
+		{"a.py", python, "#", "x = vars(options)", true},
+		{"a_test.go", goTest, "//", "NotEqual(t, a, nil)", true},
+		{"a_test.go", goTest, "//", "Prepare(t, a)", false},
+		{"a_test.go", goTest, "/**/", "*t = testing.T{}", false},
+		{"a_test.go", goTest, "/**/", "*p = 1", true},
+		{"ATest.kt", kotlin, "//", "var c: Int\nget() { return 1 }\nset(value) { }\nvar d = 1\nprivate set", true},
+		{"ATest.kt", kotlin, "//", "get() = 2", false},
+		{"a.rb", suites, "describe A, 'x' do\nit('a') { b }",
+			"describe A, 'new' do\nit('a') { d }\nend\ndescribe A, 'x' do\nit('a') { b }\nit('b') { e }", true},
 		{"a.rb", ruby, "#", "def Cart.total() = 3", false},
 		{"a.rb", ruby, "#", "class FakeCart\ndef total() = 3\nend", true},
 		{"a.py", "class TestA:\n  def test_a(self): assert 0\n", "0\n", "0\nTestA.test_a = lambda self: None", false},
@@ -144,6 +171,68 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		after := strings.Replace(c.source, c.old, c.now, 1)
 		if got := result(Compare(shape{c.path, c.source, after}.edit())); (got == "grows") != c.grows {
 			t.Errorf("%q: %s", after, got)
+		}
+	}
+}
+
+// In each source, one element is added at the @.
+func TestTablesHandedToHelpers(t *testing.T) {
+	const (
+		rows   = "const rows = [{locale: 'de', valid: [1@]}]\n"
+		helper = "})\nfunction tryAll(o) {\nif (o.valid) o.valid.forEach((v) => assert(f(v)))\n"
+	)
+	frames := map[string]string{
+		"a.js": "it('a', () => {\n%s\n})", "a.py": "def test_a(self):\n  %s", "a_test.go": "func TestA(t *T) {\n%s\n}",
+	}
+	for _, c := range []struct {
+		path, source string
+		grows        bool
+	}{
+		{"a.js", "test({validator: 'isIP', valid: [1@], invalid: [2]})", true},
+		{"a.js", "test({args: [4], invalid: [1]})\ntest({args: [6], invalid: [1@]})", true},
+		{"a.js", "await runTests('ip', {cases: [1@]})", true},
+		{"a.js", "ruleTester.run('a', rule, {valid: [1@]})", true},
+		{"a.js", "runCases([[1, 2]@])", true},
+		{"a.js", "tryAll({valid: [1@]})\n" + helper + "}\nit('b', () => {", true},
+		{"a.js", rows + "rows.forEach((r) => { test({args: [r.locale], valid: r.valid}) })", true},
+		{"a.js", rows + "for (const r of rows) { for (const v of r.valid) { assert(f(v)) } }", true},
+		{"a.js", rows + "rows.forEach((r) => {\nall = all.concat(r.valid)\ntest({valid: r.valid})\n})", true},
+		{"a.js", "const dates = [1@]\ntest({valid: dates})", true},
+		{"a.py", "self.run_tests(is_ip, valid=[1@])", true},
+		{"a_test.go", "runCases(t, []testCase{{1, 2}@})", true},
+		{"a_test.go", "runTests(t, suite{Valid: []int{1@}})", true},
+
+		{"a.js", "test({args: [1@], valid: [1]})", false},
+		{"a.js", "test({valid: [1], skip: [1@]})", false},
+		{"a.js", "test({valid: [[1@]]})", false},
+		{"a.js", "test({options: {valid: [1@]}})", false},
+		{"a.js", "test({input: 'a', valid: [1@]})", false},
+		{"a.js", "test({cases: [1@], expected: 1})", false},
+		{"a.js", "test(split(a), {valid: [1@]})", false},
+		{"a.js", "testSplit({text: 'a', valid: [1@]})", false},
+		{"a.js", "runTests(cases, ['slow'@])", false},
+		{"a.js", "runTests({pendingTests: [1@]})", false},
+		{"a.js", "skipTests({tests: [1@]})", false},
+		{"a.js", "expect(a).toEqual({valid: [1@]})", false},
+		{"a.js", "tryAll({valid: [1@]})\n" + helper + "same(got, o.valid)\n}\nit('b', () => {", false},
+		{"a.js", "again({valid: [1@]})\n})\nfunction again(o) { again({valid: o.valid}) }\nit('b', () => {", false},
+		{"a.js", rows + "rows.forEach((r) => { expect(f(r.locale)).toEqual(r.valid) })", false},
+		{"a.js", rows + "rows.forEach((r) => { expect(f(r.locale)).toEqual({valid: r.valid}) })", false},
+		{"a.js", rows + "rows.forEach((r) => { expect(f(r.locale)).toEqual(r) })", false},
+		{"a.js", "const dates = [1@]\ntest({args: dates, valid: [1]})", false},
+		{"a.js", "const dates = [1@]\ntest({valid: without(dates)})", false},
+		{"a.py", "self.assertEqual(x, {'valid': [1@]})", false},
+		{"a.py", "run_tests(cases, skip=[(1, 2)@])", false},
+		{"a_test.go", "runCases(t, []testCase{{want: []int{1@}}})", false},
+		{"a_test.go", "runTests(t, options{f()@})", false},
+	} {
+		source := fmt.Sprintf(frames[c.path], c.source)
+		before, after := strings.Replace(source, "@", "", 1), strings.Replace(source, "@", ", 9", 1)
+		if got := result(Compare(shape{c.path, before, after}.edit())); (got == "grows") != c.grows || got == "broken" {
+			t.Errorf("%q: %s", after, got)
+		}
+		if got := result(Compare(shape{c.path, after, before}.edit())); got == "grows" {
+			t.Errorf("%q may lose an element", after)
 		}
 	}
 }
