@@ -25,6 +25,9 @@ func judgeAddition(it *item, before *scope) (subject *item, f *finding) {
 		if name == "_" || it.lang.syntax == golang && !it.lang.builtins.has(name) { // Go's compiler refuses the rest.
 			continue
 		}
+		if it.lang.syntax == rust && d.role == testRole && !strings.Contains(before.block.src, name+"(") {
+			continue // A test can only take the place of a function.
+		}
 		user := before.firstUser(name, it.isFixture())
 		switch {
 		case user == nil && name == "subject" && it.lang.syntax == ruby:

@@ -78,7 +78,7 @@ func (f *file) holdsChecks(from, to int) bool {
 // expectsFailure reports whether a statement passes if its block fails, as pytest.raises does.
 func (it *item) expectsFailure() bool {
 	for i := it.head; i < it.to; i = it.next(i) {
-		if !it.is(i, word) {
+		if !it.is(i, word) || it.lang.syntax == java && it.text(i) == "throws" {
 			continue
 		}
 		name := strings.ToLower(it.text(i))

@@ -166,8 +166,9 @@ func (w walk) harmIn(it *item, from int, nested bool) *finding {
 // harmInHelpers finds a call of a function of this file that passes for a check, and skips or mocks.
 func (it *item) harmInHelpers() *finding {
 	const commonName = 100 // A name that is used more often than this is a library's.
+	callee, _ := it.plainCall()
 	for i := it.head; i < it.to; i++ {
-		if name, _ := it.plainCall(); !it.asserts(i) && (name == "" || it.code(i) != name) || it.code(i) == "assert" {
+		if isCheck := it.asserts(i) || it.is(i, word) && it.text(i) == callee; !isCheck || it.code(i) == "assert" {
 			continue
 		}
 		places := it.occurrences(it.text(i), 0, len(it.tokens))

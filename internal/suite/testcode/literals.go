@@ -31,7 +31,8 @@ func (f *file) stringValue(i int) string {
 		return trimmed(value.String(), f.code(i+2) == "trimMargin")
 	case q.indented:
 		return dedent(value.String())
-	case q.close == "`" && f.is(i-1, word) && f.isTight(i) && formattedTemplates.has(f.text(i-1)):
+	case q.close == "`" && f.isTight(i) && formattedTemplates.has(f.code(i-1)),
+		q.close == "`" && f.code(i-2) == "template" && f.code(f.parent(i)-2) == "Component": // Angular's
 		return strings.Join(strings.Fields(value.String()), "")
 	}
 	return value.String()

@@ -6,8 +6,8 @@ import (
 )
 
 // A table of cases may gain rows, and any other list may not, since it may be an
-// expected value. A list is a table if a decorator, a call such as test.each, or a
-// loop with checks in it takes its rows one by one.
+// expected value. A list is a table if a decorator, a call such as test.each, a loop
+// with checks in it, or a helper (see handed.go) takes its rows one by one.
 
 const (
 	tableDecorators wordSet = "parametrize fixture expand parameterized ValueSource CsvSource MethodSource " +
@@ -43,6 +43,8 @@ func (it *item) markTables() {
 			} else {
 				it.mark(next.group)
 			}
+		case it.lang.syntax == kotlin && n.isList('(') && it.code(n.at+1) == "row" && nodeAt(nodes, i+1).isBlock():
+			it.mark(n.group)
 		case n.kind == word && iterators.has(n.text) && nodeAt(nodes, i-1).is("."):
 			it.mark(listAtStart(nodes))
 		}
