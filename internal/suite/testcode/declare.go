@@ -57,7 +57,7 @@ func (it *item) declare() declaration {
 		return it.declareFunction(nodes, it.functionName(nodes))
 	case it.startsClass(first, second):
 		return it.declareClass(nodes)
-	case first.kind == word && controlWords.has(first.text), it.lang.syntax == python && first.is("assert"):
+	case first.kind == word && controlWords.has(first.text), first.is("assert") && it.lang.keywords.has("assert"):
 		return it.declareOther(nodes)
 	}
 	if at := it.methodName(nodes); at >= 0 {

@@ -137,6 +137,7 @@ func TestAdditionsThatDependOnTheirPlace(t *testing.T) {
 		{"a.ts", server, "describe(", "declare global { var x: number }\ndescribe(", true},
 		{"tests/a.rs", macro, "quick", "#![cfg_attr(all(), cfg(any()))]\nquick", false},
 		{"ATest.java", "class ATest {\n@Test void a() {}\n}", "@", "ATest() { assumeTrue(false); }\n@", false},
+		{"ATest.java", strings.Replace(java, "fail()", "fail(text)", 1), "//", `assert b : "in " + text;`, true},
 		{"ATest.java", java, "//", `// \uu000A if (true) return;`, false},
 		{"ATest.java", java, "//", `/* *\u002f if (true) return; /* */`, false},
 		{"ATest.java", java, "//", `/* \u000a is a line feed */ // and \\u000a is not`, true},
