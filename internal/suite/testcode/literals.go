@@ -13,7 +13,7 @@ func (f *file) stringValue(i int) string {
 	if strings.HasPrefix(f.text(i), "<<") {
 		doc := f.heredocs[t.start]
 		if doc.indented {
-			return dedent("\n" + f.src[doc.start:doc.end])
+			return dedent("\n" + f.src[doc.start:doc.end])[1:]
 		}
 		return f.src[doc.start:doc.end]
 	}

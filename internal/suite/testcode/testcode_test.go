@@ -82,6 +82,7 @@ func TestLayoutsOfTheSameCode(t *testing.T) {
 		{"a.js", "f(function * () {}())", "f((function* () {})())"},
 		{"a.js", "f(new class extends A {}())", "f(new (class extends A {})())"},
 		{"a.py", "class A():\n  x = u'a', 1.; y = 0XFF", "class A:\n    x = (\"a\", 1.0)\n    y = 0xff"},
+		{"a.rb", "a = <<-END\nb\n c\nEND\n", "a = <<~END\n  b\n   c\nEND\n"},
 		{"a.rb", "def a.b(c) c end", "def a.b(c)\n  c\nend"},
 		{"a_test.go", "// +build a,b\n\npackage a\nvar x = 1", "//go:build a && b\n// +build a,b\n\npackage a\nvar x = 1"},
 		{"a_test.go", "func TestA(t *T) {\nvar a, b = f(0644)\nvar (\nc = 1\n)\n}", "func TestA(t *T) {\na, b := f(0o644)\nc := 1\n}"},
