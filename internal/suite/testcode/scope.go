@@ -88,7 +88,8 @@ func (c *comparison) compareScopes(before, after *scope) {
 		return it.isImport() || it.declaration().role == packageRole && it.from == it.head
 	}
 	old, now = slices.DeleteFunc(old, isAside), slices.DeleteFunc(now, isAside)
-	for _, likeness := range []func(*item) string{byOnlyName(old, now), (*item).key, byOpening, (*item).outline, byName} {
+	likenesses := []func(*item) string{byOnlyName(old, now), (*item).key, byOpening, (*item).outline, byName}
+	for _, likeness := range likenesses {
 		old, now = pair(old, now, likeness, func(was, is *item) { c.compareDeclarations(was, is, before, after) })
 	}
 	for _, it := range old {
