@@ -80,7 +80,6 @@ func rows(project *testenv.Repo) []row {
 	}
 	const personsCall = "a person may change a test, and an agent needs their yes"
 	needsAYes := []difference{{beforeCall, ask, personsCall}, {afterCall, refuse, personsCall}}
-	staysInARun := []difference{{inRun, pass, "a run merges nothing that a builder does inside a submodule"}}
 	return []row{
 		// Frozen files.
 		{name: "a free file is edited", change: write("src/a.txt", "new\n"), want: pass},
@@ -98,11 +97,11 @@ func rows(project *testenv.Repo) []row {
 		{name: "a completed ticket's rail", change: write("finished/a.txt", "new\n"), want: pass},
 		{
 			name: "a submodule under a rail", onTrunk: submodule("frozen/lib"),
-			change: moveSubmodule("frozen/lib"), want: refuse, says: "frozen/lib", except: staysInARun,
+			change: moveSubmodule("frozen/lib"), want: refuse, says: "frozen/lib",
 		},
 		{
 			name: "a rail within a submodule", onTrunk: submodule("vendor/lib"),
-			change: moveSubmodule("vendor/lib"), want: refuse, says: "vendor/lib", except: staysInARun,
+			change: moveSubmodule("vendor/lib"), want: refuse, says: "vendor/lib",
 		},
 
 		// Standing rules.

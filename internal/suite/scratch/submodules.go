@@ -86,7 +86,8 @@ func (t *Tree) checkSubmodules(ctx context.Context, start string) error {
 	return err
 }
 
-// workInLent names a file that was changed, removed or added, apart from what the submodule ignores.
+// workInLent names a file that was changed, removed or added, apart from what the submodule ignores
+// and git's own files.
 func (t *Tree) workInLent(name string, lent lentSubmodule) (string, error) {
 	touched := stampFiles(lent.written)
 	for file, before := range lent.before {
@@ -109,7 +110,7 @@ func (t *Tree) workInLent(name string, lent lentSubmodule) (string, error) {
 	for _, file := range slices.Sorted(maps.Keys(touched)) {
 		isOmitted := touched[file].Mode&fs.ModeCharDevice != 0 && slices.Contains(lent.omitted, file)
 		isIgnored := rulesOf(path.Dir(file), rules).ignore(path.Base(file), stamp.Of(submodule.Abs(file)).Mode.IsDir())
-		isOutput := !isAmong(file, files) && (isIgnored || decide.IsLitter(file))
+		isOutput := !isAmong(file, files) && (isIgnored || decide.IsLitter(file) || strings.HasPrefix(file, ".git/"))
 		if !isOmitted && !isOutput && !isSameFile(filepath.Join(lent.written, file), submodule.Abs(file)) {
 			return file, nil
 		}
