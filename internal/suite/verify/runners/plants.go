@@ -146,8 +146,9 @@ func plantJavaScript(text, name string) string {
 			checks = append(checks, check[1])
 		}
 	}
-	// Only node:test passes a context. Jest and Mocha would take a named parameter for a callback.
-	body := `let failure = new Error("planted"); `
+	// The test declares no parameter for the context that node:test passes. Jest and Mocha would take it
+	// for a callback, and Vitest would fail a test with fixtures before its assertions were tried.
+	body := `const given = arguments; let failure = new Error("planted"); `
 	if strings.Contains(text, "t.assert.") {
 		body += `const t = given[0]; `
 	}
@@ -156,7 +157,7 @@ func plantJavaScript(text, name string) string {
 	}
 	// Of a test that is marked as a todo, node:test reports the failure and does not count it.
 	body += `if (given[0] && given[0].todo && process.env.AGB_TODO) given[0].todo(process.env.AGB_TODO); `
-	plant := fmt.Sprintf(`%s(%q, (...given) => { %sthrow failure; });`, declarer, name, body)
+	plant := fmt.Sprintf(`%s(%q, function () { %sthrow failure; });`, declarer, name, body)
 	if suite := javaScriptSuite.FindStringSubmatch(text); suite != nil { // Mocha runs a test outside any suite first.
 		plant = fmt.Sprintf(`%s(%q, () => { %s });`, suite[1], name, plant)
 	}
