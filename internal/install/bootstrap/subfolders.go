@@ -11,15 +11,16 @@ import (
 
 // subfolders plans the entries for a session of Claude Code that starts below the repository's root.
 func (p *plan) subfolders() error {
-	if runtime.GOOS == "windows" { // There the client looks for its local settings only where it starts.
+	root, isLinked := p.repo.Root, p.repo.GitDir != p.repo.CommonDir
+	// On Windows and in a worktree of a bare repository, the client looks for its local settings only where it starts.
+	if runtime.GOOS == "windows" || isLinked && filepath.Base(p.repo.CommonDir) != ".git" {
 		if !p.Remove && !userHasHooks(hooks.Claude) {
 			p.advise("Start Claude Code at the repository's root: in a subfolder it skips these hooks, " +
 				"unless you run `agb bootstrap --user` too.")
 		}
 		return nil
 	}
-	root := p.repo.Root
-	if filepath.Base(p.repo.CommonDir) == ".git" { // The main worktree's file serves the linked ones too.
+	if isLinked { // The main worktree's file serves the linked ones too.
 		root = filepath.Dir(p.repo.CommonDir)
 	}
 	file := filepath.Join(root, clientfiles.ClaudeLocal)
