@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -16,6 +17,9 @@ type Loan struct {
 	Omit   []string // relative paths that it is shown without
 	// ReadOnly must be set for a single file.
 	ReadOnly bool
+	// IsHome says that it is the home folder, which starts afresh in each box.
+	// Where it takes no overlay it stays read-only, since it has too much to lend entry by entry.
+	IsHome bool
 }
 
 // A layer is a loan with the folders of its overlay mount.
@@ -39,7 +43,7 @@ func (r *rules) addLayers(loans []Loan, warm string) error {
 			continue
 		}
 		l := layer{Loan: loan, Lower: []string{loan.Source}, Upper: writtenIn(r.Private, loan.Source)}
-		if warm != "" {
+		if warm != "" && !loan.IsHome {
 			l.Lower = append(resolve(writtenIn(warm, loan.Source)), loan.Source)
 		}
 		err := os.MkdirAll(l.Upper, 0o755)
@@ -52,6 +56,16 @@ func (r *rules) addLayers(loans []Loan, warm string) error {
 		r.Layers = append(r.Layers, l)
 	}
 	return nil
+}
+
+// homeLoan lets a test write in the home folder, as many tools do, without changing the real one.
+func (b Box) homeLoan(home string, temporary []string) (loans []Loan) {
+	for _, dir := range resolve(home) {
+		if !slices.Contains(temporary, dir) && !liesIn(dir, cmp.Or(b.SeenAt, b.Worktree)) {
+			loans = append(loans, Loan{Source: dir, At: dir, IsHome: true})
+		}
+	}
+	return loans
 }
 
 // cacheLoans lends the caches, so that a test finds them warm and cannot leave

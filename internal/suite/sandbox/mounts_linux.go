@@ -37,6 +37,8 @@ func (t *mountTable) bind(source, at string, readOnly bool) {
 	t.add(at, func() (int, error) { return copyOf(source, readOnly) })
 }
 
+func (t *mountTable) cover(path string) { t.add(path, func() (int, error) { return blank(path) }) }
+
 func (r *rules) mount() error {
 	if err := detachMounts(); err != nil {
 		return err
@@ -68,8 +70,15 @@ func (r *rules) mountTable() *mountTable {
 	for _, path := range r.Protected {
 		t.bind(path, path, true)
 	}
-	for _, path := range slices.Concat(r.Hidden, r.outsideSockets()) {
-		t.add(path, func() (int, error) { return blank(path) })
+	for _, path := range r.outsideSockets() {
+		if r.Reach != Everything { // Only the newest Landlock closes them by itself.
+			t.cover(path)
+		} else if r.isBehindHomeOverlay(path) { // No connection passes through an overlay.
+			t.bind(path, path, true)
+		}
+	}
+	for _, path := range r.Hidden {
+		t.cover(path)
 	}
 	for i, path := range r.Redacted {
 		t.bind(r.redactedCopy(i), path, true)
@@ -99,11 +108,12 @@ func (r *rules) aboveProtected() []string {
 	return folders
 }
 
-// outsideSockets lists the Unix sockets to cover. Only the newest Landlock closes them by itself.
+func (r *rules) isBehindHomeOverlay(path string) bool {
+	return slices.ContainsFunc(r.Layers, func(l layer) bool { return l.IsHome && liesIn(path, l.At) })
+}
+
+// outsideSockets lists the Unix sockets of other programs.
 func (r *rules) outsideSockets() []string {
-	if r.Reach == Everything {
-		return nil
-	}
 	table, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/unix", os.Getppid()))
 	paths := []string{"/var/run/docker.sock"} // in a container, it is the host's and not in the table
 	for line := range strings.Lines(string(table)) {

@@ -26,7 +26,8 @@ func Probe(dir string) Offer {
 
 // Lacks tells a person what is not kept in. It is empty if everything is.
 func (o Offer) Lacks() string {
-	const withoutLayers = "tests write to your real tool caches, and large dependency folders are read-only"
+	const withoutLayers = "tests write to your real tool caches, and your home folder " +
+		"and large dependency folders are read-only"
 	switch {
 	case o.Layers:
 		return ""

@@ -21,7 +21,7 @@ func (t *mountTable) lend(l layer) {
 		t.bind(l.Source, l.At, true)
 		return
 	}
-	if holdsMounts(l.Source) {
+	if !l.IsHome && holdsMounts(l.Source) {
 		t.lendByEntry(l)
 		return
 	}
@@ -30,7 +30,9 @@ func (t *mountTable) lend(l layer) {
 		t.add(l.At, func() (int, error) { return mount, err })
 		return
 	}
-	fmt.Fprintf(os.Stderr, "sandbox: %s takes no overlay (%v), so it is read-only\n", l.Source, err)
+	if !l.IsHome { // Most commands never write there.
+		fmt.Fprintf(os.Stderr, "sandbox: %s takes no overlay (%v), so it is read-only\n", l.Source, err)
+	}
 	t.bind(l.Source, l.At, true)
 	for _, name := range l.Omit {
 		t.add(filepath.Join(l.At, name), func() (int, error) { return blank(filepath.Join(l.Source, name)) })

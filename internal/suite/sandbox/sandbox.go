@@ -36,7 +36,7 @@ type Box struct {
 	// Writable lists further places that the command may write.
 	Writable []string
 	// Protected folders stay read-only even when they lie in a temporary
-	// folder or a cache. The home folder always does.
+	// folder or a cache. The real home folder always does.
 	Protected []string
 	// Loans need an Offer with Layers.
 	Loans []Loan
@@ -48,8 +48,9 @@ type Box struct {
 	// logins and variables, and writes to its own state and to the real caches.
 	Client string
 
-	hidden, gitConfigs []string
-	gitSettings        []byte // the system's and the user's, as one file
+	hidden      []string
+	gitConfigs  []gitSetting // one for each file, without an entry
+	gitSettings []byte       // the system's and the user's, as one file
 }
 
 // rules is a Box with every link resolved, as the kernel will see it.
@@ -124,7 +125,7 @@ func (b Box) rules(offer Offer) (*rules, error) {
 	r.Own = resolve(append([]string{b.Worktree, r.temp()}, b.Writable...)...)
 	loans, caches := b.Loans, resolve(b.caches(home)...)
 	if offer.Layers && !r.Agent {
-		loans = slices.Concat(b.cacheLoans(caches, r.Shared), loans)
+		loans = slices.Concat(b.homeLoan(home, r.Shared), b.cacheLoans(caches, r.Shared), loans)
 	} else {
 		r.Shared = append(r.Shared, caches...)
 	}

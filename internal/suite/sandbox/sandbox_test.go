@@ -41,16 +41,25 @@ func TestConfinement(t *testing.T) {
 		"echo x > ../repo/new":                             false,
 		"rm ../repo/file":                                  false,
 		"mv ../repo moved":                                 false,
-		"echo x >> ~/.profile":                             false,
-		"echo x > ../shortcut/new":                         false,
 		"cat ~/.ssh/id ~/.netrc | grep x":                  false,
 	} {
 		checkEach(t, box, script, allowed)
 	}
+	for _, offer := range offers(t) {
+		for _, script := range []string{"echo x >> ~/.profile", "echo x > ../shortcut/new"} {
+			check(t, box, offer, script, offer.Layers)
+		}
+		if offer.Namespaces {
+			check(t, box, offer, "touch -t 200001010000 ~/.profile", offer.Layers)
+		}
+	}
+	unchanged := `cd; test ! -e new -a "$(cat .profile)" = x -a -n "$(find .profile -mtime -1)"`
+	if exec.Command("sh", "-c", unchanged).Run() != nil {
+		t.Error("the real home folder was changed")
+	}
 	if offer := offers(t)[0]; offer.Namespaces {
 		check(t, box, offer, "echo x > ../beside && cat ../beside", true)
 		check(t, box, offer, "chmod 777 ../repo/file", false)
-		check(t, box, offer, "touch ~/.profile", false)
 		check(t, box, offer, "mv "+root+" "+root+"-moved", false)
 		check(t, box, Offer{Confines: true}, "echo x > ../another", false)
 	}

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // A settings file may hold a secret among settings that a tool needs. A test cannot read such a file, and its tool
@@ -103,10 +101,10 @@ func (b Box) withholdSettings(r *rules, home string) (env []string, err error) {
 			}
 		}
 	}
-	for _, file := range b.gitConfigs {
-		if withhold(file) && !r.Mounts {
+	for _, source := range b.gitConfigs {
+		if withhold(source.file) && source.isUsers() && !r.Mounts { // A tree has its own copy of the rest.
 			joined := filepath.Join(r.Private, "gitconfig")
-			err = errors.Join(err, os.WriteFile(joined, Redact(b.gitSettings), 0o600))
+			err = errors.Join(err, os.WriteFile(joined, b.gitSettings, 0o600))
 			env = append(env, "GIT_CONFIG_GLOBAL="+joined, "GIT_CONFIG_NOSYSTEM=1")
 		}
 	}
@@ -151,38 +149,4 @@ func mirror(dir, to string, copies map[string]string) error {
 // redactedCopy names the copy of a redacted file, by its place in the list.
 func (r *rules) redactedCopy(i int) string {
 	return filepath.Join(r.Private, fmt.Sprint("settings-", i))
-}
-
-// addGitConfig notes the files that configure git in a checkout. It also joins the system's
-// and the user's settings into one text, since those files may include each other by any path.
-func (b *Box) addGitConfig(repo *git.Repo) {
-	const fieldsOfSetting = 3
-	listing, _ := repo.Output("config", "--list", "--show-scope", "--show-origin", "-z")
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	var joined []byte
-	for fields := git.SplitZ(listing); len(fields) >= fieldsOfSetting; fields = fields[fieldsOfSetting:] {
-		file, isFile := strings.CutPrefix(fields[1], "file:")
-		if !filepath.IsAbs(file) {
-			file = repo.Abs(file)
-		}
-		if isFile && !slices.Contains(b.gitConfigs, file) {
-			b.gitConfigs = append(b.gitConfigs, file)
-		}
-		key, value, hasValue := strings.Cut(fields[2], "\n")
-		section, name := key[:strings.LastIndex(key, ".")+1], key[strings.LastIndex(key, ".")+1:]
-		section, subsection, _ := strings.Cut(strings.TrimSuffix(section, "."), ".")
-		if fields[0] != "system" && fields[0] != "global" || section == "include" || section == "includeif" {
-			continue
-		}
-		if subsection != "" {
-			section += ` "` + quote(subsection) + `"`
-		}
-		if hasValue {
-			name += ` = "` + quote(value) + `"`
-		}
-		joined = fmt.Appendf(joined, "[%s]\n%s\n", section, name)
-	}
-	if b.gitSettings == nil { // They hardly differ between the worktrees of one repository.
-		b.gitSettings = joined
-	}
 }

@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -46,13 +47,32 @@ func (t *Tree) Advise(output string) (advice []string) {
 		advice = append(advice, `tests run without the network and this machine's servers. `+
 			`If they need those, set "network": true in `+settings.File)
 	}
+	if t.pool.offer.Confines && t.wasRefusedAtHome(output) {
+		advice = append(advice, "tests cannot read the logins in your home folder, and without overlay mounts they "+
+			"cannot write there. If a tool needs to, give it a temporary folder in the test command")
+	}
 	named := slices.DeleteFunc(slices.Clone(t.leftOut), func(name string) bool {
 		return !mentions(strings.ToLower(path.Base(name)))
 	})
+	if len(named) == 0 && mentions("certificate", "ssl", "tls", "keystore", "credentials") {
+		named = t.leftOut // Such libraries often do not say which file they miss.
+	}
 	if len(named) > 0 {
 		advice = append(advice, copyAdvice(named))
 	}
 	return advice
+}
+
+// wasRefusedAtHome reports whether a line of output, in lower case, tells of a refusal in the home folder.
+func (t *Tree) wasRefusedAtHome(output string) bool {
+	home, err := os.UserHomeDir()
+	for line := range strings.Lines(output) {
+		has := func(text string) bool { return strings.Contains(line, strings.ToLower(text)) }
+		if err == nil && (has("read-only file system") || has("permission denied")) && has(home+"/.") && !has(t.SeenAt) {
+			return true
+		}
+	}
+	return false
 }
 
 // CopyAdvice names what the checkout has and the pool's trees were not given. It

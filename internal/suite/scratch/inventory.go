@@ -21,6 +21,8 @@ type inventory struct {
 	submodules []string
 	// dependencyFiles holds the hash of each file that says what is installed.
 	dependencyFiles map[string][sha256.Size]byte
+	// samples holds the ids of the tracked files that are named like secrets, by the last part of their paths.
+	samples map[string][]string
 
 	repo   *git.Repo
 	listed []string // the copy setting
@@ -39,13 +41,17 @@ type item struct {
 
 func takeInventory(repo *git.Repo, listed, others []string) (*inventory, error) {
 	inv := &inventory{repo: repo, listed: listed, others: others, dependencyFiles: map[string][sha256.Size]byte{}}
+	inv.samples = map[string][]string{}
 	tracked, err := repo.ListFiles("--stage")
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range tracked {
-		_, name, _ := strings.Cut(entry, "\t")
+		about, name, _ := strings.Cut(entry, "\t")
 		inv.noteDependencyFile(name)
+		if isSecretPath(name, false) {
+			inv.samples[path.Base(name)] = append(inv.samples[path.Base(name)], strings.Fields(about)[1])
+		}
 		if strings.HasPrefix(entry, git.ModeSubmodule+" ") {
 			inv.submodules = append(inv.submodules, name)
 			if stamp.Exists(repo.Abs(name + "/.git")) {

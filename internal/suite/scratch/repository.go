@@ -61,8 +61,11 @@ func gitFiles(repo *git.Repo) (map[string][]byte, error) {
 	if format != "sha1" {
 		config += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = " + format + "\n"
 	}
-	inherited, _ := os.ReadFile(filepath.Join(repo.CommonDir, "config"))
-	files := map[string][]byte{"config": []byte(config), "config.inherited": sandbox.Redact(inherited)}
+	inherited, err := sandbox.RepositoryConfig(repo)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{"config": []byte(config), "config.inherited": inherited}
 	if refs != "" {
 		files["packed-refs"] = []byte(refs + "\n")
 	}

@@ -150,6 +150,9 @@ func TestIgnoredFilesComeAlongButNotSecrets(t *testing.T) {
 		if got := c.run(tree, "cat .env", false); !strings.Contains(got, `without .env. List what they need under "copy"`) {
 			t.Errorf("no advice in %q", got)
 		}
+		if got := c.run(tree, "echo no certificate; false", false); !strings.Contains(got, "dist/key.pem") {
+			t.Errorf("no advice in %q", got)
+		}
 	})
 	c.sh("test -f dist/credentials.js -a -f a.gen")
 }
@@ -319,6 +322,68 @@ func TestGitWorksAndIsTheTreesOwn(t *testing.T) {
 		}
 	})
 	c.sh(`test $(git stash list | wc -l) = 1; test -z "$(git branch --list mine)"; cmp .git/config ../config`)
+}
+
+// The first include is the one that actions/checkout writes.
+func TestGitWorksWhenItsSettingsIncludeAToken(t *testing.T) {
+	for _, key := range []string{"includeIf.gitdir:$PWD/.git.path", "includeIf.onbranch:**.path", "include.path"} {
+		t.Run(key, func(t *testing.T) {
+			c := newCheckout(t, `commit; git config -f ~/token http.extraheader 'AUTHORIZATION: basic DUMMY'
+				git config -f ~/token own.setting kept; git config "`+key+`" ~/token`, settings.Scratch{})
+			c.withEachOffer(func() {
+				c.run(c.open("HEAD"), `git switch -qc side; git status; test "$(git config own.setting)" = kept
+					test -z "$( (git config --list; cat ~/token .git/config*) | grep DUMMY)"
+					export HOME=$(mktemp -d); git config --global own.name test; grep test ~/.gitconfig`, true)
+			})
+		})
+	}
+}
+
+func TestWhatATestWritesInTheHomeFolderIsThrownAway(t *testing.T) {
+	c := newCheckout(t, `commit; cd; mkdir .tool .docker; echo mine >.tool/state; echo DUMMY | tee .netrc .docker/config.json`,
+		settings.Scratch{})
+	c.needLayers()
+	for _, end := range []func(*Tree) error{(*Tree).CloseAndShare, (*Tree).Close} {
+		tree := c.open("HEAD")
+		c.run(tree, `cd; test "$(cat .tool/state)" = mine; echo test >>.tool/state; mkdir .new; mv .docker .moved || true`, true)
+		c.run(tree, `cd; grep test .tool/state; test -z "$(grep -rs DUMMY .netrc .docker .moved)"`, true)
+		if err := end(tree); err != nil {
+			t.Error(err)
+		}
+	}
+	c.offer = sandbox.Offer{Confines: true}
+	if got := c.run(c.open("HEAD"), "mkdir ~/.new", false); !strings.Contains(got, "cannot write there") {
+		t.Errorf("no advice in %q", got)
+	}
+	c.sh(`cd; test "$(cat .tool/state)" = mine; test ! -e .new -a -f .docker/config.json`)
+}
+
+func TestWithTheNetworkASocketInTheHomeFolderIsReached(t *testing.T) {
+	c := newCheckout(t, "commit", settings.Scratch{Network: true})
+	home, err := os.MkdirTemp("/tmp", "") // a socket's path must be short
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	t.Setenv("HOME", home)
+	listener, err := net.Listen("unix", home+"/docker.sock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	c.withEachOffer(func() { c.run(c.open("HEAD"), fmt.Sprintf("%s=dial %q unix ~/docker.sock", envRole, os.Args[0]), true) })
+}
+
+func TestABuildsCopyOfATrackedFileIsNoSecret(t *testing.T) {
+	c := newCheckout(t, `echo dist >.gitignore; mkdir -p src/secrets dist/secrets dist/real
+		echo sample | tee src/credentials.json src/ca.pem src/secrets/list.json; commit
+		echo DUMMY | tee src/credentials.json dist/real/ca.pem; cp -R src/* dist`, settings.Scratch{})
+	c.withEachOffer(func() {
+		got := c.run(c.open("HEAD"), "find dist -type f | LC_ALL=C sort | xargs", true)
+		if got != "dist/ca.pem dist/secrets/list.json\n" {
+			t.Errorf("the tree has %s", got)
+		}
+	})
 }
 
 func TestOnlyItsOwnServersAreReached(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gatehouse/gatehouse/internal/cli/cmdline"
+	"github.com/gatehouse/gatehouse/internal/files/stamp"
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/suite/sandbox"
 )
@@ -16,15 +17,30 @@ import (
 const codeExtensions = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .map .html .css .py .pyi .pyc .rb .php .go .rs .java " +
 	".kt .c .cc .cpp .h .class .jar .beam .app .dll .pdb .o .a .so .dylib .d .rlib .rmeta"
 
-// withholds reports whether a path is named like a secret, or lies in a folder
-// that is, and the copy setting names neither it nor something inside it.
-func (inv *inventory) withholds(name string, isDir bool) bool {
+// isSecretPath reports whether a path is named like a secret, or lies in a folder that is.
+func isSecretPath(name string, isDir bool) bool {
 	secret := !isDir && sandbox.IsNamedLikeSecret(name) || isDir && sandbox.IsNamedLikeSecret(name+"/")
 	for dir := path.Dir(name); dir != "." && !secret; dir = path.Dir(dir) {
 		secret = sandbox.IsNamedLikeSecret(dir + "/")
 	}
+	return secret
+}
+
+// withholds reports whether a path looks secret, and the copy setting names neither it nor something inside it.
+func (inv *inventory) withholds(name string, isDir bool) bool {
 	listsInside := func(listed string) bool { return isDir && strings.HasPrefix(listed, name+"/") }
-	return secret && !inv.lists(name) && !slices.ContainsFunc(inv.listed, listsInside)
+	return isSecretPath(name, isDir) && !inv.lists(name) && !slices.ContainsFunc(inv.listed, listsInside)
+}
+
+// isCopyOfTracked reports whether git has a file of this name and content, which tests can read anyway.
+// Builds copy such files, like a test's certificates, to their output.
+func (inv *inventory) isCopyOfTracked(file string) bool {
+	ids := inv.samples[path.Base(file)]
+	if len(ids) == 0 || !stamp.Of(inv.repo.Abs(file)).Mode.IsRegular() {
+		return false
+	}
+	id, _ := inv.repo.Output("hash-object", "--", inv.repo.Abs(file)) // Without an id it is withheld.
+	return slices.Contains(ids, id)
 }
 
 // secretsIn lists the files to withhold from a folder as it now is, at any depth, sorted.
@@ -83,7 +99,7 @@ func (inv *inventory) searchClone(dir string) (found []string, err error) {
 }
 
 func (inv *inventory) addIfSecret(found []string, file string) []string {
-	if inv.withholds(file, false) && !cmdline.Among(path.Ext(file), codeExtensions) {
+	if inv.withholds(file, false) && !cmdline.Among(path.Ext(file), codeExtensions) && !inv.isCopyOfTracked(file) {
 		return append(found, file)
 	}
 	return found

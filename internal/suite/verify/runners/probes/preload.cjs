@@ -191,7 +191,7 @@ function followWrappers(program) {
     if (process.env.AGB_PROBE && mainProgram() !== program) attach((program = mainProgram()));
     return runMain.apply(this, args);
   };
-  // That nyc would keep its own files in the home folder, which tests cannot write.
+  // That nyc would keep its own files in the home folder, which without overlay mounts tests cannot write.
   process.env.SPAWN_WRAP_SHIM_ROOT = process.env.SPAWN_WRAP_SHIM_ROOT || require('os').tmpdir();
 }
 
