@@ -156,12 +156,17 @@ func TestSettingsThatCannotBeSetAsideOrTakenBackAreErrors(t *testing.T) {
 func TestHooksAreLentForOneSession(t *testing.T) {
 	const own = "{\r\n  \"theme\": \"dark\" // mine\r\n}"
 	const hooked = `{"theme": "dark", "hooks": {"BeforeTool": [{"hooks": [{"command": "own"}]}]}, "mcpServers": {}}`
+	guarded, err := hooks.Install(hooks.Gemini, []byte(`{"theme": "dark", "mcpServers": {}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct{ before, builder, after string }{
 		{"", "", ""},
 		{own, "", own},
 		{own, "sed s/dark/light/ $f >new; mv new $f", strings.Replace(own, "dark", "light", 1)},
 		{hooked, `grep -q '"mcpServers"' $f && exit 1`, hooked},
 		{hooked, "sed s/dark/light/ $f >new; mv new $f", strings.Replace(hooked, "dark", "light", 1)},
+		{string(guarded), "sed s/dark/light/ $f >new; mv new $f", strings.Replace(string(guarded), "dark", "light", 1)},
 	} {
 		install(t, map[string]string{"agb-hook": "", "gemini": "f=.gemini/settings.json; grep -q agb-hook $f || exit 1\n" + c.builder + "\n" + replay("gemini.json")})
 		dir := t.TempDir()

@@ -40,9 +40,11 @@ func (s *session) lendHooks(client hooks.Client, keysToSetAside ...string) error
 	s.Env = append(s.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(s.hook))
 	file := hooks.ConfigPath(client, false)
 	var before, lent []byte
+	var committed []hooks.Entry // those of ours that the project has itself, which stay
 	err := rewrite(s.Dir, file, func(settings []byte) (_ []byte, err error) {
 		before = settings
 		if settings, err = setAside(client, settings, keysToSetAside); err == nil {
+			committed, _ = hooks.Installed(client, settings) // Installing reports a failure.
 			lent, err = hooks.Install(client, settings)
 		}
 		return lent, err
@@ -55,8 +57,10 @@ func (s *session) lendHooks(client hooks.Client, keysToSetAside ...string) error
 			if bytes.Equal(settings, lent) || bytes.Equal(settings, before) {
 				return before, nil
 			}
-			if settings, err = hooks.Uninstall(client, settings); err != nil { // The builder's own changes stay.
-				return nil, err
+			if len(committed) == 0 {
+				if settings, err = hooks.Uninstall(client, settings); err != nil { // The builder's own changes stay.
+					return nil, err
+				}
 			}
 			return takeBack(settings, keysToSetAside)
 		})
