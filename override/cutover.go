@@ -24,9 +24,7 @@ func (l *Ledger) mergeClosedRoot(base []byte, sides [][]byte) (changed []string,
 	if err != nil {
 		return nil, err
 	}
-	segments := h.contents()
-	delete(segments, RootFile)
-	others := []History{FromFiles(segments)}
+	others := []History{h.segmentsOnly()}
 	// A cherry-pick brings the entries of its commit, not those before it.
 	skipped := historyOfLines(base).Without(historyOfLines(sides[0]))
 	for _, side := range sides {

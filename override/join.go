@@ -24,12 +24,15 @@ func (l *Ledger) join(joined History, others ...History) (History, error) {
 		if joined.marker == nil && other.marker != nil {
 			files[markerFile] = other.marker
 		}
-		for _, c := range other.Without(joined).chains {
-			if err := l.addChain(files, c); err != nil {
-				return History{}, &MendError{chainFile(c.name), err}
+		// Segments come first, since a repair that was interrupted has copied entries of the root to one.
+		for _, part := range []History{other.segmentsOnly(), other.rootOnly()} {
+			for _, c := range part.Without(joined).chains {
+				if err := l.addChain(files, c); err != nil {
+					return History{}, &MendError{chainFile(c.name), err}
+				}
 			}
+			joined = FromFiles(files)
 		}
-		joined = FromFiles(files)
 	}
 	if report := joined.Verify(VerifyOptions{}); !report.Valid {
 		return History{}, &MendError{report.Break.File(), errors.New(report.Message)}
@@ -81,6 +84,12 @@ func (h History) contents() map[string][]byte {
 func (h History) rootOnly() History {
 	isSegment := func(c chain) bool { return c.name != rootName }
 	return History{chains: slices.DeleteFunc(slices.Clone(h.chains), isSegment), marker: h.marker}
+}
+
+// segmentsOnly returns h without its root.
+func (h History) segmentsOnly() History {
+	isRoot := func(c chain) bool { return c.name == rootName }
+	return History{chains: slices.DeleteFunc(slices.Clone(h.chains), isRoot), marker: h.marker}
 }
 
 func (h History) isSegmented() bool { return h.marker != nil || isClosed(h.rootOnly().text()) }
