@@ -92,13 +92,18 @@ func everywhere(id string) *Session {
 
 func heardElsewhere(id string) string { return everywhere(id).read("allowed") }
 
-// HearEverywhere is Hear for the repositories that a session has yet to enter.
-func HearEverywhere(id, prompt string) {
-	if s := everywhere(id); s.dir != "" && decide.MentionsAllowTests(prompt) {
+// ListenEverywhere makes the place for HearEverywhere. Only a session that works in a guarded repository gets one.
+func ListenEverywhere(id string) {
+	if s := everywhere(id); s.dir != "" && !s.prepare() {
 		removeOld(PromptsDir())
-		if os.MkdirAll(s.dir, 0o700) == nil {
-			s.Hear(prompt)
-		}
+		_ = os.MkdirAll(s.dir, 0o700)
+	}
+}
+
+// HearEverywhere is Hear for the other repositories that a session enters.
+func HearEverywhere(id, prompt string) {
+	if decide.MentionsAllowTests(prompt) {
+		everywhere(id).Hear(prompt)
 	}
 }
 

@@ -12,16 +12,16 @@ import (
 // RefusalOfGit is for git's hooks. If an agent's command started git, it says why that agent may not commit or
 // push now. Otherwise it returns "".
 func RefusalOfGit(repo *git.Repo, commits bool) string {
-	client, id := activity.Caller()
-	if client == "" {
+	s, found := callingSession(repo)
+	if !found {
 		return ""
 	}
-	c := &call{Event: hooks.Event{Client: hooks.Client(client), Session: id}}
-	switch changes := c.watchedSession().Unsettled(repo); {
+	c := &call{Event: hooks.Event{Client: hooks.Client(s.Client), Session: s.ID}}
+	switch changes := s.Unsettled(repo); {
 	case len(changes) > 0:
 		c.reportInWorktree(mayNotCommit, repo.Root, changes)
 	case commits:
-		for _, path := range watch.StillStaged(repo) {
+		for _, path := range s.StillStaged(repo) {
 			c.refuse(path+" was put back, but its change is still staged", "Stage it as it is now, and commit again.")
 		}
 	default:
@@ -30,10 +30,23 @@ func RefusalOfGit(repo *git.Repo, commits bool) string {
 	return c.refusal()
 }
 
+// callingSession returns the session whose call started git. A client's variables alone do not show that,
+// since a person's editor or terminal may have inherited them.
+func callingSession(repo *git.Repo) (s watch.Session, found bool) {
+	if s.Client, s.ID = activity.Caller(); s.Client == "" {
+		return s, false
+	}
+	// Most clients name no session, and Codex names a thread, which may be a subagent's.
+	if s.Client != string(hooks.Claude) && (s.ID == "" || !s.MayBeCalling(repo)) {
+		s = watch.LastCaller(repo, s.Client)
+	}
+	return s, s.Client != "" && s.MayBeCalling(repo)
+}
+
 const mayNotCommit = "an agent may not commit or push while %s stay changed: "
 
 func (c *call) judgePush(repo *git.Repo) {
-	for _, path := range watch.StillCommitted(repo) {
+	for _, path := range c.watchedSession().StillCommitted(repo) {
 		c.refuse(path+" was put back, but the last commit still has its change", "Commit it as it is now, and push again.")
 	}
 }

@@ -71,11 +71,16 @@ func (c *call) bringRules() {
 	}
 }
 
-// noteEntered has the end of the turn look at a repository other than the one where the session started.
+// noteEntered deals with a repository other than the one where the session started. The end of the turn must look
+// at it, and the next prompt must reach it.
 func (c *call) noteEntered(p *project) {
 	start, _ := c.projectOf(c.startDir())
-	if start != nil && start.CommonDir != p.CommonDir && !c.dryRun && start.guarded() && p.guarded() {
+	switch {
+	case start != nil && start.CommonDir == p.CommonDir, c.dryRun, !p.guarded():
+	case start != nil && start.guarded():
 		start.session().Note(session.Entered, p.Root, "")
+	default:
+		session.ListenEverywhere(c.Session)
 	}
 }
 

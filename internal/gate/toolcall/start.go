@@ -88,8 +88,12 @@ func firstOf(patterns []string) string {
 // startTurn takes what the person's prompt allows.
 func (c *call) startTurn() {
 	c.noteStart()
+	workspace := c.workspace()
+	if len(workspace) > 0 && decide.MentionsAllowTests(c.Prompt) {
+		session.ListenEverywhere(c.Session)
+	}
 	defer session.HearEverywhere(c.Session, c.Prompt) // Not before the holds have been listed.
-	for _, p := range c.workspace() {
+	for _, p := range workspace {
 		c.logUnanswered(p)
 		if !decide.MentionsAllowTests(c.Prompt) || session.InRun() {
 			continue

@@ -64,6 +64,7 @@ func (c *comparison) isApproved(change Change) bool {
 	}
 	data, _ := c.forVerdict(change).After.Content() // Without it, only an approval of this very content counts.
 	approvals := Approvals(c.repo, c.ledger(), rules.Version{Content: c.content(change), Data: data}, decide.Agent)
+	approvals = slices.DeleteFunc(approvals, func(a rules.Approval) bool { return c.wasSlippedIn(a.Entry) })
 	if len(approvals) == 0 || c.period != duringCall {
 		return len(approvals) > 0
 	}
@@ -82,8 +83,19 @@ func (c *comparison) isApproved(change Change) bool {
 
 // isNew reports whether our commands have recorded an entry since the first snapshot.
 func (c *comparison) isNew(e override.Entry) bool {
-	isSame := func(other override.Entry) bool { return bytes.Equal(other.Line, e.Line) }
-	return c.receipts().HasLine(e.Line) && slices.ContainsFunc(c.newEntries(), isSame)
+	return c.receipts().HasLine(e.Line) && c.wasAdded(e)
+}
+
+// wasSlippedIn reports whether an entry came with a change to the ledger that neither git nor our commands explain.
+func (c *comparison) wasSlippedIn(e override.Entry) bool {
+	isUnexplained := func(change Change) bool {
+		return override.IsFile(change.Path) && !c.ledgerIsHonest() && !c.isGitsWork(change)
+	}
+	return slices.ContainsFunc(c.changes, isUnexplained) && !c.receipts().HasLine(e.Line) && c.wasAdded(e)
+}
+
+func (c *comparison) wasAdded(e override.Entry) bool {
+	return slices.ContainsFunc(c.newEntries(), func(other override.Entry) bool { return bytes.Equal(other.Line, e.Line) })
 }
 
 // hasNewApprovalOf stands in for a file of the ledger, whose content no entry can name.

@@ -66,7 +66,7 @@ func (s Session) check(p pending, during period) (result, error) {
 			return result{repo: repo}, nil
 		}
 		c := newComparison(repo, before, last, during, s.ID)
-		c.client = s.Client
+		c.client, c.began = s.Client, timeIn(p.order)
 		left := c.unexcused(c.differences())
 		if len(left) == 0 || tries == maxTries || !gitWasAtWork(repo, gitStood, left, deadline) {
 			defer c.commits.Close()

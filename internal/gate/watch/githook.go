@@ -1,19 +1,33 @@
 package watch
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gatehouse/gatehouse/decide"
+	"github.com/gatehouse/gatehouse/internal/gate/session"
 	"github.com/gatehouse/gatehouse/internal/git"
 )
 
 // Git's hooks let a changed test through, since a person may have changed it. Where an agent started git,
 // they ask here first. Nothing is stored: the check after the call does that.
 
+// MayBeCalling reports whether a call of the session to a repository has begun, and its end has not been reported.
+func (s Session) MayBeCalling(repo *git.Repo) bool { return len(s.pending([]*git.Repo{repo})) > 0 }
+
+// LastCaller returns that session of a client whose call in a worktree began last, of the calls that have not ended.
+func LastCaller(repo *git.Repo, client string) (last Session) {
+	latest := ""
+	for _, place := range inState(repo, "calls/*/*."+shortHash(repo.Root)+".*") {
+		if s := sessionOf(place); s.Client == client && filepath.Base(place) > latest {
+			last, latest = s, filepath.Base(place)
+		}
+	}
+	return last
+}
+
 // Unsettled returns the changes that keep an agent from committing or pushing in a worktree: those that are held,
-// and those that the running call has made to tests. The session's id may be unknown.
+// and those that the running call has made to tests.
 func (s Session) Unsettled(inHook *git.Repo) (changes []Change) {
 	repo, err := git.Find(inHook.Root) // This one does not go by the index that git has named to its hook.
 	if err != nil {
@@ -36,38 +50,22 @@ func (s Session) Unsettled(inHook *git.Repo) (changes []Change) {
 		}
 	}
 	for _, p := range calls {
-		changes = append(changes, without(p.changedTests(repo, look), changes)...)
+		changes = append(changes, without(s.changedTests(p, repo, look), changes)...)
 	}
 	return changes
 }
 
 // underWay returns the snapshots of the session's calls that may be running in a worktree.
-// Where the client does not tell git's hooks the session, it is the one whose call began last.
 func (s Session) underWay(repo *git.Repo) []pending {
 	worktree := shortHash(repo.Root)
-	if s.ID == "" {
-		last := ""
-		for _, place := range inState(repo, "calls/*/*."+worktree+".*."+string(begun)) {
-			if filepath.Base(place) > filepath.Base(last) {
-				last = place
-			}
-		}
-		s = sessionOf(last)
-	}
 	return slices.DeleteFunc(s.pending([]*git.Repo{repo}), func(p pending) bool {
 		return p.worktree != worktree || p.stage == dormant
 	})
 }
 
-// sessionOf returns the session whose snapshot waits at place. If that is not known, nothing waits for the result.
-func sessionOf(place string) Session {
-	id, _ := os.ReadFile(filepath.Join(filepath.Dir(place), idName))
-	return Session{ID: string(id)}
-}
-
 // changedTests returns what a call has done to tests so far, without the person's yes.
-func (p pending) changedTests(repo *git.Repo, look func() *snapshot) []Change {
-	s, before := sessionOf(p.path()), loadSnapshot(p.path())
+func (s Session) changedTests(p pending, repo *git.Repo, look func() *snapshot) []Change {
+	before := loadSnapshot(p.path())
 	if before != nil && before.isExpected() {
 		before, _ = s.asMade(repo, before) // The check after the call reports a failure.
 	}
@@ -79,6 +77,7 @@ func (p pending) changedTests(repo *git.Repo, look func() *snapshot) []Change {
 		during = betweenCalls
 	}
 	c := newComparison(repo, before, look(), during, s.ID)
+	c.began = timeIn(p.order)
 	defer c.commits.Close()
 	asked := c.state().AskedBefore(func(call string) bool { return shortHash(call) == p.key }) // It runs, so: yes.
 	return slices.DeleteFunc(c.unexcused(c.differences()), func(change Change) bool {
@@ -99,20 +98,21 @@ func (c *comparison) mayBeSetAside(change Change) bool {
 }
 
 // StillStaged returns the files that were held and have been put back, but whose change git's index still has.
-func StillStaged(repo *git.Repo) []string {
-	return stillIn(repo, func() ([]git.Change, error) { return repo.Staged("HEAD") })
+// It leaves out those that the session has since been allowed to change.
+func (s Session) StillStaged(repo *git.Repo) []string {
+	return s.stillIn(repo, func() ([]git.Change, error) { return repo.Staged("HEAD") })
 }
 
 // StillCommitted is StillStaged for the commits of the branch.
-func StillCommitted(repo *git.Repo) []string {
-	return stillIn(repo, func() ([]git.Change, error) {
+func (s Session) StillCommitted(repo *git.Repo) []string {
+	return s.stillIn(repo, func() ([]git.Change, error) {
 		trunk, _ := repo.Trunk()
 		fork, _ := repo.MergeBase(trunk.ID, "HEAD")
 		return repo.Diff(fork, "HEAD")
 	})
 }
 
-func stillIn(repo *git.Repo, list func() ([]git.Change, error)) (paths []string) {
+func (s Session) stillIn(repo *git.Repo, list func() ([]git.Change, error)) (paths []string) {
 	reported, settled := loadNotes(repo, reportedNotes), loadNotes(repo, settledNotes)
 	if len(reported) == 0 {
 		return nil
@@ -122,7 +122,7 @@ func stillIn(repo *git.Repo, list func() ([]git.Change, error)) (paths []string)
 		version := change.New.Mode + change.New.ID
 		held, wasHeld := reported[change.Path]
 		wasKept := settled[change.Path].version == version
-		if wasHeld && held.version == version && !wasKept &&
+		if wasHeld && held.version == version && !wasKept && !session.Open(repo, s.ID).Allows(change.Path) &&
 			look(repo, change.Path, max(len(change.Old.ID), len(change.New.ID))).version() != version {
 			paths = append(paths, change.Path)
 		}

@@ -32,7 +32,7 @@ func (c *comparison) hold(changes []Change) ([]Change, error) {
 		good, _ := h.good.find(change.Path)
 		return good.sameAs(change.now) || c.period == betweenCalls
 	})
-	added := &hold{place: newHoldName(c.before.serial), session: c.session, good: c.before}
+	added := &hold{place: newHoldName(c.before.serial, c.began), session: c.session, good: c.before}
 	var fresh []Change
 	reported := notes{}
 	for _, change := range changes {
@@ -75,7 +75,7 @@ func holdForLostSnapshot(p pending) (result, error) {
 	}
 	h := &hold{}
 	err := statedir.Write(p.repo, func() error {
-		h.place = filepath.Join(ownFiles(p.repo, holdsName)[0], newHoldName(0))
+		h.place = filepath.Join(ownFiles(p.repo, holdsName)[0], newHoldName(0, 0))
 		return cachefile.ReplaceDurably(h.place, nil)
 	})
 	if err == nil {
@@ -152,6 +152,7 @@ func (h *hold) outstanding(repo *git.Repo, paths []string, now *snapshot, settle
 		return []Change{damage}
 	}
 	c := newComparison(repo, h.good, now, sinceHold, h.session)
+	c.began = h.began()
 	defer c.commits.Close()
 	if slices.ContainsFunc(paths, override.IsFile) && c.leftBranch() {
 		c.before = h.good.withLedgerOf(c.commits.Listing(now.history.head))

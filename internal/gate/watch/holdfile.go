@@ -10,7 +10,6 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/lockfile"
@@ -58,8 +57,14 @@ func (list holds) pathsOf(h *hold) []string {
 	return slices.DeleteFunc(slices.Clone(h.paths), func(path string) bool { return list.on(path) != h })
 }
 
-func newHoldName(serial uint64) string {
-	return fmt.Sprintf("%019d-%d-%d", serial, time.Now().UnixNano(), os.Getpid())
+func newHoldName(serial uint64, began int64) string {
+	return fmt.Sprintf("%019d-%019d-%s", serial, began, newOrder())
+}
+
+// began returns when the call that is to blame began.
+func (h *hold) began() int64 {
+	_, rest, _ := strings.Cut(h.name(), "-")
+	return timeIn(rest)
 }
 
 // holdPlaces lists the files of the holds, in order. One in the spare folder stands for its namesake.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,7 +73,7 @@ func (s Session) add(repo *git.Repo, key string, at stage) error {
 	return statedir.Write(repo, func() error {
 		p := pending{repo, s.dir(repo), order, shortHash(repo.Root), key, at}
 		if id := filepath.Join(p.dir, idName); !stamp.Exists(id) {
-			if err := cachefile.Replace(id, []byte(s.ID)); err != nil {
+			if err := cachefile.Replace(id, []byte(s.Client+"\n"+s.ID)); err != nil {
 				return err
 			}
 		}
@@ -82,8 +83,22 @@ func (s Session) add(repo *git.Repo, key string, at stage) error {
 
 func newOrder() string { return fmt.Sprintf("%019d-%d", time.Now().UnixNano(), os.Getpid()) }
 
-// idName is the file in a session's folder that holds its id.
-const idName = "id"
+// timeIn returns the time, in nanoseconds, at which an order starts. What cannot be read is long ago.
+func timeIn(order string) int64 {
+	digits, _, _ := strings.Cut(order, "-")
+	nanoseconds, _ := strconv.ParseInt(digits, 10, 64)
+	return nanoseconds
+}
+
+// idName is the file in a session's folder that holds its client and its id.
+const idName = "session"
+
+// sessionOf returns the session whose snapshot waits at place. If that is not known, nothing waits for the result.
+func sessionOf(place string) Session {
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(place), idName))
+	client, id, _ := strings.Cut(string(text), "\n")
+	return Session{ID: id, Client: client}
+}
 
 // finishEnded finishes the checks that were cut short, of every session, for a command that deals with holds.
 func finishEnded(repo *git.Repo) (err error) {

@@ -83,7 +83,7 @@ func picksToCome(repo *git.Repo) (commits []string) {
 	return commits[min(1, len(commits)):]
 }
 
-// findPicks returns the steps that calls may have applied since the first snapshot. A command can delete a branch
+// findPicks returns the steps that calls may have applied since this one began. A command can delete a branch
 // after it has used it, or fetch it first, so there is a list for what its names meant before, and one for now.
 func (c *comparison) findPicks() (lists [][]step) {
 	r := cachefile.Open(picksFile(c.repo, c.session), picksFormat)
@@ -92,7 +92,7 @@ func (c *comparison) findPicks() (lists [][]step) {
 	for i := range picks {
 		picks[i] = Pick{r.Bool(), r.Strings()}
 	}
-	if !r.OK() || noted < c.before.taken.UnixNano() {
+	if !r.OK() || noted < max(c.began, c.before.taken.UnixNano()) {
 		return nil
 	}
 	for _, lines := range [][]string{early, resolvePicks(c.repo, picks)} {
@@ -111,11 +111,14 @@ func (c *comparison) findPicks() (lists [][]step) {
 	return lists
 }
 
-// cameWithPick reports whether a file is as a picked commit has it, which changed it.
+// cameWithPick reports whether a file is as a picked commit has it, which changed it. Picking one of the branch's
+// own commits again must not undo what later ones did to the file.
 func (c *comparison) cameWithPick(change Change) bool {
 	return slices.ContainsFunc(slices.Concat(c.picks()...), func(s step) bool {
 		base, theirs := c.sidesOf(s, "", change.Path)
-		return base != theirs && (c.equals(s.commit, change) || !theirs.Exists() && !change.now.exists())
+		isAsPicked := base != theirs && (c.equals(s.commit, change) || !theirs.Exists() && !change.now.exists())
+		return isAsPicked && (len(c.arrivals()) > 0 || c.hadItIn(change, s.fork) ||
+			!c.repo.IsAncestor(s.commit, c.before.history.head))
 	})
 }
 

@@ -26,6 +26,7 @@ type comparison struct {
 	period         period
 	session        string // the id of the session to blame; empty for a hold that does not say
 	client         string
+	began          int64           // when the call to blame began, in nanoseconds; its first snapshot may be far older
 	ownWork, moved []decide.Change // see tellSession
 	toReview       []decide.Change // own work that the end of the turn must look at
 	commits        *rules.Commits

@@ -217,6 +217,8 @@ func (s *shell) agb(args []string) {
 		s.switchOff("removes a standing rule with agb unfreeze")
 	case among(o.Operand(0), "bootstrap setup install") && o.Has("--remove"):
 		s.switchOff("removes the hooks with agb bootstrap --remove")
+	case command == "ledger mend" && o.Has("--from"):
+		s.switchOff("takes another commit's approvals with agb ledger mend --from")
 	case command == "ticket done":
 		s.switchOff("completes a ticket with agb ticket done")
 	case command == "ticket drop":
