@@ -14,6 +14,7 @@ import (
 
 	"github.com/gatehouse/gatehouse/internal/git"
 	"github.com/gatehouse/gatehouse/internal/ledger/activity"
+	"github.com/gatehouse/gatehouse/internal/rules"
 )
 
 // A Restoration is what Restore did.
@@ -44,13 +45,17 @@ func Restore(repo *git.Repo) (Restoration, error) {
 	// Added files go first, since one may stand where a deleted file's folder was.
 	removed, restored := r.restore(added), r.restore(others)
 	record(repo, activity.Restored, Session{}, slices.Concat(restored, removed))
-	if client, _ := activity.Caller(); client != "" {
+	client, _ := activity.Caller()
+	if client != "" {
 		r.tell(slices.Concat(restored, removed))
 	}
 	if damaged {
 		r.err = errors.Join(r.err, dropDamagedHolds(repo))
 	}
-	Holds(repo)
+	// A hold keeps a session's rules here past its turn. If the session goes on, its next call brings them again.
+	if len(Holds(repo)) == 0 && client == "" && len(added)+len(others) > 0 {
+		r.err = errors.Join(r.err, rules.NoteOrigins(repo))
+	}
 	return Restoration{pathsOf(restored), pathsOf(removed), r.dir}, r.err
 }
 

@@ -18,18 +18,25 @@ func InWorktree(repo *git.Repo, ledger override.History, v rules.Version, author
 	if len(candidates) == 0 {
 		return found
 	}
-	_, files, err := AtFork(repo, []Change{{Content: v.Content}})
+	fork, files, err := AtFork(repo, []Change{{Content: v.Content}})
 	if err != nil {
 		return nil
 	}
 	atFork := []git.Entry{files[v.Path]}
 	found = slices.DeleteFunc(found, func(a rules.Approval) bool {
-		return a.Detail(keyFork) != "" && !StartsFrom(a.Entry, atFork) && !holds(repo, atFork[0], v)
+		isSpent := a.Detail(keyFork) != "" && !StartsFrom(a.Entry, atFork) && !holds(repo, atFork[0], v)
+		return isSpent && !liesAfter(repo, a.Detail(keyFork), fork)
 	})
 	if len(found) > 0 {
 		return found
 	}
 	return Merged(repo, candidates, v, atFork)
+}
+
+// liesAfter reports whether a commit is one of the branch's since it left trunk at fork.
+// An approval starts from such a commit if it is for another branch than trunk.
+func liesAfter(repo *git.Repo, commit, fork string) bool {
+	return repo.IsAncestor(commit, "HEAD") && !repo.IsAncestor(commit, fork)
 }
 
 // holds reports whether an entry of git's is that version.

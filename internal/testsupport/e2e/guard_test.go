@@ -171,7 +171,8 @@ func TestTheRulesHoldAtACommitInAWorktreeThatTheSameCommandMakes(t *testing.T) {
 			if got := w.Sh("git rev-list --count main..side"); got != "0" {
 				t.Errorf("the branch gained %s commits", got)
 			}
-			w.Sh("git -C ../side commit -qam 'The person is free there.'")
+			w.Sh("cd ../side; agb restore && git diff --exit-code")
+			w.Sh("cd ../side; echo pass >" + testFile + "; git commit -qam 'The person is free there.'")
 		})
 	}
 }
