@@ -113,9 +113,14 @@ func (l *Ledger) reconcile(mend bool) (putBack int, err error) {
 
 // EditedIn returns the entries that were appended in this worktree and that h
 // holds only in a changed form. No later line's hash gives away the last one.
-func (l *Ledger) EditedIn(h History) ([]Entry, error) {
+func (l *Ledger) EditedIn(h History) (edited []Entry, err error) {
 	copies, err := l.readCopies()
-	return slices.DeleteFunc(copies.Without(h).Entries(), func(e Entry) bool { return !h.hasEdited(e) }), err
+	for _, e := range copies.Without(h).Entries() {
+		if h.hasEdited(e) {
+			edited = append(edited, e)
+		}
+	}
+	return edited, err
 }
 
 // hasEdited reports whether a line of h has the time and number of an entry that h lacks.

@@ -45,7 +45,12 @@ func (j *judgement) checkDeclaringCommit(c *git.Commit) {
 		for _, o := range found {
 			inCommit[o.Path] = true
 		}
-		found = slices.DeleteFunc(j.testsChangedUnder(rails, j.net), func(o testOffence) bool { return !inCommit[o.Path] })
+		found = nil
+		for _, o := range j.testsChangedUnder(rails, j.net) {
+			if inCommit[o.Path] {
+				found = append(found, o)
+			}
+		}
 	}
 	for _, o := range found {
 		j.refuseTests(o.Change, o.tests, o.rules...)

@@ -159,8 +159,8 @@ func (r *records) whyNot(v version, accepted acceptance) (unsigned, stale bool) 
 		}
 		stale = true
 	}
-	approvals := slices.Concat(r.atEnd().byPath()[v.path], r.working().byPath()[v.path])
-	return false, stale || slices.ContainsFunc(approvals, r.isNew)
+	hasNew := func(l *ledger) bool { return slices.ContainsFunc(l.byPath()[v.path], r.isNew) }
+	return false, stale || hasNew(r.atEnd()) || hasNew(r.working())
 }
 
 // named returns a version as the ledger names it.

@@ -34,9 +34,12 @@ func (c *call) needOverride(p *project, what string, entry func() override.Entry
 
 func (c *call) recordOverrides() {
 	for _, p := range c.projects {
-		needed := slices.DeleteFunc(slices.Clone(c.needed), func(n neededOverride) bool {
-			return n.project != p || n.isRecorded()
-		})
+		var needed []neededOverride
+		for _, n := range c.needed {
+			if n.project == p && !n.isRecorded() {
+				needed = append(needed, n)
+			}
+		}
 		if len(needed) == 0 {
 			continue
 		}

@@ -99,11 +99,14 @@ func (c *comparison) findPicks() (lists [][]step) {
 		var steps []step
 		var commits []string
 		for _, line := range lines {
-			ids := append(strings.Fields(line), "")
-			steps, commits = append(steps, step{ids[0], ids[1]}), append(commits, ids[0])
+			commits = append(commits, strings.Fields(line)[0])
 		}
 		old, _ := c.before.history.had(c.repo, commits)
-		steps = slices.DeleteFunc(steps, func(s step) bool { return !slices.Contains(old, s.commit) })
+		for _, line := range lines {
+			if ids := append(strings.Fields(line), ""); slices.Contains(old, ids[0]) {
+				steps = append(steps, step{ids[0], ids[1]})
+			}
+		}
 		if len(steps) > 0 && (lists == nil || !slices.Equal(steps, lists[0])) {
 			lists = append(lists, steps)
 		}
@@ -111,10 +114,18 @@ func (c *comparison) findPicks() (lists [][]step) {
 	return lists
 }
 
+// pickedSteps returns the steps of all the lists of findPicks.
+func (c *comparison) pickedSteps() (all []step) {
+	for _, steps := range c.picks() {
+		all = append(all, steps...)
+	}
+	return all
+}
+
 // cameWithPick reports whether a file is as a picked commit has it, which changed it. Picking one of the branch's
 // own commits again must not undo what later ones did to the file.
 func (c *comparison) cameWithPick(change Change) bool {
-	return slices.ContainsFunc(slices.Concat(c.picks()...), func(s step) bool {
+	return slices.ContainsFunc(c.pickedSteps(), func(s step) bool {
 		base, theirs := c.sidesOf(s, "", change.Path)
 		isAsPicked := base != theirs && (c.equals(s.commit, change) || !theirs.Exists() && !change.now.exists())
 		return isAsPicked && (len(c.arrivals()) > 0 || c.hadItIn(change, s.fork) ||

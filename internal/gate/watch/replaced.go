@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,9 +43,12 @@ type keeper struct {
 // tell has the end of the turn tell the person where the content is.
 func (k *keeper) tell(changes []Change) {
 	const maxTold = 20
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.now.exists() || k.dir == "" })
-	for _, change := range changes[:min(len(changes), maxTold)] {
-		session.Open(k.repo, change.Session).Note(session.Replaced, change.Path, k.dir)
+	told := 0
+	for _, change := range changes {
+		if change.now.exists() && k.dir != "" && told < maxTold {
+			session.Open(k.repo, change.Session).Note(session.Replaced, change.Path, k.dir)
+			told++
+		}
 	}
 }
 

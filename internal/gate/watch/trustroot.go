@@ -87,7 +87,7 @@ func (c *comparison) judgeLedger() bool {
 		}
 		added = added.Without(arrived)
 	}
-	for _, picked := range slices.Concat(c.picks()...) {
+	for _, picked := range c.pickedSteps() {
 		if !explained() {
 			arrived, _ := ledger.ReadAt(picked.commit)
 			added = added.Without(arrived)
