@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/gatehouse/gatehouse/hooks"
 	"github.com/gatehouse/gatehouse/internal/cli"
@@ -33,6 +34,9 @@ func answer(client hooks.Client, args []string) error {
 	}
 	payload, _ := io.ReadAll(io.LimitReader(os.Stdin, hooks.MaxPayload+1)) // A payload cut short is malformed.
 	event, malformed := parse(client, payload)
+	if event.Kind == hooks.Shell && event.Phase == hooks.Before {
+		debug.SetGCPercent(400) // The first snapshot of a large tree keeps most of what it allocates.
+	}
 	judged := toolcall.OnTimeOut(event, func(reply hooks.Reply) { os.Exit(respond(client, event, reply)) })
 	reply := toolcall.Judge(client, event, malformed)
 	judged()

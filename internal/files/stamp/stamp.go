@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -69,8 +70,12 @@ func Of(path string) Stamp { return folder{}.stamp(path, false) }
 // Follow stamps the file that path leads to.
 func Follow(path string) Stamp { return folder{}.stamp(path, true) }
 
-// perWorker is how many stamps repay the start of a thread.
-const perWorker = 400
+const (
+	// PartSize is how many stamps a thread takes at a time. Parts are small, so that the threads end together.
+	PartSize = 128
+	// partsPerThread is how many parts repay the start of a thread.
+	partsPerThread = 3
+)
 
 // All stamps count paths that are relative to one folder, several times faster
 // than Of or Follow. It may call at from several goroutines.
@@ -82,22 +87,36 @@ func All(dir string, count int, at func(i int) (path string, follow bool)) []Sta
 
 // Each is All for a caller that keeps few of the stamps. It may call visit from several goroutines.
 func Each(dir string, count int, at func(i int) (path string, follow bool), visit func(i int, s Stamp)) {
-	workers := max(1, min(count/perWorker, runtime.GOMAXPROCS(0)))
-	work := func(worker int) {
-		tree := OpenTree(dir)
-		defer tree.Close()
-		for i := worker * count / workers; i < (worker+1)*count/workers; i++ {
+	InParts(dir, (count+PartSize-1)/PartSize, func(tree *Tree, part int) bool {
+		for i := part * PartSize; i < min(count, (part+1)*PartSize); i++ {
 			visit(i, tree.Stamp(at(i)))
+		}
+		return true
+	})
+}
+
+// InParts shares some parts of work in one folder among threads. It stops early, and returns false, once a part does.
+func InParts(dir string, parts int, do func(tree *Tree, part int) bool) bool {
+	var next atomic.Int64
+	var stopped atomic.Bool
+	work := func() {
+		tree := openTree(dir)
+		defer tree.close()
+		for part := int(next.Add(1) - 1); part < parts && !stopped.Load(); part = int(next.Add(1) - 1) {
+			if !do(tree, part) {
+				stopped.Store(true)
+			}
 		}
 	}
 	var others sync.WaitGroup
-	for worker := 1; worker < workers; worker++ {
-		others.Go(func() { work(worker) })
+	for range min(parts/partsPerThread, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
 	}
-	if count > 0 {
-		work(0)
+	if parts > 0 {
+		work()
 	}
 	others.Wait()
+	return !stopped.Load()
 }
 
 // A Tree stamps paths that are relative to one folder, with slashes. It is quickest when the
@@ -108,8 +127,7 @@ type Tree struct {
 	run      int // how many paths in a row have been in subPath
 }
 
-// OpenTree returns a Tree, which the caller must close.
-func OpenTree(dir string) *Tree { return &Tree{top: openFolder(filepath.Clean(dir))} }
+func openTree(dir string) *Tree { return &Tree{top: openFolder(filepath.Clean(dir))} }
 
 // Stamp is Follow or Of for one path.
 func (t *Tree) Stamp(file string, follow bool) Stamp {
@@ -132,8 +150,8 @@ func (t *Tree) StampIn(dir, name string, follow bool) Stamp {
 	return t.top.stamp(dir+name, follow)
 }
 
-// Close frees the folders that the Tree holds open.
-func (t *Tree) Close() {
+// close frees the folders that the Tree holds open.
+func (t *Tree) close() {
 	t.sub.close()
 	t.top.close()
 }

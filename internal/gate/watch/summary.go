@@ -3,10 +3,7 @@ package watch
 import (
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gatehouse/gatehouse/internal/files/cachefile"
 	"github.com/gatehouse/gatehouse/internal/files/stamp"
@@ -16,9 +13,6 @@ import (
 
 // Most calls change no watched file. So a saved snapshot ends with a summary of its stamps,
 // from which that can be told without loading the rest.
-
-// marksInPart is how many stamps a thread takes at a time.
-const marksInPart = 128
 
 // summary names a folder once for all its files.
 func (s *snapshot) summary() *cachefile.Writer {
@@ -33,7 +27,7 @@ func (s *snapshot) summary() *cachefile.Writer {
 	}
 	marks := s.marks()
 	w.Grow(24 * len(marks))
-	for part := range slices.Chunk(marks, marksInPart) {
+	for part := range slices.Chunk(marks, stamp.PartSize) {
 		var p cachefile.Writer
 		previous := ""
 		for _, m := range part {
@@ -73,32 +67,11 @@ func stillHolds(place string, known *git.Repo) *git.Repo {
 	for r.More() {
 		parts = append(parts, r.Part())
 	}
-	if !r.OK() || !allFresh(root, parts) {
+	partIsFresh := func(tree *stamp.Tree, part int) bool { return isFresh(tree, parts[part]) }
+	if !r.OK() || !stamp.InParts(root, len(parts), partIsFresh) {
 		return nil
 	}
 	return repo
-}
-
-// allFresh stops at the first stamp that has changed.
-func allFresh(root string, parts []*cachefile.Reader) bool {
-	var next atomic.Int64
-	var changed atomic.Bool
-	work := func() {
-		tree := stamp.OpenTree(root)
-		defer tree.Close()
-		for i := next.Add(1) - 1; i < int64(len(parts)) && !changed.Load(); i = next.Add(1) - 1 {
-			if !isFresh(tree, parts[i]) {
-				changed.Store(true)
-			}
-		}
-	}
-	var others sync.WaitGroup
-	for range min(len(parts), runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
-	return !changed.Load()
 }
 
 func isFresh(tree *stamp.Tree, part *cachefile.Reader) bool {
