@@ -106,6 +106,9 @@ func InParts(dir string, parts int, do func(tree *Tree, part int) bool) bool {
 			if !do(tree, part) {
 				stopped.Store(true)
 			}
+			// Go takes the processor from a goroutine that makes system calls for 10 ms without a pause,
+			// and then watches all threads closely. That would cost a tenth of the time.
+			runtime.Gosched()
 		}
 	}
 	var others sync.WaitGroup

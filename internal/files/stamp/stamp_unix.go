@@ -15,13 +15,13 @@ type folder struct {
 }
 
 func openFolder(dir string) folder {
-	fd, _ := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0) // On failure every stamp is zero.
+	fd, _ := unix.Open(dir, forLookups, 0) // On failure every stamp is zero.
 	return folder{fd, true}
 }
 
 // openSub returns the zero folder if it fails.
 func (f folder) openSub(path string) folder {
-	fd, err := unix.Openat(f.fd, path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(f.fd, path, forLookups, 0)
 	return folder{fd, err == nil}
 }
 
