@@ -86,14 +86,24 @@ func (s Session) changedTests(p pending, repo *git.Repo, look func() *snapshot) 
 	})
 }
 
-// mayBeSetAside reports whether a file has lost only uncommitted edits to its tests.
-// Hook managers take those away while they run.
+// mayBeSetAside reports whether a file may have lost only unstaged edits, which hook managers take away while
+// they run. That is so unless the call has changed a test that was as the last commit has it.
 func (c *comparison) mayBeSetAside(change Change) bool {
-	sides := c.forVerdict(change)
 	committed := c.contentAt(c.before.history.head, change.Path)
-	sides.Before = decide.Holding(committed)
-	return committed != nil && !slices.ContainsFunc(decide.ChangedTests(sides, nil), func(t decide.ChangedTest) bool {
-		return slices.ContainsFunc(change.Tests, func(own decide.ChangedTest) bool { return own.Test == t.Test })
+	if committed == nil {
+		return false
+	}
+	sides := c.forVerdict(change)
+	changedUpTo := func(version decide.File) (names []string) {
+		sinceCommit := decide.Change{Path: sides.Path, Before: decide.Holding(committed), After: version}
+		for _, t := range decide.ChangedTests(sinceCommit, nil) {
+			names = append(names, t.Test)
+		}
+		return names
+	}
+	before, now := changedUpTo(sides.Before), changedUpTo(sides.After)
+	return !slices.ContainsFunc(change.Tests, func(t decide.ChangedTest) bool {
+		return slices.Contains(now, t.Test) && !slices.Contains(before, t.Test)
 	})
 }
 
