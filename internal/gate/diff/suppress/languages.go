@@ -2,7 +2,9 @@ package suppress
 
 import (
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 type language struct {
@@ -36,6 +38,18 @@ func languageOf(file string) language {
 		return language{markers: ruby, testSigns: []string{"RSpec", "Minitest"}}
 	}
 	return language{}
+}
+
+// isTestFile reports whether a word of a path says that it is a test's: latest.js
+// is not. It settles markers that are ordinary names elsewhere, such as this.skip().
+// It takes in more than any runner's default names, since a project may configure others.
+func isTestFile(file string) bool {
+	words := strings.FieldsFunc(file, func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		lower := strings.ToLower(word)
+		return startsWithAny(lower, "test", "unittest") && !strings.HasPrefix(lower, "testimon") ||
+			lower == "spec" || lower == "specs" || lower == "cy" || endsWithAny(word, "Test", "Tests", "Spec")
+	})
 }
 
 var javascript = []marker{

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/gatehouse/gatehouse/internal/suite/harness"
-	"github.com/gatehouse/gatehouse/internal/suite/testcode"
 )
 
 // A Hit is one marker on one line.
@@ -46,8 +43,7 @@ func Find(path, text string) []Hit {
 		live = withoutCodeSamples(lines)
 	}
 	var hits []Hit
-	// Some markers, such as this.skip(), are ordinary names outside tests.
-	isTest := testcode.IsNamedAsTest(path) || harness.IsSupport(path) || containsAny(text, lang.testSigns...)
+	isTest := isTestFile(path) || containsAny(text, lang.testSigns...)
 	zones := sync.OnceValue(func() []zone { return zonesOf(path, strings.Join(live, "\n")) })
 	offset := 0
 	zoneAt := func(column int) zone { return zones()[offset+column] }
