@@ -79,7 +79,7 @@ func judgeForGit(action string, judge func(*git.Repo) (*diff.Report, error)) err
 	report.Log(repo, refusal)
 	report.Print("gatehouse", refusal)
 	if !report.Passed() {
-		return cli.RefuseUnless(false, nil)
+		return cli.ErrRefused
 	}
 	why := toolcall.RefusalOfGit(repo, action != "push")
 	if why != "" {

@@ -103,12 +103,14 @@ func InParts(dir string, parts int, do func(tree *Tree, part int) bool) bool {
 		tree := openTree(dir)
 		defer tree.close()
 		for part := int(next.Add(1) - 1); part < parts && !stopped.Load(); part = int(next.Add(1) - 1) {
+			if part > 0 {
+				// Go takes the processor from a goroutine that makes system calls for 10 ms without a pause,
+				// and then watches all threads closely. That would cost a tenth of the time.
+				runtime.Gosched()
+			}
 			if !do(tree, part) {
 				stopped.Store(true)
 			}
-			// Go takes the processor from a goroutine that makes system calls for 10 ms without a pause,
-			// and then watches all threads closely. That would cost a tenth of the time.
-			runtime.Gosched()
 		}
 	}
 	var others sync.WaitGroup
